@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+KERNELS := $(wildcard core/*.pyx core/*.pxd core/*.c core/*.h)
+
+.PHONY: play test lint bench docs clean
+
+play: .venv/.built
+	$(BIN)/cardc play $(or $(GAME),holdem)
+
+test: .venv/.test
+	$(BIN)/pytest -n auto
+
+lint: .venv/.lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.bench
+	$(BIN)/python -m bench $(ONLY)
+
+docs: .venv/.built
+	$(BIN)/python docs/generate.py
+
+clean:
+	rm -rf .venv build dist *.egg-info core/*.so
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/.built

@@ -1,0 +1,1 @@
+"""The `cardc` command and the bot library. Nothing here knows a game."""

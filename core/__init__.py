@@ -1,0 +1,1 @@
+"""The rules of the games and the kernels under them. No I/O, no clock and no trio."""

@@ -1,0 +1,1 @@
+"""What both ends agree on: frames, messages and scenes. No I/O and no game."""

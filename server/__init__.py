@@ -1,0 +1,1 @@
+"""The `cardd` command: connections, lobby, rooms, store and tools."""

@@ -1,0 +1,21 @@
+"""Maps the top-level folders into the `cardd` package and builds the compiled kernels."""
+
+import sys
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+FOLDERS = ["protocol", "core", "server", "client"]
+OPTIMISE = ["/O2"] if sys.platform == "win32" else ["-O3"]
+
+setup(
+    package_dir={"cardd": "src/cardd"} | {f"cardd.{folder}": folder for folder in FOLDERS},
+    packages=["cardd"]
+    + [f"cardd.{name}" for name in find_packages(include=[f"{folder}*" for folder in FOLDERS])],
+    include_package_data=False,
+    package_data={"": ["py.typed", "*.pyi", "*.md"]},
+    ext_modules=cythonize(
+        [Extension("cardd.core.handeval", ["core/handeval.pyx"], extra_compile_args=OPTIMISE)],
+        build_dir="build/cython",
+    ),
+)

@@ -1,0 +1,1 @@
+"""cardd: a game night in one command."""
