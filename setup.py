@@ -15,7 +15,16 @@ setup(
     include_package_data=False,
     package_data={"": ["py.typed", "*.pyi", "*.md"]},
     ext_modules=cythonize(
-        [Extension("cardd.core.handeval", ["core/handeval.pyx"], extra_compile_args=OPTIMISE)],
+        [
+            Extension(
+                "cardd.core.handeval",
+                ["core/handeval.pyx"],
+                include_dirs=["core"],
+                depends=["core/handbuild.h", "core/handtables.h"],
+                extra_compile_args=OPTIMISE,
+            )
+        ],
         build_dir="build/cython",
+        include_path=["core"],
     ),
 )

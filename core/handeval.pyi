@@ -1,0 +1,13 @@
+from array import array
+from collections.abc import Sequence
+
+from typing_extensions import Buffer
+
+__all__ = ["describe", "evaluate", "evaluate_many", "parse_cards"]
+
+_TABLE_BYTES: int
+
+def parse_cards(text: str) -> bytes: ...
+def evaluate(cards: Sequence[int], /) -> int: ...
+def evaluate_many(rows: Buffer) -> array[int]: ...
+def describe(rank: int) -> str: ...

@@ -1,0 +1,218 @@
+# cython: language_level=3, binding=False, auto_pickle=False, autotestdict=False
+"""Ranks poker hands of 5 to 7 cards, from 1 (7-5-4-3-2) to 7462 (a royal flush).
+
+A card is 4 × rank + suit, with ranks 2…A as 0…12 and suits c d h s as 0…3.
+"""
+
+cimport cython
+from cpython cimport array
+from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_GET_SIZE
+from cpython.object cimport PyObject
+from cpython.pycapsule cimport PyCapsule_New
+from cpython.tuple cimport PyTuple_GET_ITEM
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from handtables cimport HAND_CLASSES, HandTables, checked_rank
+
+
+cdef extern from "Python.h":
+    bint PyIndex_Check(object value)
+    # Cython's own declaration cannot take the NULL that asks for clipping.
+    Py_ssize_t PyNumber_AsSsize_t(object value, PyObject *overflow) except? -1
+
+
+cdef extern from "handbuild.h":
+    bint build_hand_tables(HandTables *tables)
+
+
+__all__ = ["describe", "evaluate", "evaluate_many", "parse_cards"]
+
+cdef HandTables tables
+if not build_hand_tables(&tables):
+    raise MemoryError
+_TABLES = PyCapsule_New(&tables, "HandTables", NULL)
+_TABLE_BYTES = sizeof(HandTables)
+
+cdef str RANKS = "23456789TJQKA"
+cdef str SUITS = "cdhs"
+cdef dict CARDS = {
+    rank + suit: 4 * number + index
+    for number, letter in enumerate(RANKS)
+    for rank in (letter, letter.lower(), "10" if letter == "T" else letter)
+    for index, spellings in enumerate(("cC♣♧", "dD♦♢", "hH♥♡", "sS♠♤"))
+    for suit in spellings
+}
+cdef tuple RANK_NAMES = tuple(
+    "two three four five six seven eight nine ten jack queen king ace".split()
+)
+cdef tuple RANK_PLURALS = tuple(["sixes" if name == "six" else name + "s" for name in RANK_NAMES])
+cdef tuple HAND_NAMES = (
+    "High card, {top}",
+    "One pair, {first}",
+    "Two pair, {first} and {second}",
+    "Three of a kind, {first}",
+    "Straight, {top} high",
+    "Flush, {top} high",
+    "Full house, {first} full of {second}",
+    "Four of a kind, {first}",
+    "Straight flush, {top} high",
+)
+# Allocating the answer would cost more than finding it.
+cdef tuple INTS = tuple(range(HAND_CLASSES + 1))
+cdef array.array NO_RANKS = array.array("H")
+
+
+def parse_cards(str text not None):
+    """The cards in a text such as "AhKh", "ah, 10d" or "A♥ K♥", one byte each."""
+    cdef bytearray cards = bytearray()
+    cdef Py_ssize_t start, end
+    # A suit pasted as an emoji has a variation selector behind it.
+    for word in text.replace("\ufe0f", "").replace("\ufe0e", "").replace(",", " ").split():
+        start = 0
+        while start < len(word):
+            end = start + (3 if word.startswith("10", start) else 2)
+            card = CARDS.get(word[start:end])
+            if card is None:
+                raise ValueError(
+                    f"{word[start:end]!r} is not a card: write a rank (2-9, T, J, Q, K, A) "
+                    "and a suit (c, d, h, s)"
+                )
+            if card in cards:
+                raise ValueError(repeated(card))
+            cards.append(card)
+            start = end
+    return bytes(cards)
+
+
+# Without keywords this is a METH_O function, which the interpreter calls most cheaply.
+@cython.always_allow_keywords(False)
+def evaluate(cards):
+    """The rank of the best five of 5 to 7 cards: 1 to 7462, higher wins. Bytes are fastest."""
+    cdef int rank = 0
+    if PyBytes_CheckExact(cards):
+        rank = rank_of(<const uint8_t *>PyBytes_AS_STRING(cards), PyBytes_GET_SIZE(cards))
+    if rank == 0:
+        rank = rank_of_sequence(cards)
+    return <object>PyTuple_GET_ITEM(INTS, rank)
+
+
+def evaluate_many(rows):
+    """The rank of each row of an n×7 uint8 buffer, or of 7n bytes, as an array of type "H"."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(rows, &view, PyBUF_RECORDS_RO)
+    try:
+        return rank_rows(rows_of(&view))
+    finally:
+        PyBuffer_Release(&view)
+
+
+def describe(rank):
+    """The name of a rank, such as "Two pair, queens and tens"."""
+    cdef Py_ssize_t number = as_number(rank)
+    if not 1 <= number <= HAND_CLASSES:
+        raise ValueError(f"{rank!r} is not a hand rank: ranks are 1 to {<int>HAND_CLASSES}")
+    if number == HAND_CLASSES:
+        return "Royal flush"
+    cdef uint32_t pattern = tables.pattern[number]
+    return HAND_NAMES[pattern >> 20].format(
+        top=RANK_NAMES[pattern >> 16 & 15],
+        first=RANK_PLURALS[pattern >> 16 & 15],
+        second=RANK_PLURALS[pattern >> 12 & 15],
+    )
+
+
+cdef inline int rank_of(const uint8_t *cards, Py_ssize_t count) noexcept nogil:
+    """0 for a bad hand. Each count is a constant, so that its loop is unrolled."""
+    if count == 7:
+        return checked_rank(&tables, cards, 7, 1)
+    if count == 6:
+        return checked_rank(&tables, cards, 6, 1)
+    if count == 5:
+        return checked_rank(&tables, cards, 5, 1)
+    return 0
+
+
+cdef int rank_of_sequence(cards) except 0:
+    cdef uint8_t[7] packed
+    cdef Py_ssize_t i, number
+    if isinstance(cards, str):
+        raise TypeError("cards are numbers, not text: read the text with parse_cards")
+    if not 5 <= len(cards) <= 7:
+        raise ValueError(f"a hand has 5 to 7 cards, not {len(cards)}")
+    if isinstance(cards, memoryview) and cards.ndim != 1:
+        raise ValueError(f"a hand has one dimension, not {cards.ndim}")
+    cdef tuple items = tuple(cards)[:7]
+    for i in range(len(items)):
+        number = as_number(items[i])
+        packed[i] = number if 0 <= number < 52 else 52
+    cdef int rank = rank_of(packed, len(items))
+    if rank == 0:
+        raise ValueError(fault_in(items))
+    return rank
+
+
+ctypedef struct Rows:
+    const uint8_t *first
+    Py_ssize_t count
+    Py_ssize_t row_step
+    Py_ssize_t card_step
+
+
+cdef Rows rows_of(const Py_buffer *view) except *:
+    cdef Rows rows
+    cdef str kind = view.format.decode("latin-1") if view.format else "B"
+    if kind.lstrip("@=<>!") not in ("B", "c"):
+        raise ValueError(f"rows must be uint8, not of format {kind!r}")
+    rows.first = <const uint8_t *>view.buf
+    # ctypes leaves out the strides of its contiguous arrays.
+    rows.card_step = view.strides[view.ndim - 1] if view.strides and view.ndim else 1
+    if view.ndim == 2 and view.shape[1] == 7:
+        rows.count = view.shape[0]
+        rows.row_step = view.strides[0] if view.strides else 7
+    elif view.ndim == 1 and view.len % 7 == 0:
+        rows.count = view.len // 7
+        rows.row_step = 7 * rows.card_step
+    else:
+        shape = tuple([view.shape[i] for i in range(view.ndim)])
+        raise ValueError(f"rows must be n×7 or 7n bytes, not of shape {shape}")
+    return rows
+
+
+cdef array.array rank_rows(Rows rows):
+    cdef array.array ranks = array.clone(NO_RANKS, rows.count, False)
+    cdef uint16_t *out = ranks.data.as_ushorts
+    cdef const uint8_t *row = rows.first
+    cdef Py_ssize_t done = 0
+    with nogil:
+        while done < rows.count:
+            row = rows.first + done * rows.row_step
+            out[done] = checked_rank(&tables, row, 7, rows.card_step)
+            if out[done] == 0:
+                break
+            done += 1
+    if done < rows.count:
+        cards = tuple([row[i * rows.card_step] for i in range(7)])
+        raise ValueError(f"row {done}: {fault_in(cards)}")
+    return ranks
+
+
+cdef inline Py_ssize_t as_number(value) except? -1:
+    """An integer, clipped to the machine's range; -1 for anything else."""
+    return PyNumber_AsSsize_t(value, NULL) if PyIndex_Check(value) else -1
+
+
+cdef str fault_in(tuple cards):
+    cdef set seen = set()
+    for card in cards:
+        number = as_number(card)
+        if not 0 <= number < 52:
+            return f"{card!r} is not a card: cards are 0 to 51"
+        if number in seen:
+            return repeated(number)
+        seen.add(number)
+    return "the cards changed while they were read"
+
+
+cdef str repeated(int card):
+    return f"{RANKS[card // 4]}{SUITS[card % 4]} is repeated"
