@@ -1,0 +1,285 @@
+"""The interface of a game: a pure state machine, its views, its scenes and its bots."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from importlib import resources
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from cardd.core.chance import Chance
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import Range
+from cardd.protocol.scene import AnyWidget, Line, Motion
+
+__all__ = [
+    "EVERYONE",
+    "Action",
+    "Bot",
+    "Chance",
+    "Code",
+    "Draft",
+    "Event",
+    "Game",
+    "Picked",
+    "Picture",
+    "Range",
+    "Record",
+    "RefusalError",
+    "RoomRequest",
+    "Sight",
+    "Stage",
+    "Standing",
+    "Step",
+    "Told",
+    "all_but",
+    "only",
+    "rank_by_score",
+]
+
+OptionsT = TypeVar("OptionsT")
+StateT = TypeVar("StateT")
+ViewT = TypeVar("ViewT")
+ActionT = TypeVar("ActionT", bound="Action")
+
+
+def _snake_case(class_name: str) -> str:
+    return "".join(f"_{c.lower()}" if c.isupper() else c for c in class_name).lstrip("_")
+
+
+class Record(Struct, frozen=True):
+    """A base for options, setups and views. As it stands: no options, or no setup."""
+
+
+class Action(Struct, frozen=True, tag_field="do", tag=_snake_case):
+    """A move. `class Raise(Action, frozen=True): to: int` travels as `{do: raise, to: 60}`."""
+
+
+class Event(Struct, frozen=True, tag_field="type", tag=_snake_case):
+    """Something that happened. `class Folded(Event, frozen=True)` travels as `{type: folded}`."""
+
+    opens_deal: ClassVar[bool] = False
+    """Bots, and those who join, are given the events from the latest of these on."""
+
+    reveals: ClassVar[bool] = False
+    """It shows, by the rules, a secret that the view does not keep, such as a card turned back."""
+
+
+# An audience is a set of bits: the lowest for spectators, then one for each seat.
+EVERYONE = -1
+
+
+def only(seat: int) -> int:
+    return 2 << seat
+
+
+def all_but(seat: int) -> int:
+    """The other seats, and spectators."""
+    return ~only(seat)
+
+
+class Told(NamedTuple):
+    """An event and its audience: `EVERYONE`, `only(seat)` or `all_but(seat)`."""
+
+    event: Event
+    to: int
+
+    def reaches(self, seat: int | None) -> bool:
+        return bool(self.to & (1 if seat is None else 2 << seat))
+
+
+Step = tuple[StateT, Sequence[Told]]
+"""The next state and the events on the way. A seat whose view changes must be told an event."""
+
+RoomRequest = Literal["join", "leave", "sit_out", "sit_in", "end"]
+
+
+class Standing(NamedTuple):
+    """Each seat's rank (1 is best) and score."""
+
+    ranks: list[int]
+    scores: list[int]
+
+
+def rank_by_score(scores: Sequence[int]) -> Standing:
+    """The highest score first; equal scores share a rank."""
+    return Standing([1 + sum(other > score for other in scores) for score in scores], list(scores))
+
+
+class Sight(Struct, Generic[ViewT, ActionT], frozen=True):
+    """All that bots and scenes are given. `seat` is None for a spectator.
+
+    `events` are those of the current deal that the seat was told, oldest first.
+    """
+
+    seat: int | None
+    view: ViewT
+    legal: Sequence[ActionT]
+    ranges: Sequence[Range]
+    events: Sequence[Event]
+
+
+class Stage(Sight[ViewT, ActionT], frozen=True):
+    """A sight, with what a person's screen needs besides.
+
+    `draft` is their unfinished move, if any. `fresh` are the events since their last scene, and
+    `before` the view in that scene, if there was one.
+    """
+
+    names: Sequence[str]
+    over: bool = False
+    draft: Any = None
+    fresh: Sequence[Event] = ()
+    before: ViewT | None = None
+
+
+class Picture(NamedTuple):
+    """A game's part of a scene, and a sentence on what to do now."""
+
+    body: AnyWidget
+    prompt: str = ""
+
+
+class Picked(NamedTuple):
+    """A person picked the widget with this id. `text` is what they entered in a field."""
+
+    widget: str
+    text: str = ""
+
+
+class Draft(NamedTuple):
+    """An unfinished move, kept for that person until they act. `Draft(None)` drops it."""
+
+    value: Any
+
+
+Bot = Callable[[Sight[ViewT, ActionT], Chance], ActionT]
+
+
+def random_bot(sight: Sight[Any, ActionT], chance: Chance) -> ActionT:
+    return chance.choice(sight.legal)
+
+
+class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
+    """The rules of one game. An instance keeps nothing between calls.
+
+    No method may change the state that it is given, and only `chance` may be random.
+    """
+
+    name: str
+    title: str
+    summary: str
+    version: int = 1
+    """Raised whenever the same actions would give other events."""
+
+    min_seats: int = 2
+    max_seats: int = 2
+    default_seats: int = 2
+
+    options_type: type[Any] = Record
+    """Its fields have defaults, and `msgspec.Meta` with a description and a range."""
+    setup_type: type[Any] = Record
+    """A player's own choices on sitting down, declared as options are."""
+    state_type: type[StateT]
+    """Anything that msgspec can store."""
+    view_type: type[ViewT]
+    action_types: Sequence[type[Action]]
+    event_types: Sequence[type[Event]]
+
+    secrets: bool = False
+    """Whether a seat knows something that another must not see."""
+    room_requests: frozenset[RoomRequest] = frozenset()
+    """Those that `request` handles. Without `leave`, a bot plays on for whoever leaves."""
+    bots: Mapping[str, Bot[ViewT, ActionT]] = {}
+    """By level: `easy`, `medium` and `hard`. Every game has `random` for free."""
+    quick_bots: frozenset[str] = frozenset()
+    """The levels that answer within a millisecond. The others think in a thread."""
+
+    # The rules
+
+    def check_options(self, options: OptionsT, seats: int) -> None:
+        """Raises `RefusalError` if these options cannot work together or with so many seats."""
+
+    def check_setup(self, options: OptionsT, setup: Any) -> None:
+        """Raises `RefusalError` if a player may not sit down with this setup."""
+
+    @abstractmethod
+    def start(self, options: OptionsT, setups: Sequence[Any], chance: Chance) -> Step[StateT]:
+        """The first state, for as many seats as there are setups."""
+
+    @abstractmethod
+    def deciding(self, state: StateT) -> Sequence[int]:
+        """The seats that have a decision now."""
+
+    @abstractmethod
+    def legal(self, state: StateT, seat: int) -> Sequence[ActionT]:
+        """What a deciding seat may do. An amount is listed at its least and at its most."""
+
+    def ranges(self, state: StateT, seat: int) -> Sequence[Range]:
+        """The amounts that a deciding seat may choose freely."""
+        return ()
+
+    @abstractmethod
+    def apply(self, state: StateT, seat: int, action: ActionT, chance: Chance) -> Step[StateT]:
+        """A deciding seat's move. Raises `RefusalError`, saying why, if it is not legal."""
+
+    def request(
+        self, state: StateT, seat: int, request: RoomRequest, chance: Chance
+    ) -> Step[StateT]:
+        """One of `room_requests`, at any moment. A newcomer joins with the next unused seat."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def is_over(self, state: StateT) -> bool: ...
+
+    @abstractmethod
+    def result(self, state: StateT) -> Standing:
+        """The final standing, or that of the moment for a game that is ended early."""
+
+    # What a seat may know
+
+    @abstractmethod
+    def view(self, state: StateT, seat: int | None) -> ViewT:
+        """What that seat, or a spectator, may know."""
+
+    def disguise(self, state: StateT, seat: int | None, chance: Chance) -> StateT:
+        """For the conformance suite: the state with all that the seat may not know drawn anew."""
+        return state
+
+    # For people
+
+    @abstractmethod
+    def scene(self, stage: Stage[ViewT, ActionT]) -> Picture:
+        """The table. Only what belongs to a legal move may be pickable."""
+
+    def motions(self, stage: Stage[ViewT, ActionT], index: int) -> Sequence[Motion]:
+        """How `stage.fresh[index]` is replayed on the way to the scene."""
+        return ()
+
+    @abstractmethod
+    def narrate(self, event: Any, names: Sequence[str], seat: int | None) -> Sequence[Line]:
+        """The lines of the log, often one, that tell an event to that seat."""
+
+    @abstractmethod
+    def parse(self, stage: Stage[ViewT, ActionT], entry: Picked | str) -> ActionT | Draft | None:
+        """A deciding seat's pick or typed words, as an action or as a step towards one.
+
+        None means that the words are no move, so that they may be some widget's key or label.
+        `RefusalError` says what is wrong with something that was meant as a move.
+        """
+
+    def rules(self) -> str:
+        """The page that `?` shows: `rules.md` in the game's package, or else the summary."""
+        try:
+            return (resources.files(type(self).__module__) / "rules.md").read_text("utf-8")
+        except (OSError, TypeError):
+            return self.summary
+
+    # For the house
+
+    def bot_levels(self) -> dict[str, Bot[ViewT, ActionT]]:
+        return {"random": random_bot, **self.bots}
+
+    def default_action(self, sight: Sight[ViewT, ActionT], chance: Chance) -> ActionT:
+        """The move made for a seat whose time ran out."""
+        return self.bots.get("easy", random_bot)(sight, chance)

@@ -1,0 +1,96 @@
+"""The bytes on the wire: a 4-byte big-endian length, then one msgpack map."""
+
+from typing import Any
+
+import msgpack
+import msgspec
+
+HEADER_BYTES = 4
+MAX_CLIENT_FRAME = 64 * 1024
+MAX_SERVER_FRAME = 4 * 1024 * 1024
+MAX_NESTING = 16
+MAX_ITEMS = 1024
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class BadFrameError(Exception):
+    """The peer sent a frame that is no message. The frames after it can still be read."""
+
+
+class FrameTooLargeError(Exception):
+    """The peer announced a frame past the limit. Nothing after it can be read."""
+
+
+def pack(message: object) -> bytes:
+    """One whole frame for a message record or a plain map."""
+    body = _encode(message)
+    return len(body).to_bytes(HEADER_BYTES, "big") + body
+
+
+class FrameReader:
+    """Cuts a stream of bytes, split anywhere, into the bodies of its frames."""
+
+    __slots__ = ("_buffer", "_limit")
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes | bytearray) -> None:
+        self._buffer += data
+
+    def next_body(self) -> bytes | None:
+        """The next whole body, or None until more bytes are fed."""
+        buffer = self._buffer
+        if len(buffer) < HEADER_BYTES:
+            return None
+        size = int.from_bytes(buffer[:HEADER_BYTES], "big")
+        if size > self._limit:
+            raise FrameTooLargeError(
+                f"A frame of {size:,} bytes was announced; the limit is {self._limit:,}."
+            )
+        end = HEADER_BYTES + size
+        if len(buffer) < end:
+            return None
+        body = bytes(buffer[HEADER_BYTES:end])
+        del buffer[:end]
+        return body
+
+
+def unpack_from_server(body: bytes) -> dict[str, Any]:
+    return _unpack(body)
+
+
+def unpack_from_client(body: bytes) -> dict[str, Any]:
+    """As a server reads a frame: with the limits on nesting and on items."""
+    message = _unpack(body, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+    _check_nesting(message, 1)
+    return message
+
+
+_TOO_DEEP = f"The frame nests deeper than the limit of {MAX_NESTING}."
+
+
+def _unpack(body: bytes, **limits: int) -> dict[str, Any]:
+    try:
+        message = msgpack.unpackb(body, **limits)
+    except msgpack.StackError:
+        raise BadFrameError(_TOO_DEEP) from None
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        if limits and ("max_array_len" in str(error) or "max_map_len" in str(error)):
+            raise BadFrameError(
+                f"A list or map in the frame is past the limit of {MAX_ITEMS:,} items."
+            ) from None
+        raise BadFrameError("The frame is not one msgpack value with text keys.") from None
+    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
+        raise BadFrameError("A frame must hold a map with a `type`, which is text.")
+    return message
+
+
+def _check_nesting(container: dict[Any, Any] | list[Any], depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise BadFrameError(_TOO_DEEP)
+    for value in container.values() if isinstance(container, dict) else container:
+        if type(value) is dict or type(value) is list:
+            _check_nesting(value, depth + 1)

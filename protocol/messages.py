@@ -1,0 +1,275 @@
+"""Every message but the scene, as a typed record. Unknown fields are ignored."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.text import clean, quote, shorten
+
+PROTOCOL = 1
+DEFAULT_PORT = 7000
+
+RequestId = int | str | None
+Status = Literal["waiting", "playing", "paused", "over"]
+_Entropy = Annotated[str, Meta(max_length=128)] | int | None
+
+
+class Request(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True):
+    """From a client. Its one answer repeats `id`."""
+
+    id: RequestId = None
+
+
+class Hello(Request, kw_only=True):
+    protocol: int
+    name: str = ""
+    token: str | None = None
+    scenes: bool = False
+
+
+class Ping(Request):
+    pass
+
+
+class Pong(Request):
+    """The answer to a ping, from either end."""
+
+
+class List(Request):
+    pass
+
+
+class SeatRequest(Request, kw_only=True):
+    watch: bool = False
+    setup: dict[str, Any] | None = None
+    entropy: _Entropy = None
+
+
+class Create(SeatRequest, kw_only=True):
+    game: str
+    options: dict[str, Any] | None = None
+    seats: int | None = None
+    bots: list[str] | None = None
+    key: Annotated[str, Meta(max_length=128)] | None = None
+
+
+class Join(SeatRequest, kw_only=True):
+    room: str
+    since: Annotated[int, Meta(ge=0)] | None = None
+
+
+class RoomRequest(Request, kw_only=True):
+    room: str
+
+
+class Act(RoomRequest, kw_only=True):
+    turn: int
+    action: dict[str, Any]
+
+
+class Chat(RoomRequest, kw_only=True):
+    text: str
+
+
+class Leave(RoomRequest):
+    pass
+
+
+class Start(RoomRequest):
+    pass
+
+
+class End(RoomRequest):
+    pass
+
+
+class SitOut(RoomRequest, tag="sit_out"):
+    pass
+
+
+class SitIn(RoomRequest, tag="sit_in"):
+    pass
+
+
+class AddBot(RoomRequest, tag="add_bot", kw_only=True):
+    level: str = "medium"
+
+
+class Open(Request, kw_only=True):
+    """Go to a page: `lobby`, `table/CODE`, `new/GAME` (the form) or `play/GAME` (against bots).
+
+    The other fields fill in the form of the last two. An option may be given as a person types it.
+    """
+
+    page: str
+    options: dict[str, Any] | None = None
+    setup: dict[str, Any] | None = None
+    seats: int | None = None
+    bots: list[str] | None = None
+
+
+class Pick(Request, kw_only=True):
+    """A widget of the scene with this `stamp` was picked. A field's new value is `text`."""
+
+    widget: str
+    stamp: int
+    text: str | None = None
+
+
+class Typed(Request, kw_only=True):
+    """A line that a person typed: a move, a widget's key or label, or a command."""
+
+    text: str
+
+
+REQUESTS: dict[str, type[Request]] = {
+    str(request.__struct_config__.tag): request
+    for request in (
+        *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
+        *(SitOut, SitIn, AddBot, Open, Pick, Typed),
+    )
+}
+
+
+def request_id(message: dict[str, Any]) -> RequestId:
+    """The id to repeat, even for a request that is otherwise unreadable."""
+    given = message.get("id")
+    return given if type(given) in (int, str) else None
+
+
+def read_request(message: dict[str, Any]) -> Request:
+    request_type = REQUESTS.get(message["type"])
+    if request_type is None:
+        raise RefusalError(
+            f"There is no request of type {quote(message['type'])}.", Code.BAD_REQUEST
+        )
+    try:
+        return msgspec.convert(message, request_type)
+    except msgspec.ValidationError as error:
+        raise RefusalError(f"Bad `{message['type']}`: {explain(error)}", Code.BAD_REQUEST) from None
+
+
+def explain(error: msgspec.ValidationError) -> str:
+    """A validation error, which may quote the sender's text, as a short and safe sentence."""
+    return shorten(clean(str(error)[:1000]), 200).replace("`$.", "`") + "."
+
+
+class Range(Struct, frozen=True):
+    """An amount in a legal action: `field` of the action `do` may be any whole number in range."""
+
+    do: str
+    field: str
+    min: int
+    max: int
+
+
+class SeatInfo(Struct, frozen=True):
+    """A seat. An empty one has no name, and `level` is a house bot's."""
+
+    name: str | None
+    bot: bool
+    connected: bool
+    level: str | None = None
+
+
+class Result(Struct, frozen=True):
+    """Lists over everyone who played, by seat. Rank 1 is best."""
+
+    players: list[str]
+    ranks: list[int]
+    scores: list[int]
+
+
+class GameInfo(Struct, frozen=True):
+    """A game on offer. `options` and `setup` are JSON Schemas."""
+
+    name: str
+    title: str
+    summary: str
+    min_seats: int
+    max_seats: int
+    default_seats: int
+    secrets: bool
+    bots: list[str]
+    options: dict[str, Any]
+    setup: dict[str, Any]
+
+
+class RoomInfo(Struct, frozen=True):
+    room: str
+    game: str
+    status: Status
+    host: str
+    players: list[str]
+    free_seats: int
+
+
+class ServerMessage(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True):
+    """From the server."""
+
+
+class Answer(ServerMessage, kw_only=True):
+    id: RequestId = None
+
+
+class Welcome(Answer, kw_only=True):
+    protocol: int
+    name: str
+    token: str
+    games: Sequence[GameInfo]
+    rooms: list[str]
+
+
+class Ok(Answer):
+    pass
+
+
+class Error(Answer, kw_only=True):
+    """A refusal. With `room` and no `id`, that room has failed."""
+
+    code: str
+    message: str
+    room: str | None = None
+
+
+class Joined(Answer, kw_only=True):
+    room: str
+    game: str
+    seat: int | None
+
+
+class Rooms(Answer, kw_only=True):
+    rooms: list[RoomInfo]
+
+
+class Update(ServerMessage, kw_only=True):
+    """All that one seat, or a spectator, may know of a room, and what it was just told."""
+
+    room: str
+    game: str
+    seq: int
+    status: Status
+    seat: int | None
+    host: str
+    seats: Sequence[SeatInfo]
+    clock: None
+    view: Any
+    events: Sequence[Any]
+    result: Result | None
+    turn: int
+    legal: Sequence[Any]
+    ranges: Sequence[Range]
+
+
+class Said(ServerMessage, tag="chat", kw_only=True):
+    room: str
+    name: str
+    text: str
+
+
+class Bye(ServerMessage, kw_only=True):
+    code: str
+    message: str

@@ -1,0 +1,228 @@
+"""The scene vocabulary: what a person is shown, by meaning and not by pixels or cells."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from cardd.protocol.messages import ServerMessage
+
+Tone = Literal["normal", "quiet", "strong", "good", "bad", "notice"]
+Mark = Literal["chosen", "target", "highlight", "dim"]
+
+
+class Pickable(Struct, frozen=True, omit_defaults=True):
+    """How to pick a widget. `key` is one character, `enter`, `esc`, or empty for none.
+
+    `enter` marks where the cursor starts. `hint` is shown while the cursor is on the widget.
+    """
+
+    key: str = ""
+    hint: str = ""
+
+
+class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_defaults=True):
+    """What all widgets have.
+
+    `id` is unique in the scene and stable between scenes; whatever is picked or moved needs one.
+    `words` say what the widget is, in plain mode and where a client does not know its kind. A
+    group's words stand for all that is in it. None leaves it to the widget's label or children.
+    """
+
+    id: str = ""
+    words: str | None = None
+    pick: Pickable | None = None
+    mark: Mark | None = None
+
+
+class Text(Widget):
+    """A paragraph, wrapped to fit. With `wrap` off it is a label, which may be cut short."""
+
+    text: str
+    tone: Tone = "normal"
+    wrap: bool = True
+
+
+class Card(Widget):
+    """A card, its back, or the empty place for one.
+
+    `rank` is `2`…`9`, `T`, `J`, `Q`, `K` or `A`, and `suit` one of `c`, `d`, `h` and `s`. A `minor`
+    card matters less than the others, and is the first to be drawn smaller.
+    """
+
+    face: Literal["up", "down", "empty"] = "up"
+    rank: str = ""
+    suit: str = ""
+    minor: bool = False
+
+
+class Pile(Widget):
+    """A number of counters, such as chips."""
+
+    count: int
+    label: str = ""
+    icon: str = ""
+
+
+class Button(Widget):
+    label: str
+    tone: Tone = "normal"
+
+
+class Field(Widget):
+    """A value to enter: one of `choices`, or else text, of which `note` gives the form or range."""
+
+    label: str
+    value: str = ""
+    choices: Sequence[str] = ()
+    note: str = ""
+
+
+class Line(Struct, frozen=True, array_like=True):
+    text: str
+    tone: Tone = "normal"
+
+
+class Log(Widget):
+    """The latest lines, oldest first. The last `fresh` of them are new in this scene."""
+
+    lines: Sequence[Line]
+    fresh: int = 0
+
+
+class Group(Widget):
+    children: "Sequence[AnyWidget]"
+
+
+class Row(Group):
+    """Side by side. `tight` children belong together, as the cards of a hand do."""
+
+    tight: bool = False
+
+
+class Column(Group):
+    """One below the other."""
+
+    align: Literal["start", "center"] = "center"
+
+
+class Grid(Group):
+    """Filled row by row, with its columns in line."""
+
+    columns: int
+
+
+class Seat(Group):
+    """A player's place: a name, short marks such as the dealer's, and their things side by side.
+
+    `active` is set while they are to act, and `own` for the one who is looking.
+    """
+
+    name: str
+    badges: Sequence[str] = ()
+    active: bool = False
+    own: bool = False
+
+
+class Ring(Group):
+    """A table: `children` sit around `center`, clockwise from the one nearest the viewer."""
+
+    center: "AnyWidget"
+
+
+AnyWidget = Text | Card | Pile | Button | Field | Log | Row | Column | Grid | Seat | Ring
+
+
+class Motion(Struct, omit_defaults=True):
+    """One step on the way to a scene that is already true.
+
+    `move` flies `piece` from the widget `source` to the widget `target`, `flip` turns `target`
+    over, and `hold` waits `seconds`. Until the motion ends, each of `stand_ins` is drawn in place
+    of the widget with its id; where several waiting motions have one for an id, the first counts.
+    The last `untold` lines of the log lie still ahead, and stay hidden during the motion.
+    """
+
+    kind: Literal["move", "flip", "hold"]
+    source: str = ""
+    target: str = ""
+    piece: AnyWidget | None = None
+    seconds: float = 0.0
+    stand_ins: Sequence[AnyWidget] = ()
+    untold: int = 0
+
+
+class Scene(ServerMessage, kw_only=True):
+    """A whole screen.
+
+    `page` is its address, which `open` takes. `stamp` changes when what can be picked comes to
+    mean something else, and a pick repeats it. `prompt` says what to do now, and `alert` why the
+    last input was refused. `menu` holds the keys that stay at hand on the bottom line. `your_turn`
+    is set while a game waits for this person. A page with `scrolls` may be taller than the window.
+    """
+
+    page: str
+    stamp: int
+    title: str
+    body: AnyWidget
+    log: Log | None = None
+    prompt: str = ""
+    alert: str = ""
+    menu: Sequence[Button | Field] = ()
+    motions: Sequence[Motion] = ()
+    your_turn: bool = False
+    scrolls: bool = False
+
+
+def walk(widget: AnyWidget) -> Iterator[AnyWidget]:
+    """The widget and all within it, in reading order."""
+    yield widget
+    if isinstance(widget, Group):
+        for child in widget.children:
+            yield from walk(child)
+    if isinstance(widget, Ring):
+        yield from walk(widget.center)
+
+
+def pickables(scene: Scene) -> list[AnyWidget]:
+    """All that can be picked: the body's widgets, then the menu's."""
+    return [widget for widget in (*walk(scene.body), *scene.menu) if widget.pick]
+
+
+def read_scene(message: dict[str, Any]) -> Scene:
+    """A received scene. What a newer server added is shown as its words, or left out."""
+    try:
+        return msgspec.convert(message, Scene)
+    except msgspec.ValidationError:
+        known = {
+            "body": _known_widget(message.get("body")),
+            "log": message.get("log") if _fits(message.get("log"), Log) else None,
+            "menu": [item for item in message.get("menu", ()) if _fits(item, Button | Field)],
+            "motions": [],
+        }
+        return msgspec.convert(message | known, Scene)
+
+
+def _fits(value: object, kind: Any) -> bool:
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _known_widget(widget: Any) -> Any:
+    if not isinstance(widget, dict):
+        return widget
+    widget = dict(widget)
+    if isinstance(widget.get("children"), list):
+        widget["children"] = [_known_widget(child) for child in widget["children"]]
+    if "center" in widget:
+        widget["center"] = _known_widget(widget["center"])
+    if _fits(widget, AnyWidget):
+        return widget
+    common = {key: widget[key] for key in ("id", "words", "pick") if key in widget}
+    if "children" in widget:
+        return common | {"kind": "column", "children": widget["children"]}
+    words = widget.get("words") or widget.get("text") or widget.get("label") or ""
+    return common | {"kind": "text", "text": words}

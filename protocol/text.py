@@ -1,0 +1,65 @@
+"""Users' text: made safe to show, and measured in terminal cells."""
+
+import unicodedata
+
+from wcwidth import wcwidth
+
+MAX_NAME = 24
+MAX_CHAT = 500
+
+# Controls, format marks (direction overrides, joiners), surrogates, private use and line breaks.
+_UNSAFE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"})
+_MAX_MARKS_ON_A_LETTER = 3
+
+
+def clean(text: str) -> str:
+    """`text` as one line that no terminal obeys and every terminal measures alike."""
+    if text.isascii() and text.isprintable():
+        return text
+    kept: list[str] = []
+    marks = _MAX_MARKS_ON_A_LETTER
+    for char in unicodedata.normalize("NFC", text):
+        if char.isspace():
+            char = " "
+        elif unicodedata.category(char) in _UNSAFE_CATEGORIES or _changes_width(char):
+            continue
+        marks = marks + 1 if wcwidth(char) == 0 else 0
+        if marks <= _MAX_MARKS_ON_A_LETTER:
+            kept.append(char)
+    return "".join(kept)
+
+
+def _changes_width(char: str) -> bool:
+    """Variation selectors, skin tones and flag halves, on whose width terminals disagree."""
+    return (
+        "\ufe00" <= char <= "\ufe0f"
+        or "\U0001f3fb" <= char <= "\U0001f3ff"
+        or "\U0001f1e6" <= char <= "\U0001f1ff"
+    )
+
+
+def name_key(name: str) -> str:
+    """What two names share when they differ only in case or in how Unicode spells them."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
+def width(text: str) -> int:
+    """The cells that clean text takes."""
+    return len(text) if text.isascii() else sum(max(0, wcwidth(char)) for char in text)
+
+
+def shorten(text: str, cells: int) -> str:
+    """Clean text cut to at most `cells`, with an ellipsis where it was cut."""
+    if width(text) <= cells:
+        return text
+    used = 0
+    for index, char in enumerate(text):
+        used += width(char)
+        if used >= cells:
+            return text[:index] + "…" if cells > 0 else ""
+    return text
+
+
+def quote(text: str) -> str:
+    """What someone typed, fit to stand in an error message."""
+    return f'"{shorten(clean(text[:200]), 40)}"'
