@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from support.cardd_process import CarddProcess
+from support.needs import need
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    need(folder.is_dir(), "the outside test data is not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """Keeps every test, and the commands that it starts, out of the user's files and settings."""
+    for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "xdg" / kind.lower()))
+    for name in [name for name in os.environ if name.startswith(("CARDD_", "CARDC_"))]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def cardd(tmp_path):
+    """A running server whose bots do not pause."""
+    with CarddProcess(tmp_path) as server:
+        yield server
