@@ -105,7 +105,7 @@ static uint32_t pattern_of(uint32_t ranks, int suited) {
                 order |= rank << 4 * (4 - kinds++);
                 most = most ? most : count;
             }
-    if (order == 0xc3210) /* The ace plays low, so the five is the top card. */
+    if (kinds == 5 && order == 0xc3210) /* The ace plays low, so the five is the top card. */
         return (suited ? STRAIGHT_FLUSH : STRAIGHT) << 20 | 0x30000;
     if (kinds == 5 && (order >> 16) - (order & 15) == 4)
         category = suited ? STRAIGHT_FLUSH : STRAIGHT;
