@@ -8,6 +8,7 @@ cimport cython
 from cpython cimport array
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_GET_SIZE
+from cpython.long cimport PyLong_AsLongAndOverflow, PyLong_CheckExact
 from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_New
 from cpython.tuple cimport PyTuple_GET_ITEM
@@ -142,8 +143,9 @@ cdef int rank_of_sequence(cards) except 0:
         raise ValueError(f"a hand has 5 to 7 cards, not {len(cards)}")
     if isinstance(cards, memoryview) and cards.ndim != 1:
         raise ValueError(f"a hand has one dimension, not {cards.ndim}")
-    cdef tuple items = tuple(cards)[:7]
-    for i in range(len(items)):
+    # A copy, since an item's `__index__` could change a list.
+    cdef tuple items = tuple(cards)
+    for i in range(min(len(items), 7)):
         number = as_number(items[i])
         packed[i] = number if 0 <= number < 52 else 52
     cdef int rank = rank_of(packed, len(items))
@@ -198,7 +200,10 @@ cdef array.array rank_rows(Rows rows):
 
 
 cdef inline Py_ssize_t as_number(value) except? -1:
-    """An integer, clipped to the machine's range; -1 for anything else."""
+    """The integer. Anything else, or one too large, gives a number that is no card or rank."""
+    cdef int overflow
+    if PyLong_CheckExact(value):
+        return PyLong_AsLongAndOverflow(value, &overflow)
     return PyNumber_AsSsize_t(value, NULL) if PyIndex_Check(value) else -1
 
 
