@@ -1,0 +1,138 @@
+"""A grid of styled cells, which remembers where each widget was drawn."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from cardd.protocol.scene import Mark, Tone
+from cardd.protocol.text import width
+
+# `edge` is an outline that stands in for a ground, and so shows only where there is no colour.
+Ink = Tone | Literal["key", "edge", "trace", "rail", "pattern", "c", "d", "h", "s"]
+Ground = Literal["page", "bar", "felt", "plate", "active", "face", "back", "button", "entry"]
+
+
+class Style(NamedTuple):
+    """What a cell means; a palette gives the colours. With no `ground` the one beneath shows."""
+
+    ink: Ink = "normal"
+    ground: Ground | None = None
+    bold: bool = False
+    mark: Mark | Literal["cursor"] | None = None
+
+
+Span = tuple[str, Style]
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def holds(self, x: int, y: int) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
+    def within(self, other: "Rect") -> "Rect":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Rect(x, y, max(0, right - x), max(0, bottom - y))
+
+
+def spans_width(spans: list[Span]) -> int:
+    return sum(width(text) for text, _ in spans)
+
+
+class Canvas:
+    """A wide character takes its cell, and leaves an empty string in the next.
+
+    `cursor` is the id of the widget under the cursor. `turning` is the id of one that is being
+    turned over, and the share of its width that shows.
+    """
+
+    def __init__(
+        self, columns: int, rows: int, cursor: str = "", turning: tuple[str, float] | None = None
+    ) -> None:
+        self.cursor = cursor
+        self.turning = turning
+        self.places: dict[str, Rect] = {}
+        self.area = self._clip = Rect(0, 0, columns, rows)
+        self._chars = [[" "] * columns for _ in range(rows)]
+        self._styles = [[Style(ground="page")] * columns for _ in range(rows)]
+
+    @contextmanager
+    def clipped(self, area: Rect) -> Iterator[None]:
+        outer = self._clip
+        self._clip = area.within(outer)
+        try:
+            yield
+        finally:
+            self._clip = outer
+
+    def put(self, x: int, y: int, text: str, style: Style) -> None:
+        """Writes clean text, as far as it lies within the clip."""
+        left, top, columns, rows = self._clip
+        if not top <= y < top + rows:
+            return
+        chars, styles = self._chars[y], self._styles[y]
+        last = None
+        for char in text:
+            cells = 1 if char < "\x7f" else width(char)
+            if cells == 0:
+                if last is not None:
+                    chars[last] += char
+                continue
+            last = x if left <= x <= left + columns - cells else None
+            if last is not None:
+                _mend_halves(chars, x, x + cells)
+                chars[x : x + cells] = (char, "")[:cells]
+                grounded = style if style.ground else style._replace(ground=styles[x].ground)
+                styles[x : x + cells] = [grounded] * cells
+            x += cells
+
+    def put_spans(self, x: int, y: int, spans: list[Span]) -> None:
+        for text, style in spans:
+            self.put(x, y, text, style)
+            x += width(text)
+
+    def fill(self, area: Rect, ground: Ground) -> None:
+        area = area.within(self._clip)
+        for y in range(area.y, area.bottom if area.width else 0):
+            _mend_halves(self._chars[y], area.x, area.right)
+            self._chars[y][area.x : area.right] = " " * area.width
+            self._styles[y][area.x : area.right] = [Style(ground=ground)] * area.width
+
+    def mark(self, area: Rect, mark: Mark | Literal["cursor"]) -> None:
+        area = area.within(self._clip)
+        for styles in self._styles[area.y : area.bottom]:
+            for x in range(area.x, area.right):
+                styles[x] = styles[x]._replace(mark=mark)
+
+    def runs(self, y: int) -> list[Span]:
+        """A row, as stretches of one style."""
+        chars, runs, x = self._chars[y], [], 0
+        for style, cells in groupby(self._styles[y]):
+            end = x + len(list(cells))
+            runs.append(("".join(chars[x:end]), style))
+            x = end
+        return runs
+
+    def text(self) -> str:
+        return "\n".join("".join(row).rstrip() for row in self._chars)
+
+
+def _mend_halves(chars: list[str], start: int, end: int) -> None:
+    """Blanks what would be left of a wide character once `start:end` is written over."""
+    if not chars[start]:
+        chars[start - 1] = " "
+    if end < len(chars) and not chars[end]:
+        chars[end] = " "

@@ -1,0 +1,126 @@
+"""Chooses how large to draw a scene, and shares the window between its body and its log."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from cardd.protocol import scene as kinds
+from cardd.protocol.cells import cards, controls, groups, table, words
+from cardd.protocol.cells.box import Box, Room, Scale, centred
+from cardd.protocol.cells.canvas import Rect
+from cardd.protocol.scene import Column, Scene
+
+# A new kind of widget needs one function, and a line here.
+_KINDS: dict[type, Callable[[Any, Room], Box]] = {
+    kinds.Text: words.measure_text,
+    kinds.Pile: words.measure_pile,
+    kinds.Log: words.measure_log,
+    kinds.Card: cards.measure_card,
+    kinds.Button: controls.measure_button,
+    kinds.Field: controls.measure_field,
+    kinds.Row: groups.measure_row,
+    kinds.Column: groups.measure_column,
+    kinds.Grid: groups.measure_grid,
+    kinds.Seat: table.measure_seat,
+    kinds.Ring: table.measure_ring,
+}
+
+_SCALES = (
+    Scale(card=(9, 7), minor=(9, 7), air=1),
+    Scale(card=(9, 7), minor=(7, 5), air=1),
+    Scale(card=(7, 5), minor=(7, 5), air=1),
+    Scale(card=(7, 5), minor=(5, 3), air=1),
+    Scale(card=(7, 5), minor=(5, 3), air=0),
+    Scale(card=(5, 3), minor=(5, 3), air=1),
+    Scale(card=(5, 3), minor=(4, 3), air=0),
+    Scale(card=(4, 3), minor=(4, 3), air=0),
+    Scale(card=(4, 3), minor=(3, 1), air=0),
+    Scale(card=(3, 1), minor=(3, 1), air=0),
+)
+_PAGE_SCALES = _SCALES[5:]
+
+_LEAST_COLUMNS, _LEAST_ROWS = 30, 8
+_FRAME_ROWS = 3  # The title, the status line and the keys.
+_COLUMNS_FOR_A_SIDE_LOG = 110
+_WANTED_LOG_ROWS = 3
+_PAGE_WIDTH = 100
+
+
+class Plan(NamedTuple):
+    scale: Scale
+    log_beside: bool
+
+
+class Layout(NamedTuple):
+    """`body` is drawn from `x` and `y`, and seen through `window`."""
+
+    plan: Plan
+    room: Room
+    body: Box
+    x: int
+    y: int
+    window: Rect
+    log: Rect
+    fits: bool
+
+    @property
+    def most_scroll(self) -> int:
+        return max(0, self.y + self.body.height - self.window.bottom)
+
+
+def fits(scene: Scene, columns: int, rows: int) -> bool:
+    """Whether a window of this size can show the scene."""
+    plans = reversed(_plans(scene, columns, rows))
+    return any(arrange(scene, columns, rows, plan).fits for plan in plans)
+
+
+def lay_out(scene: Scene, columns: int, rows: int, kept: Plan | None = None) -> Layout | None:
+    """The largest drawing that fits, or None. The `kept` plan stays for as long as it can."""
+    plans = _plans(scene, columns, rows)
+    if kept in plans and (layout := arrange(scene, columns, rows, kept)).fits:
+        return layout
+    cramped = None
+    for plan in plans:
+        layout = arrange(scene, columns, rows, plan)
+        if layout.fits and (scene.log is None or layout.log.height >= _WANTED_LOG_ROWS):
+            return layout
+        if layout.fits:
+            cramped = layout
+    return cramped
+
+
+def _plans(scene: Scene, columns: int, rows: int) -> list[Plan]:
+    if columns < _LEAST_COLUMNS or rows < _LEAST_ROWS:
+        return []
+    beside = scene.log is not None and columns >= _COLUMNS_FOR_A_SIDE_LOG
+    places = (True, False) if beside else (False,)
+    scales = _PAGE_SCALES if scene.scrolls else _SCALES
+    return [Plan(scale, place) for place in places for scale in scales]
+
+
+def arrange(scene: Scene, columns: int, rows: int, plan: Plan) -> Layout:
+    width, height = columns, rows - _FRAME_ROWS
+    if plan.log_beside:
+        width -= min(48, max(30, columns // 4))
+    page_width = min(width - 4, _PAGE_WIDTH)
+    room = Room(_KINDS, plan.scale, page_width if scene.scrolls else width)
+    body = room.measure(scene.body)
+    x, y = centred(body.width, width), 1
+    log_rows = 0
+    if scene.scrolls:
+        y = 2
+        if isinstance(scene.body, Column) and scene.body.align == "start":
+            x = centred(page_width, width)
+        if scene.log is not None and not plan.log_beside:
+            log_rows = max(height // 4, min(height // 2, height - body.height - 2))
+    elif scene.log is not None and not plan.log_beside:
+        log_rows = max(1, height - body.height)
+    else:
+        # In steps, so that a line more or less seldom moves it.
+        y += max(0, height - body.height) // 8 * 3
+    window = Rect(0, 1, width, height - log_rows)
+    if plan.log_beside:
+        log = Rect(width, 1, columns - width, height)
+    else:
+        log = Rect(0, window.bottom, columns, log_rows)
+    fit = body.width <= room.width and (scene.scrolls or body.height <= window.height)
+    return Layout(plan, room, body, x, y, window, log, fit)

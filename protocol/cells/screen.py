@@ -1,0 +1,144 @@
+"""Paints a whole screen: the title, the body, the log, the status line and the keys."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardd.protocol.cells.box import KEY, centred, key_label, line, tracked
+from cardd.protocol.cells.canvas import Canvas, Rect, Style
+from cardd.protocol.cells.layout import Layout, lay_out
+from cardd.protocol.cells.words import log_rows, toned, wrap
+from cardd.protocol.scene import Button, Field, Line, Log, Scene
+from cardd.protocol.text import clean, shorten, width
+
+_MOST_STATUS_ROWS = 3
+_MENU_GAP = 2
+
+
+class Viewing(NamedTuple):
+    """What the client adds to a scene. `status` takes the place of the alert or prompt."""
+
+    scroll: int = 0
+    log_scroll: int = 0
+    untold: int = 0
+    status: Line | None = None
+    advice: str = ""
+
+
+def to_text(scene: Scene, columns: int, rows: int) -> str:
+    """The screen as a terminal without colour shows it."""
+    canvas = Canvas(columns, rows)
+    if layout := lay_out(scene, columns, rows):
+        paint(canvas, scene, layout, Viewing())
+    else:
+        paint_message(canvas, too_small(columns, rows))
+    return canvas.text()
+
+
+def too_small(columns: int, rows: int) -> str:
+    return f"Too small: {columns}×{rows}. Please make the window larger."
+
+
+def paint_message(canvas: Canvas, message: str) -> None:
+    _, _, columns, rows = canvas.area
+    lines = wrap(clean(message), columns)
+    for y, text in enumerate(lines, max(0, centred(len(lines), rows))):
+        canvas.put(max(0, centred(width(text), columns)), y, text, toned("notice"))
+
+
+def paint(canvas: Canvas, scene: Scene, layout: Layout, viewing: Viewing) -> None:
+    _paint_title(canvas, scene)
+    with canvas.clipped(layout.window):
+        layout.body.paint(canvas, layout.x, layout.y - viewing.scroll)
+    if scene.scrolls and layout.most_scroll:
+        _paint_scroll_bar(canvas, layout.window, viewing.scroll, layout.most_scroll)
+    if scene.log is not None:
+        _paint_log(canvas, scene.log, layout, viewing)
+    _paint_status(canvas, scene, viewing.status)
+    _paint_menu(canvas, scene.menu, viewing.advice)
+
+
+def most_log_scroll(log: Log, layout: Layout) -> int:
+    area = _log_text_area(layout)
+    return max(0, len(log_rows(log, area.width)) - area.height)
+
+
+def _paint_title(canvas: Canvas, scene: Scene) -> None:
+    columns = canvas.area.width
+    turn = " Your turn " if scene.your_turn else ""
+    canvas.fill(Rect(0, 0, columns, 1), "bar")
+    canvas.put(1, 0, shorten(clean(scene.title), columns - len(turn) - 2), toned("strong"))
+    canvas.put(columns - len(turn), 0, turn, Style("strong", "active", bold=True))
+
+
+def _paint_scroll_bar(canvas: Canvas, window: Rect, scroll: int, most: int) -> None:
+    x, track = window.right - 1, window.height - 2
+    thumb = max(1, track * window.height // (window.height + most))
+    start = (track - thumb) * scroll // most
+    for down in range(track):
+        held = start <= down < start + thumb
+        style = Style("quiet" if held else "trace")
+        canvas.put(x, window.y + 1 + down, "█" if held else "│", style)
+    canvas.put(x, window.y, "▲", KEY if scroll else Style("trace"))
+    canvas.put(x, window.bottom - 1, "▼", KEY if scroll < most else Style("trace"))
+
+
+def _log_text_area(layout: Layout) -> Rect:
+    x, y, columns, rows = layout.log
+    if layout.plan.log_beside:
+        return Rect(x + 2, y, columns - 3, rows)
+    ruled = rows > 3
+    return Rect(x + 1, y + ruled, columns - 2, rows - ruled)
+
+
+def _paint_log(canvas: Canvas, log: Log, layout: Layout, viewing: Viewing) -> None:
+    area = _log_text_area(layout)
+    if layout.plan.log_beside:
+        for y in range(area.y, area.bottom):
+            canvas.put(layout.log.x, y, "│", Style("trace"))
+    elif area.y > layout.log.y:
+        canvas.put(0, layout.log.y, "─" * layout.log.width, Style("trace"))
+    rows = log_rows(log, area.width, viewing.untold)
+    end = max(min(area.height, len(rows)), len(rows) - viewing.log_scroll)
+    for y, (text, style) in enumerate(rows[max(0, end - area.height) : end], area.y):
+        canvas.put(area.x, y, text, style)
+    if end < len(rows):
+        newer = " ▼ PgDn "
+        canvas.put(area.right - len(newer), area.bottom - 1, newer, Style("key", "button"))
+
+
+def _paint_status(canvas: Canvas, scene: Scene, status: Line | None) -> None:
+    """One line, which grows upwards over the log rather than cut a reason short."""
+    _, _, columns, rows = canvas.area
+    if status is None and scene.alert:
+        status = Line("! " + scene.alert, "bad")
+    if status is None:
+        status = Line(scene.prompt, "notice" if scene.your_turn else "strong")
+    lines = wrap(clean(status.text), columns - 2)[:_MOST_STATUS_ROWS]
+    for y, text in enumerate(lines, rows - 1 - len(lines)):
+        canvas.fill(Rect(0, y, columns, 1), "plate")
+        canvas.put(1, y, text, toned(status.tone))
+
+
+def _paint_menu(canvas: Canvas, menu: Sequence[Button | Field], advice: str) -> None:
+    _, _, columns, rows = canvas.area
+    keys = [f"{key} " if (key := key_label(item)) else "" for item in menu]
+    labels = [_menu_label(item) for item in menu]
+    spare = columns - sum(width(key) + _MENU_GAP for key in keys)
+    cells = max(map(width, labels), default=0)
+    while cells > 0 and sum(min(cells, width(label)) for label in labels) > spare:
+        cells -= 1
+    canvas.fill(Rect(0, rows - 1, columns, 1), "bar")
+    x = 1
+    for item, key, label in zip(menu, keys, labels, strict=True):
+        box = tracked(item, line([(key, KEY), (shorten(label, cells), Style())]))
+        box.paint(canvas, x, rows - 1)
+        if item.id and item.id == canvas.cursor:
+            canvas.mark(canvas.places[item.id], "cursor")
+        x += box.width + _MENU_GAP
+    if x + width(advice) < columns:
+        canvas.put(columns - 1 - width(advice), rows - 1, advice, Style("quiet"))
+
+
+def _menu_label(item: Button | Field) -> str:
+    chosen = f": {item.value}" if isinstance(item, Field) and item.choices else ""
+    return clean(item.label + chosen)
