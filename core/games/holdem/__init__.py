@@ -1,0 +1,104 @@
+"""No-limit Texas hold'em."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import Any, get_args
+
+from cardd.core.game import (
+    Chance,
+    Code,
+    Game,
+    Picked,
+    Picture,
+    Range,
+    RefusalError,
+    RoomRequest,
+    Standing,
+    Step,
+    rank_by_score,
+)
+from cardd.core.games.holdem import motions, moves, phases
+from cardd.core.games.holdem.actions import HoldemAction
+from cardd.core.games.holdem.bots import HoldemSight, check_or_fold, easy, hard, medium
+from cardd.core.games.holdem.entry import parse
+from cardd.core.games.holdem.events import HoldemEvent
+from cardd.core.games.holdem.narration import narrate
+from cardd.core.games.holdem.options import Options
+from cardd.core.games.holdem.scene import HoldemStage, picture
+from cardd.core.games.holdem.table import Phase, Table
+from cardd.core.games.holdem.view import View, disguise, view_of
+from cardd.protocol.scene import Line, Motion
+
+__all__ = ["Holdem"]
+
+
+class Holdem(Game[Options, Table, View, HoldemAction]):
+    name = "holdem"
+    title = "Texas hold'em"
+    summary = "No-limit poker for play money: two cards of your own, five shared."
+
+    min_seats, max_seats, default_seats = 2, 9, 6
+
+    options_type = Options
+    state_type = Table
+    view_type = View
+    action_types = get_args(HoldemAction)
+    event_types = get_args(HoldemEvent)
+
+    secrets = True
+    room_requests = frozenset(get_args(RoomRequest))
+    bots = MappingProxyType({"easy": easy, "medium": medium, "hard": hard})
+    quick_bots = frozenset({"easy"})
+
+    def check_options(self, options: Options, seats: int) -> None:
+        small, big = options.blinds
+        if small > big:
+            raise RefusalError(
+                f"The small blind ({small:,}) cannot be more than the big blind ({big:,}).",
+                Code.BAD_OPTIONS,
+            )
+
+    def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[Table]:
+        return phases.start(options, len(setups), chance)
+
+    def deciding(self, state: Table) -> Sequence[int]:
+        return moves.deciding(state)
+
+    def legal(self, state: Table, seat: int) -> Sequence[HoldemAction]:
+        return moves.legal(state, seat)
+
+    def ranges(self, state: Table, seat: int) -> Sequence[Range]:
+        return moves.ranges(state, seat)
+
+    def apply(self, state: Table, seat: int, action: HoldemAction, chance: Chance) -> Step[Table]:
+        return moves.apply(state, seat, action, chance)
+
+    def request(self, state: Table, seat: int, request: RoomRequest, chance: Chance) -> Step[Table]:
+        return moves.request(state, seat, request, chance)
+
+    def is_over(self, state: Table) -> bool:
+        return state.phase is Phase.OVER
+
+    def result(self, state: Table) -> Standing:
+        return rank_by_score([player.stack - player.bought for player in state.players])
+
+    def view(self, state: Table, seat: int | None) -> View:
+        return view_of(state, seat)
+
+    def disguise(self, state: Table, seat: int | None, chance: Chance) -> Table:
+        return disguise(state, seat, chance)
+
+    def scene(self, stage: HoldemStage) -> Picture:
+        return picture(stage)
+
+    def motions(self, stage: HoldemStage, index: int) -> Sequence[Motion]:
+        return motions.motions(stage, index)
+
+    def narrate(self, event: HoldemEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
+        return narrate(event, names, seat)
+
+    def parse(self, stage: HoldemStage, entry: Picked | str) -> HoldemAction | None:
+        return parse(stage.view, entry)
+
+    def default_action(self, sight: HoldemSight, chance: Chance) -> HoldemAction:
+        return check_or_fold(sight)

@@ -1,0 +1,57 @@
+"""A person's pick or typed words, as an action. Whether it is legal is for the rules to say."""
+
+import re
+
+from cardd.core.game import Code, Picked, RefusalError
+from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, READY, REBUY, HoldemAction, Raise
+from cardd.core.games.holdem.view import View
+from cardd.protocol.text import quote
+
+# The controls have these words as their ids.
+_PLAIN: dict[str, HoldemAction] = {
+    "fold": FOLD,
+    "check": CHECK,
+    "call": CALL,
+    "ready": READY,
+    "rebuy": REBUY,
+}
+_ALL_IN = re.compile(r"all[ _-]?in")
+_CALL = re.compile(r"call ([0-9,]+)")
+_RAISE = re.compile(r"(?:raise|bet|r)(?![a-z]) ?(.*)")
+_AMOUNT = re.compile(r"(?:(by|to) ?)?([0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})")
+
+
+def parse(view: View, entry: Picked | str) -> HoldemAction | None:
+    typed = f"{entry.widget} {entry.text}" if isinstance(entry, Picked) else entry
+    words = " ".join(typed.lower().split())
+    if words in _PLAIN:
+        return _PLAIN[words]
+    if _ALL_IN.fullmatch(words):
+        return _all_in(view)
+    if call := _CALL.fullmatch(words):
+        if view.to_call and call[1].replace(",", "") != str(view.to_call):
+            raise RefusalError(f"A call costs {view.to_call:,}, not {quote(call[1])}.")
+        return CALL
+    if words != "r" and (raising := _RAISE.fullmatch(words)):
+        return _raise(view, raising[1])
+    return None
+
+
+def _all_in(view: View) -> HoldemAction:
+    assert view.seat is not None
+    player = view.players[view.seat]
+    return CALL if player.stack <= view.to_call else Raise(player.bet + player.stack)
+
+
+def _raise(view: View, words: str) -> HoldemAction:
+    if _ALL_IN.fullmatch(words):
+        return _all_in(view)
+    amount = _AMOUNT.fullmatch(words)
+    if amount is None:
+        fault = f"{quote(words)} is not a whole number of chips" if words else "Say how much"
+        by = view.least_raise
+        raise RefusalError(
+            f'{fault}: try "raise {by}", "raise to {view.price + by}" or "all in".', Code.UNREADABLE
+        )
+    chips = int(amount[2].replace(",", ""))
+    return Raise(chips if amount[1] == "to" else view.price + chips)

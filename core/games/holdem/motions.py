@@ -1,0 +1,111 @@
+"""How events are replayed on the way to a scene, without giving away what comes next."""
+
+from msgspec.structs import replace
+
+from cardd.core.games.holdem import events, scene
+from cardd.core.games.holdem.scene import HoldemStage
+from cardd.core.games.holdem.strength import hand_name
+from cardd.core.games.holdem.table import Phase
+from cardd.core.games.holdem.view import View
+from cardd.protocol.scene import AnyWidget, Card, Motion, Pile
+
+_SUSPENSE_SECONDS = 0.6
+
+
+def motions(stage: HoldemStage, index: int) -> list[Motion]:
+    if any(
+        isinstance(later, events.HandStarted | events.CalledOff)
+        for later in stage.fresh[index + 1 :]
+    ):
+        return []  # The scene no longer shows the hand that this event belongs to.
+    present = {player.seat for player in scene.seated(stage.view)}
+    match event := stage.fresh[index]:
+        case events.HandStarted():
+            seats = [seat for seat in event.seats if seat in present]
+            return [_deal_card(stage, seat, n) for n in (0, 1) for seat in seats]
+        case events.Dealt() if event.seat in present and _holds_cards(stage.view, event.seat):
+            return _turn_up(stage, event.seat)
+        case events.Called() | events.Raised() if event.seat in present:
+            return [_chips(f"seat-{event.seat}", "pots", event.amount)]
+        case events.Returned() if event.seat in present:
+            return [_chips("pots", f"seat-{event.seat}", event.amount)]
+        case events.BoardDealt():
+            return _turn_board(stage, event)
+        case events.TurnedUp() | events.Showed() if event.seat in present:
+            turned_before = isinstance(event, events.Showed) and any(
+                isinstance(earlier, events.TurnedUp) for earlier in stage.events
+            )
+            return [] if turned_before or event.seat == stage.seat else _turn_up(stage, event.seat)
+        case events.Won():
+            return _pay(stage, event, present)
+    return []
+
+
+def _holds_cards(view: View, seat: int) -> bool:
+    return view.players[seat].status != "folded"
+
+
+def _chips(source: str, target: str, amount: int) -> Motion:
+    return Motion("move", source, target, Pile(amount, icon=scene.POT_ICON))
+
+
+def _deal_card(stage: HoldemStage, seat: int, index: int) -> Motion:
+    place = Card("empty", minor=seat != stage.seat, id=f"hole-{seat}-{index}")
+    stand_ins: list[AnyWidget] = [place, _status_with(stage, None)]
+    return Motion("move", "center", place.id, Card("down", minor=True), stand_ins=stand_ins)
+
+
+def _turn_up(stage: HoldemStage, seat: int) -> list[Motion]:
+    own = seat == stage.seat
+    backs = [Card("down", minor=not own, id=f"hole-{seat}-{index}") for index in (0, 1)]
+    unnamed = [_status_with(stage, None)] if own else []
+    return [Motion("flip", target=back.id, stand_ins=[back, *unnamed]) for back in backs]
+
+
+def _turn_board(stage: HoldemStage, dealt: events.BoardDealt) -> list[Motion]:
+    view = stage.view
+    first = view.board.index(dealt.cards[0])
+    status = _status_with(stage, hand_name(view.cards + view.board[:first]) if view.cards else None)
+    steps = []
+    if any(isinstance(event, events.TurnedUp) for event in stage.fresh):
+        steps.append(Motion("hold", seconds=_SUSPENSE_SECONDS))
+    for index in range(first, first + len(dealt.cards)):
+        back = Card("down", id=f"board-{index}")
+        steps.append(Motion("flip", target=back.id, stand_ins=[back, status]))
+    return steps
+
+
+def _status_with(stage: HoldemStage, best_hand: str | None) -> AnyWidget:
+    return scene.status(replace(stage, view=replace(stage.view, best_hand=best_hand, wins=())))
+
+
+def _pay(stage: HoldemStage, won: events.Won, present: set[int]) -> list[Motion]:
+    steps = [
+        _chips("pots", f"seat-{seat}", share)
+        for seat, share in zip(won.seats, won.shares, strict=True)
+        if seat in present
+    ]
+    if won.pot == 0:
+        seconds = _SUSPENSE_SECONDS if won.hand else 0.0
+        steps.insert(0, Motion("hold", seconds=seconds, stand_ins=_before_settling(stage)))
+    return steps
+
+
+def _before_settling(stage: HoldemStage) -> list[AnyWidget]:
+    """All that tells who won, as it was before anyone had."""
+    view, winnings = stage.view, scene.winnings(stage.view)
+    players = []
+    for player in view.players:
+        stack = max(0, player.stack - winnings[player.seat])
+        all_in = player.status == "playing" and not stack
+        players.append(replace(player, stack=stack, status="all_in" if all_in else player.status))
+    view = replace(view, phase=Phase.RIVER, players=tuple(players), shown=(), wins=())
+    stage = replace(stage, view=view, legal=(), events=())
+
+    widgets: list[AnyWidget] = [scene.status(stage), scene.controls(stage)]
+    widgets += [scene.board_card(view, index) for index in range(len(view.board))]
+    for player in scene.seated(view):
+        widgets.append(scene.figures(stage, player))
+        if player.cards:
+            widgets += [scene.hole_card(view, player, index) for index in (0, 1)]
+    return widgets

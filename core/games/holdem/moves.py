@@ -1,0 +1,151 @@
+"""What a seat may do, and what its actions and its requests to the room do to the table."""
+
+from msgspec.structs import replace
+
+from cardd.core.game import EVERYONE, Chance, Code, Range, RefusalError, RoomRequest, Step, Told
+from cardd.core.games.holdem import events
+from cardd.core.games.holdem.actions import (
+    CALL,
+    CHECK,
+    FOLD,
+    READY,
+    REBUY,
+    Call,
+    Check,
+    Fold,
+    HoldemAction,
+    Raise,
+    Ready,
+    Rebuy,
+)
+from cardd.core.games.holdem.phases import advance, end_game
+from cardd.core.games.holdem.table import BETTING, Phase, Player, Table
+
+
+def deciding(table: Table) -> list[int]:
+    if table.hand.actor is not None:
+        return [table.deal.seats[table.hand.actor]]
+    return table.awaited() if table.phase is Phase.WAITING else []
+
+
+def legal(table: Table, seat: int) -> list[HoldemAction]:
+    if seat not in deciding(table):
+        return []
+    hand = table.hand
+    if hand.actor is None:
+        return [READY if table.players[seat].stack else REBUY]
+    actions: list[HoldemAction] = [FOLD, CALL if hand.bets[hand.actor] < hand.price else CHECK]
+    if limits := hand.raise_limits(hand.actor):
+        least, most = limits
+        actions += (Raise(least), Raise(most)) if least < most else (Raise(most),)
+    return actions
+
+
+def ranges(table: Table, seat: int) -> list[Range]:
+    actor = table.hand.actor
+    if actor is None or table.deal.seats[actor] != seat:
+        return []
+    limits = table.hand.raise_limits(actor)
+    return [Range("raise", "to", *limits)] if limits else []
+
+
+def apply(table: Table, seat: int, action: HoldemAction, chance: Chance) -> Step[Table]:
+    if seat not in deciding(table):
+        raise RefusalError("It is not your turn.", Code.NOT_YOUR_TURN)
+    table = table.copy()
+    actor = table.hand.actor
+    event = _get_ready(table, seat, action) if actor is None else _bet(table, actor, action)
+    return advance(table, chance, [Told(event, EVERYONE)])
+
+
+def _bet(table: Table, position: int, action: HoldemAction) -> events.HoldemEvent:
+    hand, seat = table.hand, table.deal.seats[position]
+    match action:
+        case Fold():
+            hand.fold(position)
+            return events.Folded(seat)
+        case Call():
+            amount = hand.call(position)
+            return events.Called(seat, amount, not hand.stacks[position])
+        case Raise(to):
+            by = to - hand.price
+            amount = hand.raise_to(position, to)
+            return events.Raised(seat, by, to, amount, not hand.stacks[position])
+        case Check():
+            hand.check(position)
+            return events.Checked(seat)
+    raise RefusalError("That has to wait until this hand is over.")
+
+
+def _get_ready(table: Table, seat: int, action: HoldemAction) -> events.HoldemEvent:
+    player, new_stack = table.players[seat], table.options.stack
+    match action:
+        case Ready() if player.stack:
+            table.set_player(seat, replace(player, ready=True))
+            return events.Readied(seat)
+        case Ready():
+            raise RefusalError(f"You have no chips. Rebuy for {new_stack:,}, or sit out.")
+        case Rebuy() if not table.options.rebuy:
+            raise RefusalError("This table has no rebuys.")
+        case Rebuy() if player.stack:
+            raise RefusalError(
+                f"A rebuy is for those with no chips, and you have {player.stack:,}."
+            )
+        case Rebuy():
+            table.set_player(seat, Player(new_stack, player.bought + new_stack, ready=True))
+            return events.Rebought(seat, new_stack)
+    raise RefusalError("There is no betting between hands.")
+
+
+def request(table: Table, seat: int, wish: RoomRequest, chance: Chance) -> Step[Table]:
+    table = table.copy()
+    if wish == "end":
+        return _end(table)
+    news = _join(table, seat) if wish == "join" else _change_presence(table, seat, wish)
+    return advance(table, chance, [Told(event, EVERYONE) for event in news])
+
+
+def _end(table: Table) -> Step[Table]:
+    told = []
+    if table.phase in BETTING:
+        # The players' stacks are still those from before the hand, so only it has to go.
+        nothing = [0] * len(table.deal.seats)
+        table.hand = replace(
+            table.hand, bets=nothing, paid=nothing, live=(), price=0, dead=0, actor=None
+        )
+        told.append(Told(events.CalledOff(), EVERYONE))
+    end_game(table, told)
+    return table, told
+
+
+def _join(table: Table, seat: int) -> list[events.HoldemEvent]:
+    if seat == len(table.players):
+        player = Player(table.options.stack, table.options.stack)
+    elif 0 <= seat < len(table.players) and table.players[seat].presence == "left":
+        player = replace(table.players[seat], presence="sitting_in")
+    else:
+        raise RefusalError("That seat is not free.", Code.NOT_ALLOWED)
+    table.set_player(seat, player)
+    return [events.Joined(seat, table.stack(seat))]
+
+
+def _change_presence(table: Table, seat: int, wish: RoomRequest) -> list[events.HoldemEvent]:
+    if not 0 <= seat < len(table.players) or table.players[seat].presence == "left":
+        raise RefusalError("You are not at this table.", Code.NOT_ALLOWED)
+    player = table.players[seat]
+    if wish == "sit_in":
+        if player.presence == "sitting_in":
+            raise RefusalError("You are already sitting in.", Code.NOT_ALLOWED)
+        table.set_player(seat, replace(player, presence="sitting_in"))
+        return [events.SatIn(seat)]
+    if wish == "sit_out":
+        if player.presence == "sitting_out":
+            raise RefusalError("You are already sitting out.", Code.NOT_ALLOWED)
+        table.set_player(seat, replace(player, presence="sitting_out", ready=False))
+        return [events.SatOut(seat)]
+    table.set_player(seat, replace(player, presence="left", ready=False))
+    position = table.live_position(seat)
+    if position is None:
+        return [events.Left(seat)]
+    table.hand.fold(position)
+    return [events.Folded(seat), events.Left(seat)]

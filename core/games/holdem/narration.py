@@ -1,0 +1,83 @@
+"""The log: each event in words."""
+
+from collections.abc import Iterable, Sequence
+
+from cardd.core.cards import card_label
+from cardd.core.games.holdem import events
+from cardd.protocol.scene import Line
+
+
+def narrate(event: events.HoldemEvent, names: Sequence[str], viewer: int | None) -> list[Line]:
+    match event:
+        case events.HandStarted(number, button, blinds=(small, big)):
+            text = f"Hand {number:,}. Blinds {small:,}/{big:,}. {names[button]} has the button."
+            return [Line(text, "strong")]
+        case events.Dealt(cards=cards):
+            return [Line(f"You were dealt {_labels(cards)}.")]
+        case events.BoardDealt(street, cards):
+            return [Line(f"{street.capitalize()}: {_labels(cards)}.", "strong")]
+        case events.Won():
+            return [Line(tell_win(event, names), "good" if viewer in event.seats else "strong")]
+        case events.CalledOff():
+            return [Line("The hand was called off, and all bets went back.", "notice")]
+        case events.GameEnded() | events.Readied():
+            return []
+        case events.Posted() | events.Folded() | events.Returned():
+            return [Line(f"{names[event.seat]} {_deed(event)}.", "quiet")]
+    return [Line(f"{names[event.seat]} {_deed(event)}.")]
+
+
+def _deed(event: events.HoldemEvent) -> str:
+    match event:
+        case events.Posted(_, "ante", amount, all_in):
+            return f"paid an ante of {amount:,}{_all_in(all_in)}"
+        case events.Posted(_, kind, amount, all_in):
+            return f"posted the {kind.replace('_', ' ')}, {amount:,}{_all_in(all_in)}"
+        case events.Called(_, amount, all_in):
+            return f"called {amount:,}{_all_in(all_in)}"
+        case events.Raised(_, by, to, _, all_in):
+            deed = f"bet {to:,}" if by == to else f"raised by {by:,} to {to:,}"
+            return deed + _all_in(all_in)
+        case events.Returned(_, amount):
+            return f"took back {amount:,} that nobody called"
+        case events.TurnedUp(_, cards):
+            return f"turned up {_labels(cards)}"
+        case events.Showed(_, cards, hand, best):
+            return f"showed {_labels(cards)}: {hand.lower()} ({_labels(best)})"
+        case events.Rebought(_, amount):
+            return f"took a new stack of {amount:,}"
+        case events.Joined(_, stack):
+            return f"sat down with {stack:,} chips"
+    return _PLAIN_DEEDS[type(event)]
+
+
+_PLAIN_DEEDS: dict[type[events.HoldemEvent], str] = {
+    events.Folded: "folded",
+    events.Checked: "checked",
+    events.Left: "left the table",
+    events.SatOut: "sits out from the next hand",
+    events.SatIn: "sits in from the next hand",
+}
+
+
+def tell_win(won: events.Won, names: Sequence[str]) -> str:
+    pot = "the pot" if won.pots == 1 else f"side pot {won.pot}" if won.pot else "the main pot"
+    hand = f" with {won.hand.lower()}" if won.hand else ""
+    if len(won.seats) == 1:
+        return f"{names[won.seats[0]]} won {pot} of {won.shares[0]:,}{hand}."
+    shares = zip(won.seats, won.shares, strict=True)
+    winners = listed([f"{names[seat]} ({share:,})" for seat, share in shares])
+    return f"{winners} split {pot}{hand}."
+
+
+def listed(items: Sequence[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def _labels(cards: Iterable[str]) -> str:
+    return " ".join(map(card_label, cards))
+
+
+def _all_in(all_in: bool) -> str:
+    return ", all in" if all_in else ""

@@ -1,0 +1,193 @@
+"""The course of a game, with one function for each phase.
+
+Each does what its phase does without a player's decision, and says whether the table moved on.
+"""
+
+from collections.abc import Callable, Sequence
+
+from cardd.core.cards import DECK
+from cardd.core.game import EVERYONE, Chance, Step, Told, only
+from cardd.core.games.holdem import events
+from cardd.core.games.holdem.hand import Hand
+from cardd.core.games.holdem.options import Options
+from cardd.core.games.holdem.strength import best_five, strength
+from cardd.core.games.holdem.table import Deal, Phase, Player, Table, blind_positions
+from cardd.core.handeval import describe
+
+
+def start(options: Options, seats: int, chance: Chance) -> Step[Table]:
+    """A table with its first hand dealt."""
+    told: list[Told] = []
+    players = (Player(options.stack, options.stack),) * seats
+    order = _clockwise_after(chance.below(seats), range(seats))
+    deal, hand = _deal(options, players, order, 1, chance, told)
+    return advance(Table(options, players, deal, hand), chance, told)
+
+
+def advance(table: Table, chance: Chance, told: list[Told]) -> Step[Table]:
+    """Plays on in place, until someone has to decide or the game is over."""
+    while _PHASES[table.phase](table, chance, told):
+        pass
+    return table, told
+
+
+def end_game(table: Table, told: list[Told]) -> None:
+    table.phase = Phase.OVER
+    told.append(Told(events.GameEnded(), EVERYONE))
+
+
+def _waiting(table: Table, chance: Chance, told: list[Told]) -> bool:
+    options, players = table.options, table.players
+    with_chips = [seat for seat, p in enumerate(players) if p.stack and p.presence != "left"]
+    if table.hand_number == options.hands or (len(with_chips) < 2 and not options.rebuy):
+        end_game(table, told)
+        return False
+    seats = [seat for seat in with_chips if players[seat].presence == "sitting_in"]
+    if len(seats) < 2 or table.awaited():
+        return False
+
+    button = _clockwise_after(table.deal.button, seats)[0]
+    order = _clockwise_after(button, seats)
+    if len(order) == 2 and order[0] == table.deal.big_blind:
+        order.reverse()
+    table.hand_number += 1
+    table.deal, table.hand = _deal(options, players, order, table.hand_number, chance, told)
+    table.phase, table.turned, table.hands_up = Phase.PREFLOP, 0, False
+    table.shown = table.wins = ()
+    return True
+
+
+def _preflop(table: Table, chance: Chance, told: list[Told]) -> bool:
+    return table.hand.actor is None and _next_street(table, "flop", 3, told)
+
+
+def _flop(table: Table, chance: Chance, told: list[Told]) -> bool:
+    return table.hand.actor is None and _next_street(table, "turn", 4, told)
+
+
+def _turn(table: Table, chance: Chance, told: list[Told]) -> bool:
+    return table.hand.actor is None and _next_street(table, "river", 5, told)
+
+
+def _river(table: Table, chance: Chance, told: list[Told]) -> bool:
+    if table.hand.actor is not None:
+        return False
+    _close_round(table, told)
+    table.phase = Phase.SHOWDOWN
+    return True
+
+
+def _showdown(table: Table, chance: Chance, told: list[Told]) -> bool:
+    """Settles the hand. A player who is left alone in it shows nothing."""
+    deal, hand = table.deal, table.hand
+    strengths = dict.fromkeys(hand.live, 0)
+    names: dict[int, str] = {}
+    if len(hand.live) > 1:
+        table.hands_up = True
+        for position in hand.live:
+            hole = deal.holes[position]
+            strengths[position] = strength(hole + deal.board)
+            names[position] = name = describe(strengths[position])
+            showed = events.Showed(deal.seats[position], hole, name, best_five(hole + deal.board))
+            table.shown += (showed,)
+            told.append(Told(showed, EVERYONE))
+
+    payouts = hand.settle(strengths)
+    for pot, (winners, shares) in enumerate(payouts):
+        seats = tuple([deal.seats[position] for position in winners])
+        won = events.Won(pot, len(payouts), seats, tuple(shares), names.get(winners[0]))
+        table.wins += (won,)
+        told.append(Told(won, EVERYONE))
+
+    stacks = dict(zip(deal.seats, hand.stacks, strict=True))
+    table.players = tuple(
+        [Player(stacks.get(s, p.stack), p.bought, p.presence) for s, p in enumerate(table.players)]
+    )
+    table.phase = Phase.WAITING
+    return True
+
+
+def _over(table: Table, chance: Chance, told: list[Told]) -> bool:
+    return False
+
+
+_PHASES: dict[Phase, Callable[[Table, Chance, list[Told]], bool]] = {
+    Phase.WAITING: _waiting,
+    Phase.PREFLOP: _preflop,
+    Phase.FLOP: _flop,
+    Phase.TURN: _turn,
+    Phase.RIVER: _river,
+    Phase.SHOWDOWN: _showdown,
+    Phase.OVER: _over,
+}
+
+
+def _clockwise_after(seat: int, seats: Sequence[int]) -> list[int]:
+    return [other for other in seats if other > seat] + [other for other in seats if other <= seat]
+
+
+def _deal(
+    options: Options,
+    players: Sequence[Player],
+    order: list[int],
+    number: int,
+    chance: Chance,
+    told: list[Told],
+) -> tuple[Deal, Hand]:
+    seats, size = tuple(order), len(order)
+    stacks = tuple([players[seat].stack for seat in seats])
+    small, big = blind_positions(size)
+    stakes = options.blinds_in(number)
+    blinds = [0] * size
+    blinds[small], blinds[big] = stakes
+    antes = [0 if options.big_blind_ante else options.ante] * size
+    antes[big] = options.ante
+    hand = Hand.begin(stacks, antes, blinds, stakes[1], dead_antes=options.big_blind_ante)
+    cards = tuple(chance.sample(DECK, 2 * size + 5))
+    deal = Deal(seats, tuple([cards[at : at + 2] for at in range(0, 2 * size, 2)]), cards[-5:])
+
+    news: list[events.HoldemEvent] = [
+        events.HandStarted(
+            number, deal.button, seats, stacks, stakes, options.ante, options.big_blind_ante
+        )
+    ]
+    for seat, stack, ante in zip(seats, stacks, antes, strict=True):
+        if ante:
+            news.append(events.Posted(seat, "ante", min(ante, stack), ante >= stack))
+    for position in (small, big):
+        if amount := hand.bets[position]:
+            all_in = not hand.stacks[position]
+            news.append(
+                events.Posted(
+                    seats[position],
+                    "big_blind" if position == big else "small_blind",
+                    amount,
+                    all_in,
+                )
+            )
+    told += [Told(event, EVERYONE) for event in news]
+    for seat, hole in zip(seats, deal.holes, strict=True):
+        told.append(Told(events.Dealt(seat, hole), only(seat)))
+    return deal, hand
+
+
+def _close_round(table: Table, told: list[Told]) -> None:
+    for position, amount in table.hand.close_round():
+        told.append(Told(events.Returned(table.deal.seats[position], amount), EVERYONE))
+
+
+def _next_street(table: Table, street: events.Street, turned: int, told: list[Told]) -> bool:
+    deal, hand = table.deal, table.hand
+    _close_round(table, told)
+    if len(hand.live) == 1:
+        table.phase = Phase.SHOWDOWN
+        return True
+    if hand.can_bet_on():
+        hand.open_round()
+    elif not table.hands_up:
+        table.hands_up = True
+        for position in hand.live:
+            told.append(Told(events.TurnedUp(deal.seats[position], deal.holes[position]), EVERYONE))
+    told.append(Told(events.BoardDealt(street, deal.board[table.turned : turned]), EVERYONE))
+    table.phase, table.turned = Phase(street), turned
+    return True

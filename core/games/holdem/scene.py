@@ -1,0 +1,294 @@
+"""The picture of a table."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from cardd.core.cards import card_name, card_widget
+from cardd.core.game import Picture, Stage
+from cardd.core.games.holdem import events
+from cardd.core.games.holdem.actions import CALL, CHECK, READY, REBUY, HoldemAction
+from cardd.core.games.holdem.narration import listed, tell_win
+from cardd.core.games.holdem.table import BETTING, Phase
+from cardd.core.games.holdem.view import PlayerView, View
+from cardd.protocol.scene import (
+    AnyWidget,
+    Button,
+    Card,
+    Column,
+    Field,
+    Mark,
+    Pickable,
+    Pile,
+    Ring,
+    Row,
+    Seat,
+    Text,
+    Tone,
+)
+from cardd.protocol.text import shorten
+
+HoldemStage = Stage[View, HoldemAction]
+
+POT_ICON = "💰"
+_MOST_NAMED = 3
+_NAME_CELLS = 16
+
+
+def picture(stage: HoldemStage) -> Picture:
+    view = stage.view
+    seats = [_seat(stage, player) for player in seated(view)]
+    center = Column([_stakes(view), _board(view), pots(view)], id="center")
+    body = Column([Ring(seats, center, id="table"), status(stage), controls(stage)])
+    return Picture(body, _prompt(stage))
+
+
+def seated(view: View) -> list[PlayerView]:
+    """Those who are present, clockwise from the viewer."""
+    first = view.seat or 0
+    return [p for p in view.players[first:] + view.players[:first] if p.presence != "left"]
+
+
+# The seats
+
+
+def _seat(stage: HoldemStage, player: PlayerView) -> Seat:
+    view, seat = stage.view, player.seat
+    roles = [
+        (badge, role)
+        for badge, role, holder in (
+            ("D", "button", view.button),
+            ("SB", "small blind", view.small_blind),
+            ("BB", "big blind", view.big_blind),
+        )
+        if holder == seat
+    ]
+    cards = Row([hole_card(view, player, n) for n in (0, 1)], tight=True, id=f"hole-{seat}")
+    return Seat(
+        [cards, figures(stage, player)],
+        name=stage.names[seat],
+        badges=[badge for badge, _ in roles],
+        active=seat == view.to_act,
+        own=seat == view.seat,
+        id=f"seat-{seat}",
+        words=_seat_words(stage, player, [role for _, role in roles]),
+    )
+
+
+def hole_card(view: View, player: PlayerView, index: int) -> Card:
+    name, minor = f"hole-{player.seat}-{index}", player.seat != view.seat
+    if player.status in ("folded", "not_dealt"):
+        return Card("empty", minor=minor, id=name, words="no card")
+    card = player.cards[index] if player.cards else None
+    return card_widget(card, id=name, minor=minor, mark=_mark(view, card))
+
+
+def _mark(view: View, card: str | None) -> Mark | None:
+    """The five cards that won the main pot stand out."""
+    winning = (s.best for s in view.shown if view.wins and s.seat in view.wins[0].seats)
+    return "highlight" if any(card in best for best in winning) else None
+
+
+def figures(stage: HoldemStage, player: PlayerView) -> Column:
+    """A player's balance, their bet or winnings, and what they last did."""
+    won = winnings(stage.view)[player.seat]
+    chips = f"won {won:,}" if won else f"bet {player.bet:,}" if player.bet else ""
+    note, tone = _note(stage, player)
+    lines = [
+        Text(f"{player.stack:,}", "strong", wrap=False),
+        Text(chips, "good" if won else "notice", wrap=False),
+        Text(note, tone, wrap=False),
+    ]
+    return Column(lines, align="start", id=f"figures-{player.seat}")
+
+
+def winnings(view: View) -> Counter[int]:
+    """By seat, from all the pots of a settled hand."""
+    total: Counter[int] = Counter()
+    for won in view.wins:
+        total.update(dict(zip(won.seats, won.shares, strict=True)))
+    return total
+
+
+def _note(stage: HoldemStage, player: PlayerView) -> tuple[str, Tone]:
+    view = stage.view
+    if player.status == "all_in":
+        return "all in", "notice"
+    if player.status == "playing" and view.phase in BETTING:
+        return _last_action(stage, player.seat), "normal"
+    for showed in view.shown:
+        if showed.seat == player.seat:
+            kind = showed.hand.split(",")[0].lower()
+            return _SHORT_NAMES.get(kind, kind), "normal"
+    if player.presence == "sitting_out":
+        return "sits out", "quiet"
+    if player.status == "not_dealt" and view.phase is not Phase.OVER:
+        return "next hand" if player.stack else "no chips", "quiet"
+    return "folded" if player.status == "folded" else "", "quiet"
+
+
+_SHORT_NAMES = {
+    "three of a kind": "trips",
+    "four of a kind": "quads",
+    "straight flush": "str. flush",
+}
+
+
+def _last_action(stage: HoldemStage, seat: int) -> str:
+    for event in reversed(stage.events):
+        match event:
+            case events.BoardDealt():
+                break
+            case events.Checked() if event.seat == seat:
+                return "checked"
+            case events.Called() if event.seat == seat:
+                return "called"
+            case events.Raised() if event.seat == seat:
+                return "opened" if event.by == event.to else "raised"
+    return ""
+
+
+def _seat_words(stage: HoldemStage, player: PlayerView, roles: Sequence[str]) -> str:
+    view, seat = stage.view, player.seat
+    marks = ["you", *roles] if seat == view.seat else roles
+    facts = [f"{player.stack:,} chips"]
+    if player.bet:
+        facts.append(f"bet {player.bet:,}")
+    if player.cards and player.status != "folded":
+        facts.append(f"holding {listed([card_name(card) for card in player.cards])}")
+    hand = next((showed.hand.lower() for showed in view.shown if showed.seat == seat), "")
+    facts.append(hand or _note(stage, player)[0])
+    if won := winnings(view)[seat]:
+        facts.append(f"won {won:,}")
+    if seat == view.to_act:
+        facts.append("to act")
+    who = stage.names[seat] + (f" ({', '.join(marks)})" if marks else "")
+    return f"{who}: {', '.join(filter(None, facts))}."
+
+
+# The middle of the table
+
+
+def _stakes(view: View) -> Text:
+    number = f"{view.hand_number:,}" + (f" of {view.last_hand:,}" if view.last_hand else "")
+    facts = [f"Hand {number}", f"blinds {view.blinds[0]:,}/{view.blinds[1]:,}"]
+    if view.ante:
+        facts.append(f"ante {view.ante:,}")
+    return Text(" · ".join(facts), "quiet", wrap=False, id="stakes", words=", ".join(facts) + ".")
+
+
+def _board(view: View) -> Row:
+    spoken = listed([card_name(card) for card in view.board]) if view.board else "no cards yet"
+    cards = [board_card(view, index) for index in range(5)]
+    return Row(cards, tight=True, id="board", words=f"Board: {spoken}.")
+
+
+def board_card(view: View, index: int) -> Card:
+    card = view.board[index] if index < len(view.board) else None
+    return card_widget(card, id=f"board-{index}", mark=_mark(view, card))
+
+
+def pots(view: View) -> Row:
+    """Those being played for, or those of the hand that was just settled."""
+    main, *sides = [pot.amount for pot in view.pots] or [sum(w.shares) for w in view.wins] or [0]
+    label = "Main pot" if sides else "Pot"
+    parts: list[AnyWidget] = [Pile(main, label, POT_ICON)]
+    words = f"{label}: {main:,}."
+    if sides:
+        amounts = [f"{amount:,}" for amount in sides]
+        parts.append(Text(f"side {' + '.join(amounts)}"))
+        words += f" Side {'pots' if sides[1:] else 'pot'}: {listed(amounts)}."
+    return Row(parts, id="pots", words=words)
+
+
+# Below the table
+
+
+def status(stage: HoldemStage) -> Text:
+    """The outcome of a settled hand, or else one's own best hand so far."""
+    view = stage.view
+    if view.wins:
+        names = [shorten(name, _NAME_CELLS) for name in stage.names]
+        own = [won for won in view.wins if view.seat in won.seats]
+        text = tell_win((own or view.wins)[0], names)
+        words = " ".join(tell_win(won, stage.names) for won in view.wins)
+        return Text(text, "good" if own else "strong", wrap=False, id="status", words=words)
+    text = ""
+    if view.seat is not None and view.best_hand:
+        folded = view.players[view.seat].status == "folded"
+        text = "You folded." if folded else f"Your hand: {view.best_hand}"
+    return Text(text, wrap=False, id="status")
+
+
+def controls(stage: HoldemStage) -> Row:
+    view, legal = stage.view, stage.legal
+    parts: list[AnyWidget] = []
+    if READY in legal:
+        parts.append(Button("Ready", "good", id="ready", pick=Pickable("enter", "Deal me in")))
+    elif REBUY in legal:
+        hint = "Take a new stack and play on"
+        parts.append(Button("Rebuy", "good", id="rebuy", pick=Pickable("enter", hint)))
+    elif legal:
+        parts += _betting_controls(stage)
+    if view.phase is Phase.WAITING and not stage.over:
+        parts.append(Text(_waiting_for(stage), "quiet", wrap=False, id="awaited"))
+    return Row(parts or [Text("", wrap=False)], id="controls")
+
+
+def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
+    view = stage.view
+    parts: list[AnyWidget] = []
+    if CHECK in stage.legal:
+        parts.append(Button("Check", id="check", pick=Pickable("c", "Stay in without betting")))
+    if CALL in stage.legal:
+        label = f"Call {view.to_call:,}" + (", all in" if _call_is_all_in(view) else "")
+        hint = f"Pay {view.to_call:,} to stay in"
+        parts.append(Button(label, id="call", pick=Pickable("c", hint)))
+    for limits in stage.ranges:
+        least, most = limits.min - view.price, limits.max - view.price
+        pick = Pickable("r", _raise_words(view, limits.min, limits.max).capitalize())
+        note = f"{least:,}–{most:,}" if least < most else f"{most:,}"
+        parts.append(Field("Raise by", note=note, id="raise", pick=pick))
+        hint = _raise_words(view, limits.max, limits.max).capitalize() + ": all your chips"
+        parts.append(Button("All in", id="all-in", pick=Pickable("a", hint)))
+    parts.append(Button("Fold", "bad", id="fold", pick=Pickable("f", "Give up this hand")))
+    return parts
+
+
+def _call_is_all_in(view: View) -> bool:
+    return view.seat is not None and view.to_call == view.players[view.seat].stack
+
+
+def _raise_words(view: View, least: int, most: int) -> str:
+    def span(offset: int) -> str:
+        return f"{least - offset:,}" + (f"–{most - offset:,}" if least < most else "")
+
+    return f"raise by {span(view.price)} (to {span(0)})" if view.price else f"bet {span(0)}"
+
+
+def _waiting_for(stage: HoldemStage) -> str:
+    view = stage.view
+    sitting_in = [p for p in view.players if p.presence == "sitting_in"]
+    if sum(bool(p.stack) or p.seat in view.awaited for p in sitting_in) < 2:
+        return "Waiting for players: a hand needs two who are sitting in."
+    names = [
+        "you" if seat == view.seat else shorten(stage.names[seat], _NAME_CELLS)
+        for seat in sorted(view.awaited, key=lambda seat: seat != view.seat)
+    ]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} others"]
+    return f"Waiting for {listed(names)}."
+
+
+def _prompt(stage: HoldemStage) -> str:
+    view = stage.view
+    if READY in stage.legal:
+        return "Ready for the next hand?"
+    if REBUY in stage.legal:
+        return "You have no chips. Rebuy to play on, or sit out."
+    if stage.legal:
+        choices = [f"call {view.to_call:,}" if view.to_call else "check"]
+        choices += [_raise_words(view, limits.min, limits.max) for limits in stage.ranges]
+        return f"Your turn: {', '.join(choices)} or fold."
+    if view.to_act is not None and not stage.over:
+        return f"Waiting for {stage.names[view.to_act]}."
+    return ""
