@@ -1,0 +1,141 @@
+"""The `cardc` command. All that is slow to import waits until a subcommand runs."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any, NoReturn
+
+import click
+from click.core import ParameterSource
+
+from cardd.client.errors import ClientError, RefusedError, first_leaf
+from cardd.protocol.errors import Code
+
+_INTERRUPTED = 130
+# The server judges the game, options and name of a command line.
+_USAGE_REFUSALS = (Code.NO_GAME, Code.BAD_OPTIONS, Code.BAD_NAME)
+
+
+def _option(*names: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """An option that can also be given as a CARDC_* variable."""
+    variable = "CARDC_" + names[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(*names, envvar=variable, **settings)
+
+
+def _screen_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        _option("--name", metavar="NAME", help="Your name. By default, the one you last gave."),
+        _option("--plain", is_flag=True, help="Lines of text, for screen readers and pipes."),
+        _option("--ascii", "ascii_only", is_flag=True, help="Use ASCII characters only."),
+        _option("--four-colours", is_flag=True, help="Give each suit a colour of its own."),
+        _option("--no-motion", is_flag=True, help="Show no animations."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="cardd", message="cardc %(version)s")
+def cardc() -> None:
+    """Play card and board games, with friends on a cardd server or alone against bots.
+
+    Each option can also be set as a variable: --name as CARDC_NAME, and so on.
+    """
+
+
+@cardc.command()
+@click.argument("address", metavar="HOST[:PORT]")
+@_screen_options
+def connect(address: str, name: str | None, **looks: bool) -> None:
+    """Go to the lobby of a server.
+
+    The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
+    """
+    from cardd.client.address import parse_address
+    from cardd.client.session import Looks, visit_server
+
+    try:
+        server = parse_address(address)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    _run(visit_server, server, name, Looks(**looks))
+
+
+@cardc.command()
+@click.argument("game", required=False)
+@_option("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
+@_option("--seats", type=click.IntRange(1, 1000), metavar="N", help="Seats, yours included.")
+@_option("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
+@_screen_options
+def play(
+    game: str | None,
+    options: tuple[str, ...],
+    seats: int | None,
+    bots: tuple[str, ...],
+    name: str | None,
+    **looks: bool,
+) -> None:
+    """Play at once against house bots, with no server to start.
+
+    Without GAME you begin in the lobby. Repeat -o for each option, and --bot for each bot.
+    """
+    from cardd.client.session import Looks, play_alone
+    from cardd.protocol.messages import Open
+
+    page = None
+    source = click.get_current_context().get_parameter_source
+    if game:
+        chosen = dict(map(_key_and_value, options))
+        page = Open(page=f"play/{game}", options=chosen, seats=seats, bots=list(bots) or None)
+    elif ParameterSource.COMMANDLINE in map(source, ("options", "seats", "bots")):
+        raise click.UsageError("-o, --seats and --bot need a GAME.")
+    _run(play_alone, page, name, Looks(**looks))
+
+
+def _key_and_value(option: str) -> tuple[str, str]:
+    key, equals, value = option.partition("=")
+    if not equals or not key.strip():
+        raise click.UsageError(f"An option is written KEY=VALUE, not {option!r}.")
+    return key.strip(), value
+
+
+def _run(session: Callable[..., Awaitable[None]], *arguments: object) -> None:
+    import trio
+
+    from cardd.client.console import OutputClosedError
+
+    try:
+        trio.run(session, *arguments)
+    except BaseException as raised:
+        match error := first_leaf(raised):
+            case OutputClosedError():
+                pass
+            case KeyboardInterrupt():
+                sys.exit(_INTERRUPTED)
+            case RefusedError() if error.code in _USAGE_REFUSALS:
+                _fail(str(error), 2)
+            case ClientError() | OSError():
+                _fail(str(error), 1)
+            case SystemExit():
+                raise error from None
+            case _:
+                raise
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from cardd.protocol.text import clean
+
+    click.echo(f"cardc: {clean(message)}", err=True)
+    sys.exit(status)
+
+
+def main() -> None:
+    try:
+        cardc.main(prog_name="cardc", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        sys.exit(_INTERRUPTED)

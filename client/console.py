@@ -1,0 +1,78 @@
+"""Standard input and output as lines of text, whatever is at the other end."""
+
+import os
+import sys
+import unicodedata
+
+import trio
+
+from cardd.client.errors import ClientError
+from cardd.protocol.frames import MAX_CLIENT_FRAME
+from cardd.protocol.text import clean
+
+_IN_ASCII = str.maketrans(
+    {"…": "...", "–": "-", "—": "-", "−": "-", "·": "-", "•": "*", "×": "x", "→": "->", "½": "1/2"}
+    | {"‘": "'", "’": "'", "“": '"', "”": '"', "♣": "c", "♦": "d", "♥": "h", "♠": "s"}
+)
+
+
+class OutputClosedError(Exception):
+    """Nobody reads what we print any more."""
+
+
+class Console:
+    def __init__(self, *, ascii_only: bool = False) -> None:
+        self.interactive = sys.stdin is not None and sys.stdin.isatty()
+        self._encoding = "ascii" if ascii_only or not sys.stdout else sys.stdout.encoding
+        self._unread = b""
+        self._ended = sys.stdin is None
+
+    def say(self, *lines: str) -> None:
+        self._write("".join(clean(line).rstrip() + "\n" for line in lines))
+
+    async def ask(self, question: str) -> str | None:
+        self._write(question + (" " if self.interactive else "\n"))
+        return await self.read_line()
+
+    async def read_line(self) -> str | None:
+        """The next line, cleaned and stripped, or None at the end of the input."""
+        while b"\n" not in self._unread and not self._ended:
+            data = await trio.to_thread.run_sync(_read_input, abandon_on_cancel=True)
+            self._ended = not data
+            # What is kept of an endless line is still too long to send, and is refused as such.
+            self._unread = self._unread[: MAX_CLIENT_FRAME + 1] + data
+        if not self._unread:
+            return None
+        line, _, self._unread = self._unread.partition(b"\n")
+        return clean(line.decode(sys.stdin.encoding, "replace")).strip()
+
+    def _write(self, text: str) -> None:
+        if sys.stdout is None:
+            raise OutputClosedError
+        try:
+            sys.stdout.write(_spelled_in(self._encoding, text))
+            sys.stdout.flush()
+        except OSError as error:
+            # Or Python would try the same bytes again on its way out, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                raise OutputClosedError from None
+            raise ClientError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def _read_input() -> bytes:
+    """Reads past `sys.stdin`, whose lock a waiting thread would hold when Python exits."""
+    try:
+        return os.read(sys.stdin.fileno(), 4096)
+    except OSError:
+        return b""
+
+
+def _spelled_in(encoding: str, text: str) -> str:
+    try:
+        text.encode(encoding)
+    except UnicodeEncodeError:
+        letters = unicodedata.normalize("NFKD", text.translate(_IN_ASCII))
+        unaccented = "".join(char for char in letters if not unicodedata.combining(char))
+        return unaccented.encode(encoding, "replace").decode(encoding)
+    return text

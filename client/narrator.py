@@ -1,0 +1,91 @@
+"""Chooses what plain mode says of each scene: all that is needed, and nothing twice."""
+
+from collections.abc import Iterable
+
+from cardd.client.spoken import choice, describe
+from cardd.client.visit import at_table
+from cardd.protocol.scene import AnyWidget, Scene, pickables, walk
+
+
+class Narrator:
+    scene: Scene
+    """The latest that it was told."""
+
+    def __init__(self) -> None:
+        self._page = ""
+        self._told_log: list[str] = []
+        self._interrupted = False
+
+    def interrupt(self) -> None:
+        """Scenes were missed, so the next cannot know which of its log lines are new to us."""
+        self._interrupted = True
+
+    def tell(self, scene: Scene) -> list[str]:
+        before = self.scene if scene.page == self._page else None
+        news = self._news(scene, follows_on=before is not None and not self._interrupted)
+        self.scene, self._page, self._interrupted = scene, scene.page, False
+        if before is None:
+            return ["", scene.title, *news, *describe(scene.body), *self.reminder()]
+        if _calls_for_the_body(scene, before):
+            return [*news, *describe(scene.body), *self._question(_menu(scene) != _menu(before))]
+        # Where the log speaks, it has told what changed in the body.
+        lines = news or _added(describe(scene.body), describe(before.body))
+        if scene.prompt and scene.prompt != before.prompt:
+            lines.append(scene.prompt)
+        return lines + _added(_choices(scene) + _menu(scene), _choices(before) + _menu(before))
+
+    def whole(self) -> list[str]:
+        return [self.scene.title, *describe(self.scene.body), *self.reminder()]
+
+    def reminder(self) -> list[str]:
+        return self._question(with_menu=True)
+
+    def _question(self, with_menu: bool) -> list[str]:
+        prompt = [self.scene.prompt] if self.scene.prompt else []
+        return prompt + _choices(self.scene) + (_menu(self.scene) if with_menu else [])
+
+    def _news(self, scene: Scene, follows_on: bool) -> list[str]:
+        if scene.log is None:
+            return []
+        lines = [line.text for line in scene.log.lines]
+        told = len(lines) - scene.log.fresh if follows_on else _overlap(self._told_log, lines)
+        self._told_log = lines
+        return lines[max(0, told) :]
+
+
+def _calls_for_the_body(scene: Scene, before: Scene) -> bool:
+    if scene.your_turn:
+        return not before.your_turn or scene.stamp != before.stamp
+    # What gives a person something new to pick, outside their turn, is the end of the game.
+    return at_table(scene) and bool(_added(_controls(scene), _controls(before)))
+
+
+def _controls(scene: Scene) -> list[str]:
+    return [widget.id for widget in pickables(scene)]
+
+
+def _choices(scene: Scene) -> list[str]:
+    return _listed("Choices", walk(scene.body))
+
+
+def _menu(scene: Scene) -> list[str]:
+    return _listed("Also", scene.menu)
+
+
+def _listed(heading: str, widgets: Iterable[AnyWidget]) -> list[str]:
+    choices = [choice(widget) for widget in widgets if widget.pick]
+    return [f"{heading}: {'; '.join(choices)}."] if choices else []
+
+
+def _added(now: list[str], before: list[str]) -> list[str]:
+    known = set(before)
+    return [line for line in now if line not in known]
+
+
+def _overlap(told: list[str], lines: list[str]) -> int:
+    """How many of `lines`, from the first, end as `told` does."""
+    for count in range(len(lines) if told else 0, 0, -1):
+        shared = min(count, len(told))
+        if lines[count - shared : count] == told[-shared:]:
+            return count
+    return 0

@@ -1,0 +1,118 @@
+"""Plain mode: lines in and lines out, for screen readers and pipes."""
+
+from collections.abc import Callable
+
+import trio
+
+from cardd.client.console import Console
+from cardd.client.errors import RefusedError
+from cardd.client.narrator import Narrator
+from cardd.client.visit import UNANSWERED, Notice, Reply, Visit, at_table
+from cardd.protocol.errors import Code
+from cardd.protocol.scene import Scene, pickables
+
+_RATE_LIMIT_PAUSE = 0.5
+
+
+async def run_plain(visit: Visit, console: Console) -> None:
+    """Returns on `quit`, or when the input has ended and all of it has been answered."""
+    first = await visit.receive()
+    assert isinstance(first, Scene)
+    console.say('Type a choice or its key. "look" repeats the screen, and "quit" leaves.')
+    dialogue = _Dialogue(visit, console, first)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(dialogue.listen)
+        await dialogue.obey()
+        nursery.cancel_scope.cancel()
+
+
+class _Dialogue:
+    def __init__(self, visit: Visit, console: Console, first: Scene) -> None:
+        self._visit = visit
+        self._console = console
+        self._narrator = Narrator()
+        self._connected = True
+        self._awaiting_reply = False
+        self._refusal: RefusedError | None = None
+        self._heard = trio.Event()
+        self._scene = first
+        console.say(*self._narrator.tell(first), *filter(None, [first.alert]))
+
+    async def listen(self) -> None:
+        while True:
+            match await self._visit.next_event():
+                case Notice(text):
+                    self._connected = False
+                    self._narrator.interrupt()
+                    self._console.say(text)
+                case Reply(refusal):
+                    self._awaiting_reply, self._refusal = False, refusal
+                case Scene() as scene:
+                    self._show(scene)
+            self._heard.set()
+            self._heard = trio.Event()
+
+    def _show(self, scene: Scene) -> None:
+        if not self._connected:
+            self._console.say("Connected again.")
+        self._console.say(*self._narrator.tell(scene))
+        # The reply to a line repeats its alert, with the code that decides whether to print it.
+        if scene.alert and scene.alert != self._scene.alert and not self._awaiting_reply:
+            self._console.say(scene.alert)
+        self._scene, self._connected = scene, True
+
+    async def obey(self) -> None:
+        while (line := await self._console.read_line()) is not None:
+            if self._means_quit(line):
+                return
+            if line.casefold() == "look":
+                self._console.say(*self._narrator.whole())
+            elif self._console.interactive and not line:
+                self._console.say(*self._narrator.reminder())
+            elif line:
+                send = self._send if self._console.interactive else self._send_patiently
+                if refusal := await send(line):
+                    self._console.say(str(refusal))
+
+    def _means_quit(self, line: str) -> bool:
+        keys = [item.pick.key for item in pickables(self._scene) if item.id == "quit" and item.pick]
+        return line.casefold() == "quit" or (bool(line) and line in keys)
+
+    async def _send(self, line: str) -> RefusedError | None:
+        self._awaiting_reply = True
+        self._visit.type_line(line)
+        await self._until(lambda: not self._awaiting_reply)
+        return self._refusal
+
+    async def _send_patiently(self, line: str) -> RefusedError | None:
+        """A script cannot see when to speak, so its line is kept until it can be heard."""
+        while True:
+            await self._until(lambda: self._connected)
+            before = self._scene
+            refusal = await self._send(line)
+            if refusal is None or not await self._wait_out(refusal, before):
+                return refusal
+
+    async def _wait_out(self, refusal: RefusedError, before: Scene) -> bool:
+        """Whether, now, to send again the line that was refused in the scene `before`."""
+        if refusal.code == Code.RATE_LIMITED:
+            await trio.sleep(_RATE_LIMIT_PAUSE)
+            return True
+        if refusal.code == Code.NOT_YOUR_TURN:
+            # Not only `your_turn`: the game may end first, and the server then says so.
+            await self._until(lambda: _moment(self._scene) != _moment(before))
+            return self._scene.page == before.page
+        if refusal.code == UNANSWERED:
+            await self._until(lambda: self._connected)
+            # Had a move arrived, the table's stamp would have changed.
+            now = self._scene
+            return at_table(now) and (now.page, now.stamp) == (before.page, before.stamp)
+        return False
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._heard.wait()
+
+
+def _moment(scene: Scene) -> tuple[str, int, bool, str]:
+    return scene.page, scene.stamp, scene.your_turn, scene.prompt

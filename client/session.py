@@ -1,0 +1,97 @@
+"""What `cardc connect` and `cardc play` do: settle on a name, arrive, and hand over to a screen."""
+
+import getpass
+from typing import NamedTuple
+
+from cardd.client.address import Address
+from cardd.client.console import Console
+from cardd.client.errors import ClientError, RefusedError
+from cardd.client.identities import identity_for, last_name, remember_name
+from cardd.client.link import dial
+from cardd.client.plain import run_plain
+from cardd.client.private_server import SOLO, private_server
+from cardd.client.visit import Visit
+from cardd.protocol.errors import Code
+from cardd.protocol.messages import Open
+
+_NAME_REFUSALS = (Code.NAME_TAKEN, Code.BAD_NAME)
+_SPARE_NAMES = ["Player", *(f"Player {number}" for number in range(2, 100))]
+
+
+class Looks(NamedTuple):
+    plain: bool
+    ascii_only: bool
+    four_colours: bool
+    no_motion: bool
+
+
+async def visit_server(address: Address, name: str | None, looks: Looks) -> None:
+    console = Console(ascii_only=looks.ascii_only)
+    name = name or last_name()
+    # A script that did not expect the question has moves on its lines, not names.
+    may_ask = console.interactive or not name
+    if not name:
+        # Nobody should think of a name only to hear that there is no server.
+        await (await dial(address)).aclose()
+    while True:
+        identity = identity_for(address.key, name or await _ask_name(console))
+        visit = Visit(address, identity)
+        try:
+            await visit.arrive()
+            break
+        except RefusedError as error:
+            if error.code not in _NAME_REFUSALS or not may_ask:
+                raise
+            console.say(str(error))
+            name = None
+    remember_name(identity.name)
+    await _run_screen(visit, console, looks)
+
+
+async def play_alone(page: Open | None, name: str | None, looks: Looks) -> None:
+    # A default name that the server refuses is no reason to stop or to ask.
+    names = [name] if name else [last_name() or _login_name(), *_SPARE_NAMES]
+    async with private_server() as address:
+        for candidate in names:
+            identity = identity_for(SOLO, candidate)
+            visit = Visit(address, identity)
+            try:
+                await visit.arrive(page)
+                break
+            except RefusedError as error:
+                if error.code not in _NAME_REFUSALS or candidate is names[-1]:
+                    raise
+        if name:
+            remember_name(identity.name)
+        await _run_screen(visit, Console(ascii_only=looks.ascii_only), looks)
+
+
+async def _ask_name(console: Console) -> str:
+    while (name := await console.ask("Your name:")) == "":
+        pass
+    if name is None:
+        raise ClientError("No name was given. Type one, or pass --name.")
+    return name
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return _SPARE_NAMES[0]
+
+
+async def _run_screen(visit: Visit, console: Console, looks: Looks) -> None:
+    async with visit.kept_up():
+        if console.interactive and not looks.plain:
+            from cardd.client.terminal import run_terminal, terminal_works
+
+            if terminal_works():
+                await run_terminal(
+                    visit,
+                    ascii_only=looks.ascii_only,
+                    four_colours=looks.four_colours,
+                    motion=not looks.no_motion,
+                )
+                return
+        await run_plain(visit, console)

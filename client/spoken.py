@@ -1,0 +1,90 @@
+"""Widgets as lines of words."""
+
+from collections.abc import Iterable
+
+from cardd.protocol.scene import (
+    AnyWidget,
+    Button,
+    Card,
+    Field,
+    Grid,
+    Group,
+    Log,
+    Pile,
+    Ring,
+    Row,
+    Seat,
+    Text,
+)
+
+_RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+_SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
+
+
+def describe(widget: AnyWidget) -> list[str]:
+    """What there is to read. A button that can be picked is left to `choice`."""
+    if isinstance(widget, Button) and widget.pick:
+        return []
+    return [line for line in _lines(widget) if line.strip()]
+
+
+def choice(widget: AnyWidget) -> str:
+    """A widget that can be picked, with what to type for it."""
+    key = widget.pick.key if widget.pick else ""
+    key = key.strip() if len(key) == 1 else ""
+    if isinstance(widget, Field):
+        name, key = widget.label, f"{key} and a value".strip()
+    else:
+        name = widget.label if isinstance(widget, Button) else _phrase(_lines(widget))
+    return f"{name} ({key})" if key else name
+
+
+def _lines(widget: AnyWidget) -> list[str]:
+    if widget.words is not None:
+        return widget.words.split("\n")
+    match widget:
+        case Text():
+            return widget.text.split("\n")
+        case Card(face="up"):
+            rank = _RANKS.get(widget.rank, widget.rank)
+            return [f"{rank} of {_SUITS.get(widget.suit, widget.suit)}"]
+        case Card():
+            return ["a hidden card"] if widget.face == "down" else []
+        case Pile():
+            return [f"{widget.label} {widget.count:,}".strip()]
+        case Button():
+            return [widget.label]
+        case Field():
+            form = widget.note or ", ".join(widget.choices)
+            return [f"{widget.label}: {widget.value or 'empty'}" + (f" ({form})" if form else "")]
+        case Log():
+            return [line.text for line in widget.lines]
+        case _:
+            return _group_lines(widget)
+
+
+def _group_lines(group: Group) -> list[str]:
+    parts = [describe(child) for child in group.children]
+    match group:
+        case Seat():
+            marks = [*["you"] * group.own, *group.badges, *["to act"] * group.active]
+            name = f"{group.name} ({', '.join(marks)})" if marks else group.name
+            return [": ".join(filter(None, [name, _phrase(_flat(parts))]))]
+        case Ring():
+            return describe(group.center) + _flat(parts)
+        case Grid():
+            across = max(1, group.columns)
+            starts = range(0, len(parts), across)
+            return [_phrase(_flat(parts[start : start + across])) for start in starts]
+        case Row() if all(len(part) <= 1 for part in parts):
+            return [_phrase(_flat(parts))]
+        case _:
+            return _flat(parts)
+
+
+def _flat(parts: Iterable[list[str]]) -> list[str]:
+    return [line for part in parts for line in part]
+
+
+def _phrase(lines: list[str]) -> str:
+    return ", ".join(line for line in lines if line)

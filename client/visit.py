@@ -1,0 +1,213 @@
+"""A person's stay on a server: scenes in, picks out, over as many connections as it takes."""
+
+import itertools
+import math
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import NamedTuple
+
+import msgspec
+import trio
+from msgspec.structs import replace
+
+from cardd.client.address import Address
+from cardd.client.errors import ClientError, LinkError, RefusedError
+from cardd.client.identities import Identity
+from cardd.client.link import Link, Message, connect, refusal, retry_pauses
+from cardd.protocol.messages import Open, Pick, Typed, request_id
+from cardd.protocol.scene import Scene, read_scene
+
+UNANSWERED = "unanswered"
+"""The code of a typed line whose link was lost before its answer came."""
+
+_ARRIVAL_SECONDS = 20.0
+
+
+class VisitEndedError(ClientError):
+    """The link is over for good."""
+
+
+class Notice(NamedTuple):
+    """A passing state of the link, which lasts until the next scene."""
+
+    text: str
+
+
+class Reply(NamedTuple):
+    """The answer to a typed line. It comes after the scene that the line led to."""
+
+    refusal: RefusedError | None
+
+
+def at_table(scene: Scene) -> bool:
+    return scene.page.startswith("table/")
+
+
+class Visit:
+    """`arrive()` first. From then on it works within `async with visit.kept_up()`."""
+
+    _link: Link
+    _scene: Scene
+
+    def __init__(self, address: Address, identity: Identity) -> None:
+        self._address = address
+        self._identity = identity
+        self._ids = itertools.count(1)
+        self._unanswered: dict[object, Pick | Typed] = {}
+        self._connected = False
+        self._ending = ""
+        self._tell, self._told = trio.open_memory_channel[Scene | Notice | Reply](math.inf)
+        self._post, self._posted = trio.open_memory_channel[Pick | Typed](math.inf)
+
+    async def arrive(self, page: Open | None = None) -> None:
+        """Says hello and goes to `page`, or the lobby. Raises `ClientError` if that fails."""
+        self._show(await self._connect(page))
+        self._connected = True
+
+    @asynccontextmanager
+    async def kept_up(self) -> AsyncIterator[None]:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._keep_up)
+                yield
+                nursery.cancel_scope.cancel()
+        finally:
+            await self._link.aclose()
+
+    async def receive(self) -> Scene | Notice:
+        """Safe to cancel. Raises `VisitEndedError` once all that came before the end is read."""
+        while isinstance(event := await self.next_event(), Reply):
+            pass
+        return event
+
+    async def next_event(self) -> Scene | Notice | Reply:
+        """As `receive`, for a screen that also types lines."""
+        try:
+            return await self._told.receive()
+        except trio.EndOfChannel:
+            raise VisitEndedError(self._ending) from None
+
+    def pick(self, widget_id: str, stamp: int, text: str | None = None) -> None:
+        if self._connected:
+            self._request(Pick(id=next(self._ids), widget=widget_id, stamp=stamp, text=text))
+        elif not self._ending:
+            self._tell.send_nowait(Notice("Not connected, so that was not sent. Reconnecting…"))
+
+    def type_line(self, text: str) -> None:
+        """Exactly one `Reply` follows, unless the visit ends."""
+        if self._connected:
+            self._request(Typed(id=next(self._ids), text=text))
+        elif not self._ending:
+            unsent = RefusedError("Not connected, so that was not sent.", UNANSWERED)
+            self._tell.send_nowait(Reply(unsent))
+
+    def _request(self, request: Pick | Typed) -> None:
+        self._unanswered[request.id] = request
+        self._post.send_nowait(request)
+
+    async def _keep_up(self) -> None:
+        try:
+            while True:
+                await self._converse()
+                await self._reconnect()
+        except RefusedError as error:
+            self._ending = str(error)
+            self._tell.close()
+
+    async def _converse(self) -> None:
+        """Returns when the link is lost."""
+        async with aclosing(self._link), trio.open_nursery() as nursery:
+            nursery.start_soon(self._send_requests)
+            try:
+                while True:
+                    self._handle(await self._link.receive())
+            except (LinkError, RefusedError) as error:
+                ending = error
+            self._connected = False
+            nursery.cancel_scope.cancel()
+        if isinstance(ending, RefusedError):
+            raise ending
+
+    async def _send_requests(self) -> None:
+        async for request in self._posted:
+            # One that is no longer awaited was posted for a link that has since been lost.
+            if request.id in self._unanswered:
+                try:
+                    await self._link.send(request)
+                except RefusedError as error:
+                    self._settle(request.id, error)
+
+    def _handle(self, message: Message) -> None:
+        match message["type"]:
+            case "scene":
+                self._show(_read(message))
+            case "ok":
+                self._settle(request_id(message), None)
+            case "error":
+                self._settle(request_id(message), refusal(message))
+
+    def _settle(self, answered: object, error: RefusedError | None) -> None:
+        if isinstance(self._unanswered.pop(answered, None), Typed):
+            self._tell.send_nowait(Reply(error))
+        elif error and str(error) != self._scene.alert:
+            log = self._scene.log and replace(self._scene.log, fresh=0)
+            self._show(replace(self._scene, alert=str(error), log=log, motions=()))
+
+    def _show(self, scene: Scene) -> None:
+        self._scene = scene
+        self._tell.send_nowait(scene)
+
+    async def _reconnect(self) -> None:
+        self._tell.send_nowait(Notice("Connection lost. Reconnecting…"))
+        unanswered, self._unanswered = self._unanswered.values(), {}
+        if any(isinstance(request, Typed) for request in unanswered):
+            unknown = RefusedError("Your last line may not have arrived.", UNANSWERED)
+            self._tell.send_nowait(Reply(unknown))
+        left = self._scene
+        for pause in retry_pauses():
+            await trio.sleep(pause)
+            try:
+                scene = await self._connect(Open(page=left.page), or_lobby=True)
+            except LinkError:
+                continue
+            break
+        self._show(scene)
+        self._connected = True
+        # Only at a table does a stamp outlive the link, and so show that a pick is still due.
+        if at_table(scene) and scene.page == left.page:
+            for request in unanswered:
+                if isinstance(request, Pick) and request.stamp == scene.stamp:
+                    self.pick(request.widget, request.stamp, request.text)
+
+    async def _connect(self, page: Open | None, *, or_lobby: bool = False) -> Scene:
+        """Makes a new link, and gives its first scene."""
+        self._link = await connect(self._address, self._identity, scenes=True)
+        try:
+            with trio.move_on_after(_ARRIVAL_SECONDS):
+                refused = await self._open(page) if page else None
+                if refused and not or_lobby:
+                    raise refused
+                if refused:
+                    await self._open(Open(page="lobby"))
+                while (message := await self._link.receive())["type"] != "scene":
+                    pass
+                return replace(_read(message), alert=str(refused)) if refused else _read(message)
+            raise LinkError(f"{self._address} said welcome, but sent nothing to show.")
+        except BaseException:
+            await self._link.aclose()
+            raise
+
+    async def _open(self, page: Open) -> RefusedError | None:
+        """The scenes that come before the answer are of the page that we are leaving."""
+        page = replace(page, id=next(self._ids))
+        await self._link.send(page)
+        while (message := await self._link.receive()).get("id") != page.id:
+            pass
+        return refusal(message) if message["type"] == "error" else None
+
+
+def _read(message: Message) -> Scene:
+    try:
+        return read_scene(message)
+    except (msgspec.ValidationError, TypeError, RecursionError):
+        raise RefusedError("The server sent a screen that this cardc cannot read.") from None
