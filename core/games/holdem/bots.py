@@ -11,9 +11,9 @@ from cardd.core.games.holdem.view import PlayerView, View
 HoldemSight = Sight[View, HoldemAction]
 
 _EASY_TRIALS, _MEDIUM_TRIALS, _HARD_TRIALS = 24, 120, 400
-# A deal has 45 cards to give, which caps the hands that the rivals may choose from.
+# Only 45 cards are spare, which caps the hands that the rivals may choose from.
 _MOST_IMAGINED_HANDS = 22
-_MOST_CHOICES = 6
+_MOST_CHOICES = 10
 
 
 def check_or_fold(sight: HoldemSight) -> HoldemAction:
@@ -27,27 +27,31 @@ def easy(sight: HoldemSight, chance: Chance) -> HoldemAction:
     if view.to_act is None:
         return check_or_fold(sight)
     chances = equity(view.cards, view.board, [1], _EASY_TRIALS, chance)
-    if chances > 0.72 and chance.fraction() < (0.6 if view.price <= view.blinds[1] else 0.15):
+    if chances > 0.7 and chance.fraction() < (0.1 if _is_raised(view) else 0.5):
         return _raise(sight, 0.5)
     if not view.to_call and chance.fraction() < 0.1:
         return _raise(sight, 0.5)
-    return _call_if(sight, chances > _pot_odds(view) + (0.18 if view.board else 0.1))
+    # It takes fright only when a call would cost much of its stack.
+    at_risk = view.to_call / _me(view).stack
+    return _call_if(sight, chances > _pot_odds(view) + 0.08 + 0.2 * at_risk)
 
 
 def medium(sight: HoldemSight, chance: Chance) -> HoldemAction:
-    """Counts its rivals, bets its good hands and never bluffs. It is wary of bets, but no more."""
+    """Counts its rivals, bets its good hands and never bluffs. All bets look alike to it."""
     view = sight.view
     if view.to_act is None:
         return check_or_fold(sight)
     rivals = len(_rivals(view))
+    if not view.board:
+        chances = equity(view.cards, (), [1], _MEDIUM_TRIALS, chance)
+        if chances > (0.72 if _is_raised(view) else 0.6):
+            return _raise(sight, 0.7)
+        needed = _pot_odds(view) + 0.18 if _is_raised(view) else 0.42 + 0.02 * min(rivals, 5)
+        return _call_if(sight, chances > needed)
     chances = equity(view.cards, view.board, [1] * rivals, _MEDIUM_TRIALS, chance)
-    against_one = chances ** (1 / rivals)
-    raised = view.price > (0 if view.board else view.blinds[1])
-    if against_one > (0.85 if raised else 0.66):
+    if _lead(chances, rivals) > (0.75 if view.to_call else 0.3):
         return _raise(sight, 0.7)
-    if not view.board and not raised:
-        return _call_if(sight, against_one > 0.45 + 0.025 * rivals)
-    return _call_if(sight, chances > _pot_odds(view) + 0.12)
+    return _call_if(sight, chances > _pot_odds(view) + 0.18)
 
 
 def hard(sight: HoldemSight, chance: Chance) -> HoldemAction:
@@ -56,21 +60,46 @@ def hard(sight: HoldemSight, chance: Chance) -> HoldemAction:
     if view.to_act is None:
         return check_or_fold(sight)
     rivals = _read_rivals(sight)
+    if not view.board:
+        return _hard_before_flop(sight, rivals, chance)
     chances = equity(view.cards, view.board, rivals, _HARD_TRIALS, chance)
-    against_one = chances ** (1 / len(rivals))
-    if not view.board and view.price <= view.blinds[1]:
-        if against_one > 0.47 + 0.04 * min(len(rivals), 5):
+    lead = _lead(chances, len(rivals))
+    if view.to_call:
+        if lead > 0.55:
             return _raise(sight, 1.0)
-        return _call_if(sight, against_one > 0.32 + 0.055 * min(len(rivals), 5))
-    if not view.to_call:
-        if against_one > 0.62:
-            return _raise(sight, 1.1 if against_one > 0.8 else 0.7)
-        if len(rivals) <= 2 and chance.fraction() < 0.4 / sum(rivals):
-            return _raise(sight, 0.6)
-        return CHECK
-    if against_one > (0.75 if view.board else 0.6):
+        return _call_if(sight, chances > _pot_odds(view) + 0.03)
+    if lead > 0.25:
+        return _raise(sight, 1.2 if lead > 0.55 else 0.7)
+    if len(rivals) <= 2 and chance.fraction() < 0.5 / sum(rivals):
+        return _raise(sight, 0.6)
+    return CHECK
+
+
+def _hard_before_flop(sight: HoldemSight, rivals: list[int], chance: Chance) -> HoldemAction:
+    view, crowd = sight.view, min(len(rivals), 5)
+    chances = equity(view.cards, (), [max(rivals)], _HARD_TRIALS, chance)
+    if not _is_raised(view):
+        if chances > 0.5 + 0.02 * crowd:
+            return _raise(sight, 1.0)
+        return _call_if(sight, chances > 0.3 + 0.045 * crowd)
+    if chances > 0.62:
         return _raise(sight, 1.0)
-    return _call_if(sight, chances > _pot_odds(view) + 0.03)
+    return _call_if(sight, chances > _pot_odds(view) + 0.02 * crowd)
+
+
+def _me(view: View) -> PlayerView:
+    assert view.seat is not None
+    return view.players[view.seat]
+
+
+def _is_raised(view: View) -> bool:
+    return view.price > (0 if view.board else view.blinds[1])
+
+
+def _lead(chances: float, rivals: int) -> float:
+    """0 for an average hand among so many, and 1 for a sure winner."""
+    average = 1 / (rivals + 1)
+    return (chances - average) / (1 - average)
 
 
 def _rivals(view: View) -> list[PlayerView]:
@@ -85,7 +114,7 @@ def _read_rivals(sight: HoldemSight) -> list[int]:
         if isinstance(event, events.BoardDealt):
             after_flop = True
         elif isinstance(event, events.Raised):
-            shown[event.seat] += 2 if after_flop or not sight.view.board else 0
+            shown[event.seat] += 3 if after_flop or not sight.view.board else 0
         elif isinstance(event, events.Called) and after_flop:
             shown[event.seat] += 1
     rivals = _rivals(sight.view)
@@ -95,8 +124,7 @@ def _read_rivals(sight: HoldemSight) -> list[int]:
 
 def _pot_odds(view: View) -> float:
     """The share of the winnable pot that a call must earn to pay for itself."""
-    assert view.seat is not None
-    reach = view.players[view.seat].paid + view.to_call
+    reach = _me(view).paid + view.to_call
     out_of_reach = sum(max(0, player.paid - reach) for player in view.players)
     return view.to_call / max(1, view.pot - out_of_reach + view.to_call)
 

@@ -1,0 +1,1 @@
+"""The commands of `cardd` that work on files, and need no running server."""

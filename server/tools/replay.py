@@ -1,0 +1,97 @@
+"""`cardd replay`: plays recorded games through the rules."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from cardd.core.games.holdem import phh, recorded
+from cardd.protocol.text import clean
+from cardd.server.tools.files import MIB, failure, read_text
+
+HISTORY_LIMIT = 256 * MIB
+
+
+class Replayed(NamedTuple):
+    """One game or hand: for programs, for people, and whether the file records another result."""
+
+    fields: dict[str, Any]
+    sentence: str
+    differs: bool
+
+
+def _replay_phh(path: Path, text: str) -> Iterator[Replayed]:
+    for section in phh.sections(text):
+        place = str(path) if section.name is None else f"{path}, hand {section.name[:40]}"
+        try:
+            record = phh.read_hand(section)
+            if record is None:
+                continue
+            stacks = recorded.replay(record)
+        except phh.HistoryError as error:
+            raise failure(place, str(error)) from None
+        on_file = record.finishing_stacks
+        differs = stacks is not None and on_file is not None and stacks != on_file
+        fields = {
+            "file": str(path),
+            "hand": section.name,
+            "players": record.players,
+            "finishing_stacks": stacks,
+            "recorded_stacks": on_file,
+            "differs": differs,
+        }
+        yield Replayed(fields, f"{place}: {_tell_stacks(record, stacks)}", differs)
+
+
+def _tell_stacks(record: phh.HandRecord, stacks: list[int] | None) -> str:
+    if stacks is None:
+        return "legal so far, but the record stops before the winners are known"
+    parts = []
+    for position, stack in enumerate(stacks):
+        name = record.players[position] if record.players else f"p{position + 1}"
+        change = stack - record.starting_stacks[position]
+        notes = [f"{change:+,}"] if change else []
+        if record.finishing_stacks and record.finishing_stacks[position] != stack:
+            notes.append(f"recorded as {record.finishing_stacks[position]:,}")
+        parts.append(f"{name} {stack:,}" + (f" ({', '.join(notes)})" if notes else ""))
+    return "; ".join(parts)
+
+
+_REPLAYERS: dict[str, Callable[[Path, str], Iterator[Replayed]]] = {
+    ".phh": _replay_phh,
+    ".phhs": _replay_phh,
+}
+
+
+def _replay_file(path: Path) -> Iterator[Replayed]:
+    replayer = _REPLAYERS.get(path.suffix.lower())
+    if replayer is None:
+        raise failure(path, f"only files that end in {' or '.join(_REPLAYERS)} can be replayed")
+    games = replayer(path, read_text(path, HISTORY_LIMIT))
+    first = next(games, None)
+    if first is None:
+        raise failure(path, "there is nothing in it to replay")
+    yield first
+    yield from games
+
+
+@click.command("replay")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each hand.")
+def command(files: tuple[Path, ...], as_json: bool) -> None:
+    """Play recorded games through the rules.
+
+    Reads no-limit hold'em hands in the PHH format (.phh, .phhs) and prints the stacks that each
+    ends with. It stops at the first illegal action, with the reason and exit status 1.
+    """
+    count = differing = 0
+    for path in files:
+        for game in _replay_file(path):
+            count += 1
+            differing += game.differs
+            click.echo(json.dumps(game.fields) if as_json else clean(game.sentence))
+    if not as_json:
+        note = f" The file's own result differs in {differing:,}." if differing else ""
+        click.echo(f"Replayed {count:,}, with no illegal action.{note}")
