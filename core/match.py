@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from cardd.core.chance import Chance, derive_key
-from cardd.core.game import Action, Event, Game, RoomRequest, Sight, Told
+from cardd.core.game import Action, Event, Game, RoomRequest, Sight, Stage, Told
 from cardd.protocol.errors import Code, RefusalError
 
 AnyGame = Game[Any, Any, Any, Any]
@@ -90,6 +90,17 @@ class Match(Struct, frozen=True):
             return Sight(seat, game.view(state, seat), (), (), events)
         legal, ranges = game.legal(state, seat), game.ranges(state, seat)
         return Sight(seat, game.view(state, seat), legal, ranges, events)
+
+    def stage(
+        self,
+        seat: int | None,
+        names: Sequence[str],
+        draft: Any = None,
+        fresh: Sequence[Event] = (),
+        before: Any = None,
+    ) -> Stage[Any, Any]:
+        sight = msgspec.structs.astuple(self.sight(seat))
+        return Stage(*sight, names=names, over=self.over, draft=draft, fresh=fresh, before=before)
 
     def bot_chance(self, seat: int) -> Chance:
         """A stream for this one decision, apart from the game's own."""

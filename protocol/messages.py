@@ -95,11 +95,11 @@ class SitIn(RoomRequest, tag="sit_in"):
 
 
 class AddBot(RoomRequest, tag="add_bot", kw_only=True):
-    level: str = "medium"
+    level: str | None = None
 
 
 class Open(Request, kw_only=True):
-    """Go to a page: `lobby`, `table/CODE`, `new/GAME` (the form) or `play/GAME` (against bots).
+    """Go to a page: `lobby`, `table/CODE`, `join/CODE`, `new/GAME` or `play/GAME`.
 
     The other fields fill in the form of the last two. An option may be given as a person types it.
     """
@@ -167,12 +167,13 @@ class Range(Struct, frozen=True):
 
 
 class SeatInfo(Struct, frozen=True):
-    """A seat. An empty one has no name, and `level` is a house bot's."""
+    """A seat. An empty one has no name, `level` is a house bot's, and `left` marks who has gone."""
 
     name: str | None
     bot: bool
     connected: bool
     level: str | None = None
+    left: bool = False
 
 
 class Result(Struct, frozen=True):

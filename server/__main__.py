@@ -1,0 +1,3 @@
+from cardd.server.cli import main
+
+main()

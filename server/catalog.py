@@ -1,0 +1,103 @@
+"""The games on offer, found through the entry point group `cardd.games`."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import metadata
+from typing import Any
+
+import msgspec
+
+from cardd.core.codec import Codec
+from cardd.core.match import AnyGame
+from cardd.core.options import read_record, unknown
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import GameInfo
+from cardd.server.table import Table
+
+log = logging.getLogger(__name__)
+
+
+class Offer:
+    """A game, with what the server works out about it once."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self.game = game
+        self.codec = Codec(game)
+        self.bots = game.bot_levels()
+        self.info = GameInfo(
+            name=game.name,
+            title=game.title,
+            summary=game.summary,
+            min_seats=game.min_seats,
+            max_seats=game.max_seats,
+            default_seats=game.default_seats,
+            secrets=game.secrets,
+            bots=list(self.bots),
+            options=_schema(game.options_type),
+            setup=_schema(game.setup_type),
+        )
+
+    @property
+    def usual_bot(self) -> str:
+        return "medium" if "medium" in self.bots else list(self.bots)[-1]
+
+    def read_options(self, given: Mapping[str, Any] | None, seats: int) -> Any:
+        game = self.game
+        if not game.min_seats <= seats <= game.max_seats:
+            counts = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
+            raise RefusalError(
+                f"{game.title} takes {counts} players, not {seats}.", Code.BAD_OPTIONS
+            )
+        options = read_record(game.options_type, given, "option")
+        game.check_options(options, seats)
+        return options
+
+    def read_setup(self, options: Any, given: Mapping[str, Any] | None) -> Any:
+        setup = read_record(self.game.setup_type, given, "setup field")
+        self.game.check_setup(options, setup)
+        return setup
+
+    def free_seats(self, table: Table) -> int:
+        """How many newcomers could sit down now."""
+        joinable = table.status == "waiting" or "join" in self.game.room_requests
+        return table.free_seats if joinable and table.status != "over" else 0
+
+    def check_bot(self, level: str) -> None:
+        if level not in self.bots:
+            raise RefusalError(unknown("bot", level, self.bots), Code.BAD_OPTIONS)
+
+
+def _schema(record_type: type) -> dict[str, Any]:
+    """The record's JSON Schema, with its properties at the top."""
+    schema = msgspec.json.schema(record_type)
+    definitions = schema["$defs"]
+    top: dict[str, Any] = definitions.pop(schema["$ref"].rsplit("/", 1)[1])
+    return top | {"$defs": definitions} if definitions else top
+
+
+class Catalog:
+    def __init__(self, offers: Iterable[Offer]) -> None:
+        self._offers = {offer.game.name: offer for offer in offers}
+
+    @classmethod
+    def installed(cls) -> "Catalog":
+        """Every installed game that loads. One that does not is named in the log."""
+        offers = []
+        for entry in metadata.entry_points(group="cardd.games"):
+            try:
+                offers.append(Offer(entry.load()()))
+            except Exception as error:
+                log.error("The game %s (%s) did not load: %r", entry.name, entry.value, error)
+        return cls(offers)
+
+    def __iter__(self) -> Iterator[Offer]:
+        return iter(self._offers.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._offers
+
+    def __getitem__(self, name: str) -> Offer:
+        offer = self._offers.get(name) or self._offers.get(name.lower())
+        if offer is None:
+            raise RefusalError(unknown("game", name, self._offers), Code.NO_GAME)
+        return offer

@@ -1,0 +1,89 @@
+"""The `cardd` command line."""
+
+import dataclasses
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import platformdirs
+
+from cardd.protocol.messages import DEFAULT_PORT
+from cardd.server.settings import Settings
+
+# Each is a module of `tools` with a `command`, imported only when it is wanted.
+_TOOLS = ["replay"]
+
+
+class _Tools(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _TOOLS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _TOOLS:
+            return None
+        command: click.Command = importlib.import_module(f"cardd.server.tools.{cmd_name}").command
+        return command
+
+
+def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
+    for setting in reversed(dataclasses.fields(Settings)):
+        whole = setting.type is int
+        function = click.option(
+            "--" + setting.name.replace("_", "-"),
+            type=(click.IntRange if whole else click.FloatRange)(min=setting.metadata["least"]),
+            default=setting.default,
+            metavar="N" if whole else "SECONDS",
+            help=setting.metadata["help"],
+        )(function)
+    return function
+
+
+@click.group(
+    cls=_Tools,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND ...]",
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, metavar="PORT",
+              help="The TCP port. 0 takes any free one.")  # fmt: skip
+@click.option("--host", metavar="ADDRESS", help="Listen on this address only, and not on all.")
+@click.option("--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
+              help="Where players and games are kept, if not in the usual folder.")  # fmt: skip
+@click.option("--private", is_flag=True, hidden=True)
+@_setting_flags
+@click.version_option(package_name="cardd", message="cardd %(version)s")
+@click.pass_context
+def cardd(
+    ctx: click.Context,
+    /,
+    port: int,
+    host: str | None,
+    data: Path | None,
+    private: bool,
+    **settings: Any,
+) -> None:
+    """Hosts a game night. Friends join with `cardc connect HOST`.
+
+    Each flag can also be given as a variable: CARDD_PORT, CARDD_DATA and so on.
+    """
+    if ctx.invoked_subcommand is None:
+        from cardd.server.serve import serve
+
+        folder = data or platformdirs.user_data_path("cardd", appauthor=False) / "server"
+        serve(host, port, folder, private, Settings(**settings))
+
+
+def main() -> None:
+    try:
+        status = cardd.main(prog_name="cardd", auto_envvar_prefix="CARDD", standalone_mode=False)
+    except click.ClickException as error:
+        advice = " See `cardd --help`." if isinstance(error, click.UsageError) else ""
+        click.echo(f"cardd: {error.format_message()}{advice}", err=True)
+        status = error.exit_code
+    except click.Abort:
+        click.echo("cardd: Interrupted.", err=True)
+        status = 1
+    sys.exit(status)

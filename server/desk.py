@@ -1,0 +1,82 @@
+"""A known player's requests, each sent where it belongs and answered."""
+
+from cardd.protocol import messages
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import Create, Join, Joined, Ok, Request, Rooms
+from cardd.server.connection import Connection
+from cardd.server.errands import Errands
+from cardd.server.lobby import Lobby
+from cardd.server.pages.screen import Screen
+from cardd.server.rooms.room import Room
+from cardd.server.updates import UpdateFeed
+
+
+class Desk:
+    """A client follows rooms by updates, as many as it likes, or has a screen that shows one."""
+
+    def __init__(self, connection: Connection, lobby: Lobby, player: str, scenes: bool) -> None:
+        self.player = player
+        self._connection, self._lobby = connection, lobby
+        self._errands = Errands(lobby, player)
+        self._feeds: dict[str, UpdateFeed] = {}
+        self.screen = Screen(connection, self._errands) if scenes else None
+
+    def close(self) -> None:
+        for code in list(self._feeds):
+            self._unfollow(code)
+        if self.screen:
+            self.screen.close()
+
+    async def handle(self, request: Request) -> bool:
+        """Whether the request made a move."""
+        lobby = self._lobby
+        if isinstance(request, messages.RoomRequest):
+            return await self._ask_room(request)
+        if isinstance(request, Create):
+            await self._enter(await lobby.create(self.player, request), request, None)
+        elif isinstance(request, Join):
+            await self._enter(request.room, request, request.since)
+        elif isinstance(request, messages.List):
+            rooms = [lobby.describe(table) for table in await lobby.listing()]
+            self._connection.send(Rooms(id=request.id, rooms=rooms))
+        elif self.screen:
+            return await self.screen.handle(request)
+        else:
+            raise RefusalError("That needs `scenes: true` in the hello.", Code.NOT_ALLOWED)
+        return False
+
+    async def _ask_room(self, request: messages.RoomRequest) -> bool:
+        moved = False
+
+        async def work(room: Room) -> None:
+            nonlocal moved
+            moved = await self._errands.run(room, request)
+            if isinstance(request, messages.Leave):
+                self._unfollow(room.table.code)
+            # Sent from the room's task, so that it comes before the update that it causes.
+            self._connection.send(Ok(id=request.id))
+
+        await self._lobby.ask(request.room, work)
+        return moved
+
+    async def _enter(self, code: str, request: Create | Join, since: int | None) -> None:
+        async def work(room: Room) -> None:
+            await self._lobby.admit(room, self.player, request)
+            table = room.table
+            if self.screen:
+                await self.screen.follow(room)
+            else:
+                feed = UpdateFeed(self._connection, self.player, table.code)
+                await feed.follow(room, since)
+                self._unfollow(table.code)
+                self._feeds[table.code] = feed
+            seat = room.seat(self.player)
+            self._connection.send(
+                Joined(id=request.id, room=table.code, game=table.game, seat=seat)
+            )
+
+        await self._lobby.ask(code, work)
+
+    def _unfollow(self, code: str) -> None:
+        if feed := self._feeds.pop(code, None):
+            self._lobby.unwatch(code, feed)

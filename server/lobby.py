@@ -1,0 +1,172 @@
+"""All the rooms: making them, finding them, and the list of them."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import msgspec
+import trio
+
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import Create, RoomInfo, SeatRequest
+from cardd.server.catalog import Catalog
+from cardd.server.rooms.audience import Watcher
+from cardd.server.rooms.owner import RoomOwner
+from cardd.server.rooms.room import Room, Work, new_sitter
+from cardd.server.settings import Settings
+from cardd.server.store import Store
+from cardd.server.table import Table
+
+MAX_LISTED = 200
+# No vowels, so that no code is a word, and nothing that reads as another letter or digit.
+_CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ23456789"
+_CODE_LENGTH = 4
+_TRIES_AT_EACH_LENGTH = 3
+_SECONDS_BETWEEN_LISTINGS = 0.25
+
+Onlooker = Callable[[list[Table], set[str]], Awaitable[None]]
+"""Is given the open tables when they change, and the players whose own tables did."""
+
+
+def _new_code(length: int) -> str:
+    return "".join(secrets.choice(_CODE_ALPHABET) for _ in range(length))
+
+
+def _new_secret() -> bytes:
+    return secrets.token_bytes(32)
+
+
+class Lobby:
+    def __init__(
+        self, nursery: trio.Nursery, store: Store, catalog: Catalog, settings: Settings
+    ) -> None:
+        self.store, self.catalog, self.settings = store, catalog, settings
+        self.onlookers: set[Onlooker] = set()
+        self._nursery = nursery
+        self._owners: dict[str, RoomOwner] = {}
+        self._listing: list[Table] | None = None
+        self._changes = 0
+        self._affected: set[str] = set()
+        self._changed = trio.Event()
+
+    async def open(self) -> None:
+        """Takes up the rooms that never began, so that they close if nobody comes back."""
+        for code in await self.store.waiting_codes():
+            self._owner(code)
+        self._nursery.start_soon(self._tell_onlookers)
+
+    async def ask(self, code: str, work: Work) -> None:
+        """Runs `work` in the task of that room, which is loaded if need be."""
+        await self._owner(code.strip().upper()).ask(work)
+
+    def unwatch(self, code: str, watcher: Watcher) -> None:
+        if owner := self._owners.get(code):
+            owner.unwatch(watcher)
+
+    async def create(self, player: str, request: Create) -> str:
+        """The code of a new room, or of the one that this player made with the same key."""
+        if request.key is not None and (code := await self.store.code_for_key(player, request.key)):
+            return code
+        table = self._new_table(player, request)
+        await self._check_room_count(player)
+        tries = 0
+        while True:
+            code = _new_code(_CODE_LENGTH + tries // _TRIES_AT_EACH_LENGTH)
+            table = msgspec.structs.replace(table, code=code)
+            if await self.store.add_table(table, request.key):
+                self._note_change(table, table)
+                return code
+            if request.key is not None and (
+                made := await self.store.code_for_key(player, request.key)
+            ):
+                return made
+            tries += 1
+
+    async def admit(self, room: Room, player: str, request: SeatRequest) -> None:
+        """Seats a player who does not only want to watch. For use within `ask`."""
+        if request.watch or room.seat(player) is not None:
+            return
+        if player != room.table.host:
+            await self._check_room_count(player)
+        await room.sit(player, request.setup, request.entropy)
+
+    async def listing(self) -> list[Table]:
+        if self._listing is not None:
+            return self._listing
+        changes = self._changes
+        tables = self._playable(await self.store.open_tables(MAX_LISTED))
+        if changes == self._changes:
+            self._listing = tables
+        return tables
+
+    async def tables_of(self, player: str) -> list[Table]:
+        return self._playable(await self.store.tables_of(player))
+
+    def describe(self, table: Table) -> RoomInfo:
+        players = [sitter.name for sitter in table.sitters if not sitter.left]
+        free_seats = self.catalog[table.game].free_seats(table)
+        return RoomInfo(table.code, table.game, table.status, table.host, players, free_seats)
+
+    def _playable(self, tables: list[Table]) -> list[Table]:
+        return [table for table in tables if table.game in self.catalog]
+
+    def _new_table(self, player: str, request: Create) -> Table:
+        offer, bots = self.catalog[request.game], request.bots or []
+        game, wanted = offer.game, len(bots) + (not request.watch)
+        size = request.seats
+        if size is None:
+            size = max(wanted, game.min_seats) if bots else game.default_seats
+        options = offer.read_options(request.options, size)
+        if wanted > size:
+            raise RefusalError(f"{wanted} players do not fit in {size} seats.", Code.BAD_OPTIONS)
+        table = Table(
+            code="",
+            game=game.name,
+            version=game.version,
+            options=msgspec.to_builtins(options),
+            secret=_new_secret(),
+            host=player,
+            size=size,
+            seats=(None,) * size,
+        )
+        if not request.watch:
+            table = table.with_waiting(
+                new_sitter(offer, table, player, request.setup, request.entropy)
+            )
+        for seat, level in enumerate(bots, size - len(bots)):
+            offer.check_bot(level)
+            table = table.with_seat(seat, table.new_bot(level))
+        return table
+
+    async def _check_room_count(self, player: str) -> None:
+        limit = self.settings.max_rooms
+        if len(await self.tables_of(player)) >= limit:
+            raise RefusalError(
+                f"You have {limit} open tables, which is the limit. Leave or end one.", Code.LIMIT
+            )
+
+    def _owner(self, code: str) -> RoomOwner:
+        owner = self._owners.get(code)
+        if owner is None:
+            owner = RoomOwner(code, self.store, self.catalog, self.settings, self._note_change)
+            self._owners[code] = owner
+            self._nursery.start_soon(owner.run, lambda: self._owners.pop(code), name=f"room {code}")
+        return owner
+
+    def _note_change(self, before: Table, after: Table) -> None:
+        self._listing = None
+        self._changes += 1
+        if self.onlookers:
+            self._affected |= before.members | after.members
+            self._changed.set()
+
+    async def _tell_onlookers(self) -> None:
+        while True:
+            await self._changed.wait()
+            self._changed = trio.Event()
+            affected, self._affected = self._affected, set()
+            with suppress(RefusalError):
+                tables = await self.listing()
+                for onlooker in list(self.onlookers):
+                    await onlooker(tables, affected)
+            await trio.sleep(_SECONDS_BETWEEN_LISTINGS)

@@ -1,0 +1,1 @@
+"""What a person sees: each page draws a scene and answers picks on it."""

@@ -1,0 +1,197 @@
+"""The forms that lead to a seat: a new table's options, and a player's own setup."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from msgspec import inspect
+
+from cardd.core.game import Picked
+from cardd.core.options import Option, form_options, read_typed, show_value
+from cardd.protocol.messages import Create, Open, SeatRequest
+from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
+from cardd.server.catalog import Offer
+from cardd.server.pages.help import help_scene
+from cardd.server.pages.page import BACK, Navigator, Page, button
+
+_MAX_CHOICES_FOR_A_NUMBER = 10
+
+
+class Form:
+    """Values for some options. Those that no form can show are carried along as they came."""
+
+    def __init__(self, name: str, options: Mapping[str, Option], values: dict[str, Any]) -> None:
+        self.name, self.options, self.values = name, options, values
+
+    @classmethod
+    def of(cls, name: str, record_type: type, given: Mapping[str, Any] | None) -> "Form":
+        return cls(name, form_options(record_type), read_typed(record_type, given))
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values.get(name, self.options[name].default)
+
+    def fields(self) -> list[AnyWidget]:
+        return [self._field(option) for option in self.options.values()]
+
+    def enter(self, picked: Picked) -> None:
+        form, _, name = picked.widget.partition(":")
+        if form == self.name and picked.text.strip():
+            self.values[name] = self.options[name].read(picked.text)
+        elif form == self.name:
+            self.values.pop(name, None)
+
+    def _field(self, option: Option) -> Field:
+        choices, kind = option.choices, option.kind
+        if isinstance(kind, inspect.IntType) and kind.ge is not None and kind.le is not None:
+            numbers = range(kind.ge, kind.le + 1)
+            choices = list(map(str, numbers)) if len(numbers) <= _MAX_CHOICES_FOR_A_NUMBER else []
+        return Field(
+            option.label,
+            show_value(self[option.name]),
+            choices,
+            note="" if choices else option.allowed,
+            id=f"{self.name}:{option.name}",
+            pick=Pickable(hint=option.help),
+        )
+
+
+class FormPage(Page):
+    """Some forms, and a button that sends them."""
+
+    submit_label: str
+
+    def __init__(self, screen: Navigator, offer: Offer, address: str, forms: list[Form]) -> None:
+        super().__init__(screen)
+        self._offer, self._address, self._forms = offer, address, forms
+        self._helping = False
+
+    async def submit(self) -> None:
+        raise NotImplementedError
+
+    def draw(self) -> Scene:
+        game = self._offer.game
+        if self._helping:
+            return help_scene(f"{self._address}/rules", game)
+        fields = [field for form in self._forms for field in form.fields()]
+        submit = button("submit", self.submit_label, "enter", tone="good")
+        parts = [Text(game.summary, "quiet"), Text(""), Column(fields, "start"), Text(""), submit]
+        return Scene(
+            page=self._address,
+            stamp=0,
+            title=f"{self.submit_label} · {game.title}",
+            body=Column(parts, "start"),
+            prompt=f"Change what you like, then choose {self.submit_label}.",
+            menu=[button("help", "Rules", "?"), BACK],
+            scrolls=True,
+        )
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        if picked.widget == "submit":
+            await self.submit()
+        elif picked.widget == "back" and not self._helping:
+            await self.screen.open("lobby")
+        elif picked.widget in ("help", "back"):
+            self._helping = picked.widget == "help"
+        else:
+            for form in self._forms:
+                form.enter(picked)
+        return False
+
+
+class NewTablePage(FormPage):
+    submit_label = "Create table"
+
+    def __init__(self, screen: Navigator, offer: Offer, request: Open) -> None:
+        game = offer.game
+        self._table = Form("table", _table_options(offer), {})
+        if request.seats is not None:
+            self._table.values["seats"] = request.seats
+        if request.bots:
+            self._table.values |= {"bots": len(request.bots), "bot_level": request.bots[0]}
+        self._options = Form.of("option", game.options_type, request.options)
+        self._setup = Form.of("setup", game.setup_type, request.setup)
+        super().__init__(
+            screen, offer, f"new/{game.name}", [self._table, self._setup, self._options]
+        )
+
+    async def submit(self) -> None:
+        table, game = self._table, self._offer.game
+        request = Create(
+            game=game.name,
+            options=self._options.values,
+            setup=self._setup.values,
+            seats=table["seats"] if "seats" in table.options else game.default_seats,
+            bots=[table["bot_level"]] * table["bots"],
+        )
+        await _create(self.screen, request)
+
+
+class SetupPage(FormPage):
+    submit_label = "Sit down"
+
+    def __init__(
+        self,
+        screen: Navigator,
+        offer: Offer,
+        address: str,
+        given: Mapping[str, Any] | None,
+        sit: Callable[[dict[str, Any]], Awaitable[None]],
+    ) -> None:
+        self._setup, self._sit = Form.of("setup", offer.game.setup_type, given), sit
+        super().__init__(screen, offer, address, [self._setup])
+
+    async def submit(self) -> None:
+        await self._sit(self._setup.values)
+
+
+def asks_for_setup(offer: Offer, given: Mapping[str, Any] | None) -> bool:
+    return any(name not in (given or {}) for name in form_options(offer.game.setup_type))
+
+
+async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page | None:
+    """Seats the player against house bots, or gives the page that must come first.
+
+    Asked for with nothing else, it goes back to their unfinished game of that kind.
+    """
+    game, player = offer.game, screen.errands.player
+    if not (request.options or request.setup or request.seats or request.bots):
+        for table in await screen.errands.lobby.tables_of(player):
+            if (table.game, table.status, table.people) == (game.name, "playing", [player]):
+                await screen.enter(table.code, SeatRequest(watch=True))
+                return None
+
+    bots = request.bots or [offer.usual_bot]
+    seats = request.seats
+    if seats is None:
+        seats = max(len(bots) + 1, game.min_seats) if request.bots else game.default_seats
+    options = read_typed(game.options_type, request.options)
+    offer.read_options(options, seats)
+    # The last level that was named takes the seats that are left.
+    bots = [*(request.bots or []), *bots[-1:] * (seats - 1 - len(request.bots or []))]
+
+    async def sit(setup: dict[str, Any]) -> None:
+        await _create(
+            screen, Create(game=game.name, options=options, setup=setup, seats=seats, bots=bots)
+        )
+
+    if asks_for_setup(offer, request.setup):
+        return SetupPage(screen, offer, f"play/{game.name}", request.setup, sit)
+    await sit(read_typed(game.setup_type, request.setup))
+    return None
+
+
+async def _create(screen: Navigator, request: Create) -> None:
+    await screen.enter(await screen.errands.lobby.create(screen.errands.player, request), request)
+
+
+def _table_options(offer: Offer) -> dict[str, Option]:
+    game = offer.game
+    seats = inspect.IntType(ge=game.min_seats, le=game.max_seats)
+    bots = inspect.IntType(ge=0, le=game.max_seats - 1)
+    levels = inspect.LiteralType(tuple(offer.bots))
+    options = [
+        Option("seats", "How many may sit at the table, bots too.", game.default_seats, seats),
+        Option("bots", "House bots that sit down with you. You can add more later.", 0, bots),
+        Option("bot_level", "How well those bots play.", offer.usual_bot, levels),
+    ]
+    fixed_size = game.min_seats == game.max_seats
+    return {option.name: option for option in options[fixed_size:]}

@@ -1,0 +1,64 @@
+"""What `?` shows: a game's rules and options, and the keys."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from cardd.core.match import AnyGame
+from cardd.core.options import form_options, show_value
+from cardd.protocol.scene import Column, Scene, Text
+from cardd.server.pages.page import BACK
+
+_KEYS = """
+# Keys
+
+- Press the key that is shown on a choice, or click it. The arrows and Tab move the cursor, and
+  Enter picks what is under it.
+- PgUp and PgDn scroll a page, or the log at a table. Any key skips an animation.
+- At a table, / types a move, " chats, and Esc opens the menu.
+- Ctrl-R redraws the screen. Ctrl-C quits, and your seats are kept.
+- In plain mode, type a move, or the key or name of a choice. `look` tells everything again.
+"""
+
+_LOBBY = """
+# The lobby
+
+Pick a game to make a table of it. Friends who connect to this server see your table here, and
+house bots can take any seats that are left. You can also join a table that has a free seat, or
+watch any table.
+"""
+
+
+def help_scene(
+    address: str, game: AnyGame | None, options: Mapping[str, Any] | None = None, prompt: str = ""
+) -> Scene:
+    """With `options`, those of the table in hand are listed, and otherwise the defaults."""
+    page = _LOBBY if game is None else f"{game.rules()}\n\n{_options(game, options or {})}"
+    return Scene(
+        page=address,
+        stamp=0,
+        title="Help" if game is None else f"Rules · {game.title}",
+        body=Column(list(_paragraphs(f"{page}\n\n{_KEYS}"))[:-1], "start"),
+        prompt=prompt,
+        menu=[BACK],
+        scrolls=True,
+    )
+
+
+def _options(game: AnyGame, values: Mapping[str, Any]) -> str:
+    lines = [
+        f"- {option.label} ({show_value(values.get(name, option.default)) or 'none'}): {option.help}"
+        for name, option in form_options(game.options_type).items()
+    ]
+    return "# Options\n\n" + "\n".join(lines) if lines else ""
+
+
+def _paragraphs(markdown: str) -> Iterator[Text]:
+    """Headings, paragraphs and bullets, with a blank line after all but a heading."""
+    for block in re.split(r"\n\s*\n", markdown.replace("`", "").replace("**", "").strip()):
+        if block.startswith("#"):
+            yield Text(block.lstrip("# "), "strong")
+            continue
+        for item in re.split(r"\n(?=- )", block):
+            yield Text(re.sub(r"^- ", "• ", " ".join(item.split())))
+        yield Text("")

@@ -1,0 +1,117 @@
+"""The lobby: the open tables, and the games of which to make one."""
+
+from typing import Self
+
+from cardd.core.game import Picked
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Scene, Text
+from cardd.protocol.text import shorten
+from cardd.server.pages.help import help_scene
+from cardd.server.pages.page import QUIT, Navigator, Page, button
+from cardd.server.table import Table
+
+_TABLE_KEYS = "abcdefghiklmnop"
+_GAME_KEYS = "123456789"
+_MAX_OTHERS_TABLES = 30
+_PLAYERS_CELLS = 26
+
+_MENU = (
+    button("help", "Help", "?"),
+    Field("Join", note="a table's code", id="join", pick=Pickable("j", "Sit down, by code.")),
+    Field("Watch", note="a table's code", id="watch", pick=Pickable("w", "Watch, by code.")),
+    QUIT,
+)
+
+
+class LobbyPage(Page):
+    def __init__(self, screen: Navigator, own: list[Table], listed: list[Table]) -> None:
+        super().__init__(screen)
+        self._own, self._listed = own, listed
+        self._helping = False
+        self.lobby.onlookers.add(self._refresh)
+
+    @classmethod
+    async def load(cls, screen: Navigator) -> Self:
+        lobby = screen.errands.lobby
+        return cls(screen, await lobby.tables_of(screen.errands.player), await lobby.listing())
+
+    def close(self) -> None:
+        self.lobby.onlookers.discard(self._refresh)
+
+    async def _refresh(self, listed: list[Table], affected: set[str]) -> None:
+        self._listed = listed
+        if self.player in affected:
+            self._own = await self.lobby.tables_of(self.player)
+        if self._refresh in self.lobby.onlookers and not self._helping:
+            self.screen.show()
+
+    def draw(self) -> Scene:
+        if self._helping:
+            return help_scene("lobby/help", None)
+        others = [table for table in self._listed if self.player not in table.members]
+        tables = self._own + others[:_MAX_OTHERS_TABLES]
+        rows = [cell for place, table in enumerate(tables) for cell in self._row(place, table)]
+        games: list[AnyWidget] = []
+        for place, offer in enumerate(self.lobby.catalog):
+            game, key = offer.game, _GAME_KEYS[place : place + 1]
+            games += [
+                button(f"new/{game.name}", game.title, key, f"Make a table of {game.title}."),
+                Text(game.summary, "quiet", wrap=False),
+            ]
+        parts: list[AnyWidget] = [
+            Text("Tables", "strong"),
+            Grid(rows, 4) if rows else Text("There are none yet. Make the first.", "quiet"),
+            Text(""),
+            Text("New table", "strong"),
+            Grid(games, 2),
+        ]
+        return Scene(
+            page="lobby",
+            stamp=0,
+            title=f"Lobby · {self.player}",
+            body=Column(parts, "start"),
+            prompt="Pick a table, or a game to make one."
+            if rows
+            else "Pick a game to make a table.",
+            menu=_MENU,
+            scrolls=True,
+        )
+
+    def _row(self, place: int, table: Table) -> list[AnyWidget]:
+        info, title = self.lobby.describe(table), self.lobby.catalog[table.game].game.title
+        if self.player in table.members:
+            page, verb = "table", "Back to"
+        else:
+            page, verb = ("join", "Join") if info.free_seats else ("table", "Watch")
+        players = ", ".join(info.players) or "nobody yet"
+        state = f"{info.free_seats} free" if info.free_seats else table.status
+        hint = f"{verb} {table.host}'s table: {title} with {players}."
+        return [
+            button(
+                f"{page}/{table.code}", f"{verb} {table.code}", _TABLE_KEYS[place : place + 1], hint
+            ),
+            Text(title, wrap=False),
+            Text(shorten(players, _PLAYERS_CELLS), wrap=False, words=players),
+            Text(state, "good" if info.free_seats else "quiet", wrap=False),
+        ]
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        if picked.widget in ("help", "back"):
+            self._helping = picked.widget == "help"
+        elif picked.widget in ("join", "watch"):
+            if not picked.text.strip():
+                raise RefusalError(f"Give the table's code: {picked.widget} KQ7F.", Code.UNREADABLE)
+            page = "join" if picked.widget == "join" else "table"
+            await self.screen.open(f"{page}/{picked.text}")
+        elif picked.widget != QUIT.id:
+            await self.screen.open(picked.widget)
+        return False
+
+    async def typed(self, text: str) -> bool:
+        """A game's short name, or a table's code, is enough."""
+        word = text.strip().lower().removeprefix("new ")
+        if word in self.lobby.catalog:
+            return await self.pick(Picked(f"new/{word}"), 0)
+        if any(table.code == word.upper() for table in self._own + self._listed):
+            return await self.pick(Picked(f"join/{word}"), 0)
+        return await super().typed(text)

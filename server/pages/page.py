@@ -1,0 +1,89 @@
+"""What every page has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Protocol
+
+from cardd.core.game import Picked
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import SeatRequest
+from cardd.protocol.scene import AnyWidget, Button, Field, Pickable, Scene, Tone, pickables
+from cardd.protocol.text import quote
+from cardd.server.errands import Errands
+
+
+class Navigator(Protocol):
+    """The screen, as its pages know it."""
+
+    errands: Errands
+    scene: Scene
+    """The one that was last sent."""
+
+    def show(self) -> None:
+        """Sends the page's scene anew."""
+
+    async def open(self, address: str) -> None: ...
+
+    async def enter(self, code: str, request: SeatRequest) -> None:
+        """Sits down at a table, or watches it, and shows it."""
+
+
+class Page(ABC):
+    """`pick` and `typed` say whether they made a move, and raise `RefusalError` for an alert."""
+
+    def __init__(self, screen: Navigator) -> None:
+        self.screen = screen
+        self.lobby, self.player = screen.errands.lobby, screen.errands.player
+
+    @abstractmethod
+    def draw(self) -> Scene: ...
+
+    @abstractmethod
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        """`picked` is a widget of the scene that was last drawn."""
+
+    async def typed(self, text: str) -> bool:
+        scene = self.screen.scene
+        picked = find_widget(text, pickables(scene))
+        if picked is None:
+            raise not_understood(text)
+        return await self.pick(picked, scene.stamp)
+
+    def close(self) -> None:  # noqa: B027
+        """The screen has gone on to another page."""
+
+
+def button(name: str, label: str, key: str = "", hint: str = "", tone: Tone = "normal") -> Button:
+    return Button(label, tone, id=name, pick=Pickable(key, hint))
+
+
+QUIT = button("quit", "Quit", "q", "Close cardc. Your seats are kept.")
+BACK = button("back", "Back", "esc")
+
+
+def not_understood(text: str) -> RefusalError:
+    return RefusalError(f"{quote(text)} is none of the choices here.", Code.UNREADABLE)
+
+
+def find_widget(text: str, widgets: Iterable[AnyWidget]) -> Picked | None:
+    """The widget that typed words name: by its key or its label, and for a field then a value.
+
+    The first words of a button's label will do, where no other label begins with them.
+    """
+    typed = " ".join(text.split())
+    plain = typed.lower().replace("_", " ").replace("=", " ")
+    named: list[tuple[int, Picked]] = []
+    begun: list[Picked] = []
+    for widget in widgets:
+        assert widget.pick
+        label = widget.label.lower() if isinstance(widget, Button | Field) else ""
+        for name in filter(None, (widget.pick.key.lower(), label)):
+            if name == (plain or "enter"):
+                named.append((len(name), Picked(widget.id)))
+            elif isinstance(widget, Field) and plain.startswith(name + " "):
+                named.append((len(name), Picked(widget.id, typed[len(name) + 1 :].strip())))
+        if plain and label.startswith(plain + " "):
+            begun.append(Picked(widget.id))
+    if named:
+        return max(named, key=lambda found: found[0])[1]
+    return begun[0] if len(begun) == 1 else None

@@ -1,0 +1,114 @@
+"""One person's screen: the page that is open, and the scene that they were last sent."""
+
+from cardd.core.game import Picked
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import Ok, Open, Pick, Request, SeatRequest, Typed
+from cardd.protocol.scene import Scene, pickables
+from cardd.protocol.text import quote
+from cardd.server.connection import Connection
+from cardd.server.errands import Errands
+from cardd.server.pages.forms import NewTablePage, SetupPage, asks_for_setup, play_at_once
+from cardd.server.pages.lobby import LobbyPage
+from cardd.server.pages.page import Page
+from cardd.server.pages.table import TablePage
+from cardd.server.rooms.room import Room
+
+
+class Screen:
+    scene: Scene
+
+    def __init__(self, connection: Connection, errands: Errands) -> None:
+        self.errands = errands
+        self._connection, self._lobby = connection, errands.lobby
+        self._page: Page | None = None
+        self._in_request = False
+
+    def close(self) -> None:
+        self._turn_to(None)
+
+    def show(self, alert: str = "") -> None:
+        # A request gets one scene, at its end, however much changes on the way.
+        if self._page and not self._in_request:
+            self.scene = self._page.draw()
+            self.scene.alert = alert or self.scene.alert
+            self._connection.send(self.scene)
+
+    async def handle(self, request: Request) -> bool:
+        """`open` is answered before its scene, and a pick or a typed line after."""
+        self._in_request = True
+        try:
+            moved = await self._obey(request)
+        except RefusalError as refusal:
+            self._in_request = False
+            self.show(refusal.message)
+            raise
+        self._in_request = False
+        if isinstance(request, Open):
+            self._connection.send(Ok(id=request.id))
+            self.show()
+        else:
+            self.show()
+            self._connection.send(Ok(id=request.id))
+        return moved
+
+    async def open(self, address: str, request: Open | None = None) -> None:
+        request = request or Open(page=address)
+        match address.split("/"):
+            case ["lobby", *_]:
+                self._turn_to(await LobbyPage.load(self))
+            case ["table", code, *_]:
+                await self.enter(code, SeatRequest(watch=True))
+            case ["join", code, *_]:
+                await self._join(code)
+            case ["new", game, *_]:
+                self._turn_to(NewTablePage(self, self._lobby.catalog[game], request))
+            case ["play", game, *_]:
+                if page := await play_at_once(self, self._lobby.catalog[game], request):
+                    self._turn_to(page)
+            case _:
+                raise RefusalError(f"There is no page {quote(address)}.", Code.BAD_REQUEST)
+
+    async def enter(self, code: str, request: SeatRequest) -> None:
+        async def work(room: Room) -> None:
+            await self._lobby.admit(room, self.errands.player, request)
+            await self.follow(room)
+
+        await self._lobby.ask(code, work)
+
+    async def follow(self, room: Room) -> None:
+        """Turns to the room's table. For use within its task."""
+        self._turn_to(await TablePage.load(self, room))
+
+    async def _join(self, code: str) -> None:
+        """Takes a seat, by way of the game's questions if it has any."""
+
+        async def sit(setup: dict[str, object]) -> None:
+            await self.enter(code, SeatRequest(setup=setup))
+
+        async def work(room: Room) -> None:
+            player, offer = self.errands.player, room.offer
+            newcomer = room.table.seat_of(player) is None and offer.free_seats(room.table)
+            if newcomer and asks_for_setup(offer, None):
+                self._turn_to(SetupPage(self, offer, f"join/{room.table.code}", None, sit))
+            else:
+                await self._lobby.admit(room, player, SeatRequest())
+                await self.follow(room)
+
+        await self._lobby.ask(code, work)
+
+    async def _obey(self, request: Request) -> bool:
+        if isinstance(request, Open):
+            await self.open(request.page, request)
+            return False
+        assert self._page
+        if isinstance(request, Typed):
+            return await self._page.typed(request.text)
+        assert isinstance(request, Pick)
+        if all(widget.id != request.widget for widget in pickables(self.scene)):
+            raise RefusalError("That choice is no longer open.", Code.STALE)
+        return await self._page.pick(Picked(request.widget, request.text or ""), request.stamp)
+
+    def _turn_to(self, page: Page | None) -> None:
+        if self._page:
+            self._page.close()
+        self._page = page

@@ -1,0 +1,41 @@
+"""Who a `hello` comes from. A name belongs to its token for good."""
+
+import re
+import secrets
+
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import PROTOCOL, Hello
+from cardd.protocol.text import MAX_NAME, clean, name_key
+from cardd.server.store import Store
+
+_TOKEN_LENGTHS = range(32, 129)
+_HOUSE_BOT_NAME = re.compile(r"(random|easy|medium|hard) bot( \d+)?")
+
+
+async def identify(store: Store, hello: Hello) -> tuple[str, str]:
+    """The player's name and token. A new player is stored first."""
+    if hello.protocol != PROTOCOL:
+        raise RefusalError(
+            f"This server speaks protocol {PROTOCOL}, not {hello.protocol}.", Code.UNSUPPORTED
+        )
+    token = hello.token or secrets.token_urlsafe(32)
+    if hello.token and (name := await store.player(token)):
+        return name, token
+    if len(token) not in _TOKEN_LENGTHS or (hello.token and not hello.name):
+        raise RefusalError("This server does not know that token.", Code.BAD_TOKEN)
+    name = _read_name(hello.name)
+    # The second look is for a client that sent the same hello twice at once.
+    if not await store.add_player(name, token) and await store.player(token) != name:
+        raise RefusalError(f"The name {name} is taken here. Choose another.", Code.NAME_TAKEN)
+    return name, token
+
+
+def _read_name(given: str) -> str:
+    name = " ".join(clean(given[: 10 * MAX_NAME]).split())
+    if len(name) > MAX_NAME or len(given) > 10 * MAX_NAME:
+        raise RefusalError(f"A name is at most {MAX_NAME} characters.", Code.BAD_NAME)
+    if not name:
+        raise RefusalError("A name needs at least one visible character.", Code.BAD_NAME)
+    if _HOUSE_BOT_NAME.fullmatch(name_key(name)):
+        raise RefusalError(f"{name} is a house bot's name. Choose another.", Code.NAME_TAKEN)
+    return name

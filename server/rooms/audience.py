@@ -1,0 +1,136 @@
+"""Who is connected to a room, and what each of them has yet to hear."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from cardd.core.game import Event, Told
+from cardd.core.match import Match
+from cardd.protocol.messages import SeatInfo
+from cardd.server.table import Table
+
+_REMARKS_KEPT = 50
+
+
+class Remark(NamedTuple):
+    """A line of chat, or without a speaker the room's own. `moves` had been made by then."""
+
+    speaker: str | None
+    text: str
+    moves: int
+
+
+class News(NamedTuple):
+    """What one seat is told at one time. All who share a seat number share `frames`."""
+
+    table: Table
+    match: Match | None
+    seats: Sequence[SeatInfo]
+    seat: int | None
+    events: Sequence[Event]
+    frames: dict[str, bytes]
+
+    @property
+    def names(self) -> list[str]:
+        return [sitter.name for sitter in self.table.sitters]
+
+    @property
+    def turn(self) -> int:
+        return self.match.turn(self.seat) if self.match else 0
+
+    @property
+    def deciding(self) -> bool:
+        return self.match is not None and self.seat in self.match.deciding
+
+
+class Watcher(Protocol):
+    """One connection's interest in a room."""
+
+    player: str
+    paced: bool
+    """Whether a person is looking, for whom bots should slow down."""
+
+    def hear(self, news: News) -> None: ...
+
+    def hear_remark(self, remark: Remark) -> None: ...
+
+    def hear_fault(self, message: str) -> None: ...
+
+
+class Audience:
+    def __init__(self) -> None:
+        self.watchers: dict[Watcher, None] = {}
+        self.remarks: deque[Remark] = deque(maxlen=_REMARKS_KEPT)
+        self._backlogs: dict[Watcher, Sequence[Event]] = {}
+        self._told: list[Told] = []
+        self._table: Table | None = None
+        self._match: Match | None = None
+        self._seats: list[SeatInfo] = []
+        self._seat_numbers: dict[str, int] = {}
+        self._comings_and_goings = False
+
+    def add(self, watcher: Watcher, backlog: Sequence[Event]) -> None:
+        """The watcher's first news will hold `backlog`, whatever the others are told then."""
+        self.watchers[watcher] = None
+        self._backlogs[watcher] = backlog
+        self._comings_and_goings = True
+
+    def remove(self, watcher: Watcher) -> None:
+        self.watchers.pop(watcher, None)
+        self._comings_and_goings = True
+
+    def note(self, told: Sequence[Told]) -> None:
+        """Events that are on disk, for the next `publish`."""
+        self._told += told
+
+    def remark(self, remark: Remark) -> None:
+        self.remarks.append(remark)
+        for watcher in list(self.watchers):
+            watcher.hear_remark(remark)
+
+    def publish(self, table: Table, match: Match | None) -> None:
+        """Tells each watcher what changed for their seat. A secret move is no news to others."""
+        for_all = table is not self._table
+        if for_all or self._comings_and_goings:
+            for_all = self._take_roll(table) or for_all
+        before, self._table, self._match = self._match, table, match
+        told, self._told = self._told, []
+        backlogs, self._backlogs = self._backlogs, {}
+
+        by_seat: dict[int | None, News] = {}
+        for watcher in list(self.watchers):
+            seat = self._seat_numbers.get(watcher.player)
+            if watcher in backlogs:
+                watcher.hear(News(table, match, self._seats, seat, backlogs[watcher], {}))
+                continue
+            if seat not in by_seat:
+                events = [item.event for item in told if item.reaches(seat)]
+                by_seat[seat] = News(table, match, self._seats, seat, events, {})
+            news = by_seat[seat]
+            if for_all or news.events or _decision(before, seat) != _decision(match, seat):
+                watcher.hear(news)
+
+    def _take_roll(self, table: Table) -> bool:
+        """Works out who sits where and who is connected, and says whether that changed."""
+        present = {watcher.player for watcher in self.watchers}
+        seats = [
+            SeatInfo(
+                name=sitter.name,
+                bot=sitter.level is not None,
+                connected=sitter.house or (sitter.name in present and not sitter.left),
+                level=sitter.level,
+                left=sitter.left,
+            )
+            if sitter
+            else SeatInfo(name=None, bot=False, connected=False)
+            for sitter in table.seats
+        ]
+        self._seat_numbers = {
+            player: seat for player in table.people if (seat := table.seat_of(player)) is not None
+        }
+        changed, self._seats, self._comings_and_goings = seats != self._seats, seats, False
+        return changed
+
+
+def _decision(match: Match | None, seat: int | None) -> tuple[int, bool] | None:
+    return None if match is None or seat is None else (match.turn(seat), seat in match.deciding)

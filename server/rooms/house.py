@@ -1,0 +1,94 @@
+"""House bots: they think beside the room, and hand their moves in as anyone does."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import trio
+
+from cardd.core.game import Action, Sight
+from cardd.core.match import Match
+from cardd.protocol.errors import Code, RefusalError
+from cardd.server.rooms.room import Room, Work
+
+log = logging.getLogger(__name__)
+
+# A bot's effort is a count of steps. This is only the net under one that never returns.
+_DEADLINE = 30.0
+_PAUSE_AFTER_STORE_FAILURE = 2.0
+
+
+class House:
+    def __init__(
+        self, nursery: trio.Nursery, queue: Callable[[Work], object], pause: float
+    ) -> None:
+        self._nursery, self._queue, self._pause = nursery, queue, pause
+        self._thinking: set[int] = set()
+
+    def prompt(self, room: Room) -> None:
+        """Sets every bot that has a decision thinking."""
+        for seat in room.match.deciding if room.match else ():
+            sitter = room.table.seats[seat]
+            if sitter and sitter.level and seat not in self._thinking:
+                self._thinking.add(seat)
+                self._nursery.start_soon(self._move, room, room.match, seat, sitter.level)
+
+    async def _move(self, room: Room, match: Match, seat: int, level: str) -> None:
+        sight = match.sight(seat)
+        watchers = room.audience.watchers
+        # With nobody connected there is no hurry either, and a table of bots must not spin.
+        paced = not watchers or any(watcher.paced for watcher in watchers)
+        earliest = trio.current_time() + (self._pause if paced and len(sight.legal) > 1 else 0)
+        action = await self._think(room, match, sight, level)
+        await trio.sleep_until(earliest)
+
+        async def hand_in(room: Room) -> None:
+            try:
+                await self._play(room, match, sight, action)
+            finally:
+                self._thinking.discard(seat)
+
+        self._queue(hand_in)
+
+    async def _think(
+        self, room: Room, match: Match, sight: Sight[Any, Any], level: str
+    ) -> Action | None:
+        """None if the bot failed."""
+        assert sight.seat is not None
+        if len(sight.legal) == 1:
+            only_move: Action = sight.legal[0]
+            return only_move
+        try:
+            bot, chance = room.offer.bots[level], match.bot_chance(sight.seat)
+            if level == "random" or level in match.game.quick_bots:
+                action: Action = bot(sight, chance)
+                return action
+            with trio.fail_after(_DEADLINE):
+                return await trio.to_thread.run_sync(bot, sight, chance, abandon_on_cancel=True)
+        except Exception:
+            log.exception("Room %s: the %s bot failed", room.table.code, level)
+            return None
+
+    async def _play(
+        self, room: Room, match: Match, sight: Sight[Any, Any], action: Action | None
+    ) -> None:
+        seat, now = sight.seat, room.match
+        assert seat is not None
+        if not now or now.turn(seat) != match.turn(seat) or not room.table.sitters[seat].level:
+            return
+        try:
+            await room.act_for_bot(seat, action or _default_action(now, seat))
+        except RefusalError as refusal:
+            if refusal.code == Code.STORAGE:
+                await trio.sleep(_PAUSE_AFTER_STORE_FAILURE)
+            elif now is match and action is None:
+                raise RuntimeError(f"the default action was refused: {refusal}") from None
+            elif now is match:
+                log.error("Room %s: a bot's %r was refused: %s", room.table.code, action, refusal)
+                await self._play(room, match, sight, None)
+            # Otherwise the table changed while the bot thought, and it will be prompted again.
+
+
+def _default_action(match: Match, seat: int) -> Action:
+    action: Action = match.game.default_action(match.sight(seat), match.bot_chance(seat))
+    return action

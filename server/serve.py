@@ -1,0 +1,85 @@
+"""`cardd` with no command: serves until it is told to stop."""
+
+import logging
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import filelock
+import trio
+
+from cardd.protocol.messages import DEFAULT_PORT
+from cardd.server.catalog import Catalog
+from cardd.server.listener import ListenError, accept_forever, open_port, reachable_at, with_port
+from cardd.server.service import is_loopback, open_service
+from cardd.server.settings import Settings
+from cardd.server.store import StoreError
+
+
+def serve(host: str | None, port: int, data: Path, private: bool, settings: Settings) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    try:
+        with open_port(host, port) as listening, _own_folder(data, private) as folder:
+            trio.run(_run, listening, host or "0.0.0.0", folder, private, settings)
+    except (ListenError, StoreError) as error:
+        raise click.ClickException(str(error)) from None
+
+
+@contextmanager
+def _own_folder(data: Path, private: bool) -> Iterator[Path]:
+    """The data folder, locked. A private server makes do with a passing one if that is in use."""
+    lock = filelock.FileLock(data / "cardd.lock")
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        if not private:
+            raise StoreError(f"Another cardd is using {data}. Choose another --data.") from None
+    except OSError as error:
+        raise StoreError(f"Cannot keep games in {data}: {error.strerror}.") from None
+    if not lock.is_locked:
+        with tempfile.TemporaryDirectory(prefix="cardd-") as passing:
+            yield Path(passing)
+        return
+    try:
+        yield data
+    finally:
+        lock.release()
+
+
+async def _run(
+    listening: socket.socket, host: str, folder: Path, private: bool, settings: Settings
+) -> None:
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        async with (
+            open_service(folder, Catalog.installed(), settings) as service,
+            trio.open_nursery() as nursery,
+        ):
+            click.echo("\n".join(_banner(listening, host)))
+            nursery.start_soon(accept_forever, listening, service)
+            if private:
+                nursery.start_soon(_stop_when_input_ends)
+            await anext(signals)
+            nursery.cancel_scope.cancel()
+
+
+async def _stop_when_input_ends() -> None:
+    """The parent holds the other end of the pipe, so this sees it go however it dies."""
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as pipe:
+        await trio.to_thread.run_sync(pipe.read, abandon_on_cancel=True)
+    signal.raise_signal(signal.SIGTERM)
+
+
+def _banner(listening: socket.socket, host: str) -> Iterator[str]:
+    port = listening.getsockname()[1]
+    yield f"cardd listening on {with_port(host, port)}"
+    for address in reachable_at(listening):
+        who = "Only this computer can join" if is_loopback(address) else "Friends join"
+        where = address if port == DEFAULT_PORT else with_port(address, port)
+        yield f"{who}, with: cardc connect {where}"
+    yield "Ctrl-C stops the server. Games go on when it starts again."

@@ -1,0 +1,139 @@
+"""One connection from `hello` to `bye`: who it is, its pace, and one answer to each request."""
+
+import logging
+from typing import Any
+
+import trio
+
+from cardd.protocol.errors import ByeCode, Code, RefusalError
+from cardd.protocol.frames import BadFrameError, FrameTooLargeError, unpack_from_client
+from cardd.protocol.messages import (
+    PROTOCOL,
+    Error,
+    Hello,
+    Ping,
+    Pong,
+    Request,
+    Welcome,
+    read_request,
+    request_id,
+)
+from cardd.server.allowance import Allowance
+from cardd.server.connection import Connection
+from cardd.server.desk import Desk
+from cardd.server.lobby import Lobby
+from cardd.server.players import identify
+
+log = logging.getLogger(__name__)
+
+_PINGS_BEFORE_LOST = 3
+_MOVE_TYPES = frozenset({"act", "pick", "typed"})
+
+
+class Session:
+    """`online` is shared by all sessions, and holds each player's newest connection."""
+
+    def __init__(self, connection: Connection, lobby: Lobby, online: dict[str, Connection]) -> None:
+        self._connection, self._lobby, self._online = connection, lobby, online
+        self._settings = settings = lobby.settings
+        self._allowance = Allowance(settings.request_rate, settings.request_burst, "requests")
+        self._hello_deadline = trio.current_time() + settings.hello_timeout
+        self._desk: Desk | None = None
+
+    async def run(self) -> None:
+        connection = self._connection
+        try:
+            with connection.reading:
+                while (body := await self._next_frame()) is not None:
+                    await self._answer(body)
+        except FrameTooLargeError as error:
+            connection.say_bye(ByeCode.TOO_LARGE, f"{error} This is a cardd game server.")
+        except Exception:
+            log.exception("A connection failed")
+            connection.say_bye(ByeCode.FAULT, "The server met a fault. Its log has the cause.")
+        finally:
+            connection.close()
+            if self._desk:
+                self._desk.close()
+                if self._online.get(self._desk.player) is connection:
+                    del self._online[self._desk.player]
+
+    async def _next_frame(self) -> bytes | None:
+        connection, settings = self._connection, self._settings
+        if self._desk is None:
+            with trio.move_on_at(self._hello_deadline):
+                await trio.lowlevel.checkpoint_if_cancelled()
+                return await connection.receive()
+            message = f"No hello came within {settings.hello_timeout:g} seconds."
+        elif self._desk.screen is None:
+            return await connection.receive()
+        else:
+            for silences in range(_PINGS_BEFORE_LOST):
+                if silences:
+                    connection.send(Ping())
+                with trio.move_on_after(settings.silence_timeout / _PINGS_BEFORE_LOST):
+                    return await connection.receive()
+            message = f"Nothing came for {settings.silence_timeout:g} seconds."
+        connection.say_bye(ByeCode.TIMEOUT, message)
+        return None
+
+    async def _answer(self, body: bytes) -> None:
+        message: dict[str, Any] = {}
+        too_fast = self._allowance.refusal()
+        try:
+            message = _unpack(body)
+            # A legal move is never limited, and only trying a move tells whether it is legal.
+            if too_fast and message["type"] not in _MOVE_TYPES:
+                raise too_fast
+            if await self._handle(read_request(message)):
+                return
+        except RefusalError as refusal:
+            answer = too_fast or refusal
+            error = Error(id=request_id(message), code=answer.code, message=answer.message)
+            self._connection.send(error)
+        if not too_fast:
+            self._allowance.spend()
+        elif message.get("type") in _MOVE_TYPES:
+            # It was no move after all, yet the work is done: the next request pays in time.
+            await trio.sleep(1 / self._settings.request_rate)
+
+    async def _handle(self, request: Request) -> bool:
+        """Whether the request made a move."""
+        if isinstance(request, Ping):
+            self._connection.send(Pong(id=request.id))
+        elif isinstance(request, Pong):
+            pass
+        elif isinstance(request, Hello):
+            await self._greet(request)
+        elif self._desk is None:
+            raise RefusalError("Say `hello` first.", Code.NOT_ALLOWED)
+        else:
+            return await self._desk.handle(request)
+        return False
+
+    async def _greet(self, hello: Hello) -> None:
+        if self._desk is not None:
+            raise RefusalError("You have already said hello.", Code.NOT_ALLOWED)
+        lobby, connection = self._lobby, self._connection
+        player, token = await identify(lobby.store, hello)
+        rooms = [table.code for table in await lobby.tables_of(player)]
+        if older := self._online.get(player):
+            older.say_bye(ByeCode.REPLACED, f"{player} has connected from somewhere else.")
+        self._online[player] = connection
+        self._desk = Desk(connection, lobby, player, scenes=hello.scenes)
+        games = [offer.info for offer in lobby.catalog]
+        connection.send(
+            Welcome(
+                id=hello.id, protocol=PROTOCOL, name=player, token=token, games=games, rooms=rooms
+            )
+        )
+        if self._desk.screen:
+            await self._desk.screen.open("lobby")
+            self._desk.screen.show()
+
+
+def _unpack(body: bytes) -> dict[str, Any]:
+    try:
+        return unpack_from_client(body)
+    except BadFrameError as error:
+        raise RefusalError(str(error), Code.BAD_FRAME) from None

@@ -1,0 +1,143 @@
+"""SQLite, off the event loop. All the writes that are waiting share one commit."""
+
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import trio
+
+from cardd.protocol.errors import Code, RefusalError
+from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class StoreError(Exception):
+    """The database cannot be opened."""
+
+
+@dataclass(slots=True)
+class _Write:
+    work: Callable[[sqlite3.Connection], Any]
+    done: trio.Event = field(default_factory=trio.Event)
+    value: Any = None
+    error: Exception | None = None
+
+
+class Database:
+    """A failure of the disk is a `RefusalError`: nothing was stored, and the next try may work."""
+
+    def __init__(self, writer: sqlite3.Connection, reader: sqlite3.Connection) -> None:
+        self._writer, self._reader = writer, reader
+        # Threads of their own, so that thinking bots never hold up a commit.
+        self._write_thread, self._read_thread = trio.CapacityLimiter(1), trio.CapacityLimiter(1)
+        self._waiting: list[_Write] = []
+        self._wake = trio.Event()
+
+    async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Runs `work` in a transaction, and returns once that is on disk."""
+        write = _Write(work)
+        self._waiting.append(write)
+        self._wake.set()
+        # The write happens whether or not its caller is cancelled, so the caller must learn of it.
+        with trio.CancelScope(shield=True):
+            await write.done.wait()
+        if isinstance(write.error, sqlite3.Error):
+            raise _refusal("write to", write.error)
+        if write.error:
+            raise write.error
+        return cast(T, write.value)
+
+    async def read(self, query: str, *values: object) -> list[Any]:
+        try:
+            return await trio.to_thread.run_sync(
+                lambda: self._reader.execute(query, values).fetchall(), limiter=self._read_thread
+            )
+        except sqlite3.Error as error:
+            raise _refusal("read from", error) from None
+
+    async def commit_forever(self, scope: trio.CancelScope) -> None:
+        with scope:
+            while True:
+                await self._wake.wait()
+                self._wake = trio.Event()
+                batch, self._waiting = self._waiting, []
+                await trio.to_thread.run_sync(self._commit, batch, limiter=self._write_thread)
+                for write in batch:
+                    write.done.set()
+
+    def _commit(self, batch: Sequence[_Write]) -> None:
+        try:
+            with self._writer:
+                self._writer.execute("BEGIN IMMEDIATE")
+                for write in batch:
+                    write.value = write.work(self._writer)
+        except Exception as error:
+            if len(batch) == 1 or isinstance(error, sqlite3.OperationalError):
+                for write in batch:
+                    write.error = error
+            else:
+                # One bad write must not fail those that shared its commit.
+                for write in batch:
+                    self._commit([write])
+
+
+def _refusal(verb: str, error: sqlite3.Error) -> RefusalError:
+    log.error("Cannot %s the store: %s", verb, error)
+    return RefusalError(f"The server cannot {verb} its store ({error}). Try again.", Code.STORAGE)
+
+
+@asynccontextmanager
+async def open_database(path: Path) -> AsyncIterator[Database]:
+    with closing(_prepare(path)) as writer, closing(_connect(path)) as reader:
+        database = Database(writer, reader)
+        # Shielded, so that those who write as they shut down are still served.
+        scope = trio.CancelScope(shield=True)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(database.commit_forever, scope)
+            try:
+                yield database
+            finally:
+                scope.cancel()
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+
+
+def _prepare(path: Path) -> sqlite3.Connection:
+    """A connection to the database, which is made or migrated first."""
+    connection = None
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)
+        connection = _connect(path)
+        _migrate(connection)
+    except (OSError, sqlite3.Error, StoreError) as error:
+        if connection:
+            connection.close()
+        raise StoreError(f"Cannot open {path}: {getattr(error, 'strerror', error)}.") from None
+    return connection
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    (owner,) = connection.execute("PRAGMA application_id").fetchone()
+    if owner != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise StoreError("it is another program's database")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"a newer cardd wrote it (schema {version}; this one knows {len(MIGRATIONS)})"
+        )
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")
+    # On macOS a plain fsync leaves the data in the drive's cache.
+    connection.execute("PRAGMA fullfsync = ON")
+    for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+        marks = f"PRAGMA user_version = {number}; PRAGMA application_id = {APPLICATION_ID};"
+        connection.executescript(f"BEGIN; {migration} {marks} COMMIT;")

@@ -1,0 +1,40 @@
+"""The database's tables. Its `user_version` counts the migrations that it has had."""
+
+APPLICATION_ID = int.from_bytes(b"card", "big")
+
+# A released migration is never edited: a change is a new one at the end.
+MIGRATIONS = [
+    """
+    CREATE TABLE players (
+        name_key TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        token_hash BLOB NOT NULL UNIQUE
+    );
+    CREATE TABLE tables (
+        code TEXT PRIMARY KEY,
+        creator TEXT NOT NULL,
+        create_key TEXT,
+        status TEXT NOT NULL,
+        changed REAL NOT NULL,
+        record BLOB NOT NULL
+    );
+    CREATE UNIQUE INDEX tables_by_key ON tables (creator, create_key) WHERE create_key IS NOT NULL;
+    CREATE INDEX open_tables ON tables (status, changed) WHERE status != 'over';
+    CREATE TABLE members (
+        player TEXT NOT NULL,
+        code TEXT NOT NULL,
+        PRIMARY KEY (player, code)
+    ) WITHOUT ROWID;
+    CREATE INDEX members_by_table ON members (code);
+    CREATE TABLE moves (
+        code TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        record BLOB NOT NULL,
+        PRIMARY KEY (code, number)
+    ) WITHOUT ROWID;
+    CREATE TABLE snapshots (
+        code TEXT PRIMARY KEY,
+        record BLOB NOT NULL
+    );
+    """,
+]

@@ -1,0 +1,86 @@
+"""The stored record of a room: its game, and who sits where. Each change gives a new record."""
+
+from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cardd.core.chance import derive_key
+from cardd.protocol.messages import Result, Status
+
+# Seat numbers are never used again in a game, and an audience is 64 bits.
+MAX_EVER_SEATED = 60
+
+
+class Sitter(Struct, frozen=True, omit_defaults=True):
+    """A player, or with `house` a house bot. `level` is the bot that makes this seat's moves."""
+
+    name: str
+    house: bool = False
+    level: str | None = None
+    setup: dict[str, Any] = {}
+    entropy: str = ""
+    left: bool = False
+
+
+class Table(Struct, frozen=True, kw_only=True):
+    """`seats` has a None for each empty seat until play begins, and from then on only grows.
+
+    `size` is how many may sit at once. A table that is over without a `result` was closed: it
+    never began, or its game failed.
+    """
+
+    code: str
+    game: str
+    version: int
+    options: dict[str, Any]
+    secret: bytes
+    host: str
+    size: int
+    seats: tuple[Sitter | None, ...]
+    seats_at_start: int = 0
+    status: Status = "waiting"
+    result: Result | None = None
+
+    @property
+    def sitters(self) -> list[Sitter]:
+        return [sitter for sitter in self.seats if sitter]
+
+    @property
+    def people(self) -> list[str]:
+        """The players who have a seat and have not left it."""
+        return [sitter.name for sitter in self.sitters if not sitter.house and not sitter.left]
+
+    @property
+    def members(self) -> set[str]:
+        """Those for whom this is one of their tables."""
+        return {*self.people, self.host}
+
+    @property
+    def free_seats(self) -> int:
+        taken = sum(not sitter.left or sitter.level is not None for sitter in self.sitters)
+        return min(self.size - taken, MAX_EVER_SEATED - len(self.sitters))
+
+    def seat_of(self, player: str) -> int | None:
+        """The seat that is or was theirs."""
+        for seat, sitter in enumerate(self.seats):
+            if sitter and not sitter.house and sitter.name == player:
+                return seat
+        return None
+
+    def chance_key(self) -> bytes:
+        entropy = (sitter.entropy for sitter in self.sitters[: self.seats_at_start])
+        return derive_key(self.secret, *entropy)
+
+    def with_seat(self, seat: int, sitter: Sitter | None) -> Self:
+        return replace(self, seats=(*self.seats[:seat], sitter, *self.seats[seat + 1 :]))
+
+    def with_waiting(self, sitter: Sitter) -> Self:
+        """Before play, people fill the seats from the first and bots from the last."""
+        empty = [seat for seat, other in enumerate(self.seats) if other is None]
+        return self.with_seat(empty[-1] if sitter.house else empty[0], sitter)
+
+    def new_bot(self, level: str) -> Sitter:
+        name, taken = f"{level.capitalize()} bot", {sitter.name for sitter in self.sitters}
+        numbered = (f"{name} {number}" for number in range(2, len(taken) + 2))
+        return Sitter(next(n for n in (name, *numbered) if n not in taken), True, level)
