@@ -85,7 +85,8 @@ def _paint_place(canvas: Canvas, area: Rect, card: Card) -> None:
 def _outline(canvas: Canvas, area: Rect, card: Card, style: Style) -> None:
     if area.height < 3:
         return
-    top_left, top_right, low_left, low_right, flat, side = _OUTLINES.get(card.mark, _PLAIN_OUTLINE)
+    glyphs = list(_OUTLINES.get(card.mark, _PLAIN_OUTLINE))
+    top_left, top_right, low_left, low_right, flat, side = glyphs
     canvas.put(area.x, area.y, top_left + flat * (area.width - 2) + top_right, style)
     canvas.put(area.x, area.bottom - 1, low_left + flat * (area.width - 2) + low_right, style)
     for y in range(area.y + 1, area.bottom - 1):

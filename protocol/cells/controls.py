@@ -1,6 +1,6 @@
 """Buttons and fields."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cardd.protocol.cells.box import Box, Room, key_label
 from cardd.protocol.cells.canvas import Canvas, Ground, Rect, Span, Style
@@ -10,6 +10,7 @@ from cardd.protocol.text import clean, shorten, width
 _LEAST_LABEL = 16
 _LEAST_ENTRY = 6
 _MOST_ENTRY = 28
+_BACK_ARROW = "/‹"
 
 
 def shared_widths(widgets: Sequence[AnyWidget]) -> dict[type, tuple[int, int]]:
@@ -66,10 +67,17 @@ def measure_field(field: Field, room: Room) -> Box:
                 (note, Style("quiet")),
             ],
         )
+        canvas.places[field.id + _BACK_ARROW] = Rect(x + caption + 1, y, 3, 1)
         if here:
             canvas.mark(Rect(x, y, caption + 2, 1), "cursor")
 
     return Box(cells + width(note), 1, paint)
+
+
+def steps_back(places: Mapping[str, Rect], field_id: str, x: int, y: int) -> bool:
+    """Whether a cell is on the arrow that leads to a field's previous choice."""
+    arrow = places.get(field_id + _BACK_ARROW)
+    return arrow is not None and arrow.holds(x, y)
 
 
 def _has_cursor(widget: Button | Field, canvas: Canvas) -> bool:

@@ -70,17 +70,18 @@ class Layout(NamedTuple):
 def fits(scene: Scene, columns: int, rows: int) -> bool:
     """Whether a window of this size can show the scene."""
     plans = reversed(_plans(scene, columns, rows))
-    return any(arrange(scene, columns, rows, plan).fits for plan in plans)
+    return any(_arrange(scene, columns, rows, plan).fits for plan in plans)
 
 
-def lay_out(scene: Scene, columns: int, rows: int, kept: Plan | None = None) -> Layout | None:
-    """The largest drawing that fits, or None. The `kept` plan stays for as long as it can."""
+def lay_out(scene: Scene, columns: int, rows: int, last: Layout | None = None) -> Layout | None:
+    """The largest drawing that fits, or None. The `last` one's plan stays for as long as it can."""
     plans = _plans(scene, columns, rows)
-    if kept in plans and (layout := arrange(scene, columns, rows, kept)).fits:
-        return layout
+    if last and last.plan in plans and (layout := _arrange(scene, columns, rows, last.plan)).fits:
+        lowest = layout.window.bottom - layout.body.height
+        return layout if scene.scrolls else layout._replace(y=min(last.y, lowest))
     cramped = None
     for plan in plans:
-        layout = arrange(scene, columns, rows, plan)
+        layout = _arrange(scene, columns, rows, plan)
         if layout.fits and (scene.log is None or layout.log.height >= _WANTED_LOG_ROWS):
             return layout
         if layout.fits:
@@ -97,7 +98,7 @@ def _plans(scene: Scene, columns: int, rows: int) -> list[Plan]:
     return [Plan(scale, place) for place in places for scale in scales]
 
 
-def arrange(scene: Scene, columns: int, rows: int, plan: Plan) -> Layout:
+def _arrange(scene: Scene, columns: int, rows: int, plan: Plan) -> Layout:
     width, height = columns, rows - _FRAME_ROWS
     if plan.log_beside:
         width -= min(48, max(30, columns // 4))
@@ -115,8 +116,7 @@ def arrange(scene: Scene, columns: int, rows: int, plan: Plan) -> Layout:
     elif scene.log is not None and not plan.log_beside:
         log_rows = max(1, height - body.height)
     else:
-        # In steps, so that a line more or less seldom moves it.
-        y += max(0, height - body.height) // 8 * 3
+        y += max(0, height - body.height) // 2
     window = Rect(0, 1, width, height - log_rows)
     if plan.log_beside:
         log = Rect(width, 1, columns - width, height)

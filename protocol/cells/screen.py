@@ -15,7 +15,7 @@ _MENU_GAP = 2
 
 
 class Viewing(NamedTuple):
-    """What the client adds to a scene. `status` takes the place of the alert or prompt."""
+    """What the client adds to a scene. `status` takes the place of the prompt."""
 
     scroll: int = 0
     log_scroll: int = 0
@@ -28,7 +28,7 @@ def to_text(scene: Scene, columns: int, rows: int) -> str:
     """The screen as a terminal without colour shows it."""
     canvas = Canvas(columns, rows)
     if layout := lay_out(scene, columns, rows):
-        paint(canvas, scene, layout, Viewing())
+        paint(canvas, scene, layout, Viewing(status=alert_line(scene)))
     else:
         paint_message(canvas, too_small(columns, rows))
     return canvas.text()
@@ -53,7 +53,7 @@ def paint(canvas: Canvas, scene: Scene, layout: Layout, viewing: Viewing) -> Non
         _paint_scroll_bar(canvas, layout.window, viewing.scroll, layout.most_scroll)
     if scene.log is not None:
         _paint_log(canvas, scene.log, layout, viewing)
-    _paint_status(canvas, scene, viewing.status)
+    paint_status(canvas, viewing.status or prompt_line(scene), canvas.area.height - 2)
     _paint_menu(canvas, scene.menu, viewing.advice)
 
 
@@ -106,15 +106,19 @@ def _paint_log(canvas: Canvas, log: Log, layout: Layout, viewing: Viewing) -> No
         canvas.put(area.right - len(newer), area.bottom - 1, newer, Style("key", "button"))
 
 
-def _paint_status(canvas: Canvas, scene: Scene, status: Line | None) -> None:
-    """One line, which grows upwards over the log rather than cut a reason short."""
-    _, _, columns, rows = canvas.area
-    if status is None and scene.alert:
-        status = Line("! " + scene.alert, "bad")
-    if status is None:
-        status = Line(scene.prompt, "notice" if scene.your_turn else "strong")
+def alert_line(scene: Scene) -> Line | None:
+    return Line("! " + scene.alert, "bad") if scene.alert else None
+
+
+def prompt_line(scene: Scene) -> Line:
+    return Line(scene.prompt, "notice" if scene.your_turn else "strong")
+
+
+def paint_status(canvas: Canvas, status: Line, row: int) -> None:
+    """One line, which grows upwards rather than cut a reason short."""
+    columns = canvas.area.width
     lines = wrap(clean(status.text), columns - 2)[:_MOST_STATUS_ROWS]
-    for y, text in enumerate(lines, rows - 1 - len(lines)):
+    for y, text in enumerate(lines, row + 1 - len(lines)):
         canvas.fill(Rect(0, y, columns, 1), "plate")
         canvas.put(1, y, text, toned(status.tone))
 

@@ -1,0 +1,51 @@
+"""Which widget Enter would pick."""
+
+from collections.abc import Mapping
+
+from cardd.protocol.cells.canvas import Rect
+from cardd.protocol.scene import Scene, pickables
+
+# How much farther a step sideways counts than one straight ahead.
+_DETOUR = 0.2
+
+
+class Cursor:
+    """`on` is a widget's id, or empty while hidden. `moved` tells that the person put it there."""
+
+    def __init__(self) -> None:
+        self.on = ""
+        self.moved = False
+
+    def move_to(self, widget_id: str) -> None:
+        self.on, self.moved = widget_id, True
+
+    def settle(self, scene: Scene) -> None:
+        """Finds its place in a new scene. At a game it shows itself only where it is asked to."""
+        keys = {each.id: each.pick.key for each in pickables(scene) if each.pick}
+        if self.on in keys and self.moved:
+            return
+        starts = [widget_id for widget_id, key in keys.items() if key == "enter"]
+        if scene.scrolls:
+            in_menu = {item.id for item in scene.menu}
+            in_body = [widget_id for widget_id in keys if widget_id not in in_menu]
+            starts = [self.on] if self.on in in_body else starts + in_body
+        self.on, self.moved = next(iter(starts), ""), False
+
+
+def neighbour(start: Rect, direction: str, places: Mapping[str, Rect]) -> str | None:
+    """The nearest place `up`, `down`, `left` or `right` of `start`."""
+    distances = {}
+    for widget_id, place in places.items():
+        across = max(place.x - start.right + 1, start.x - place.right + 1, 0)
+        down = max(place.y - start.bottom + 1, start.y - place.bottom + 1, 0)
+        ahead = {
+            "up": start.y - place.bottom,
+            "down": place.y - start.bottom,
+            "left": start.x - place.right,
+            "right": place.x - start.right,
+        }[direction]
+        if ahead >= 0 and direction in ("up", "down"):
+            distances[widget_id] = (ahead + min(across * _DETOUR, 1.9), across, place.x)
+        elif ahead >= 0:
+            distances[widget_id] = (down, ahead, place.y)
+    return min(distances, key=distances.__getitem__, default=None)

@@ -1,0 +1,204 @@
+"""What keys and clicks mean. Most only change the view; the rest become intents."""
+
+from typing import Literal, NamedTuple
+
+from cardd.client.terminal.cursor import neighbour
+from cardd.client.terminal.drawing import CANCEL, SEND
+from cardd.client.terminal.editor import Editor
+from cardd.client.terminal.keys import Click, Event, Paste, Wheel
+from cardd.client.terminal.view import View
+from cardd.protocol.cells.canvas import Rect
+from cardd.protocol.cells.controls import steps_back
+from cardd.protocol.cells.layout import Layout
+from cardd.protocol.scene import AnyWidget, Field, Scene
+
+
+class Send(NamedTuple):
+    widget: str
+    stamp: int
+    text: str | None = None
+
+
+Intent = Send | Literal["quit", "redraw", "suspend"]
+
+_ALWAYS: dict[Event, Intent] = {
+    "ctrl-c": "quit",
+    "ctrl-l": "redraw",
+    "ctrl-r": "redraw",
+    "ctrl-z": "suspend",
+}
+_ROWS_PER_NOTCH = 3
+
+
+class Inputs:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._stamp = 0
+        self._typed: Send | None = None  # Offered again if it is refused.
+        self._cycled: Send | None = None  # A choice that the scene does not show yet.
+
+    def show(self, scene: Scene) -> None:
+        view = self._view
+        view.show(scene)
+        self._stamp, self._cycled = scene.stamp, None
+        if scene.alert and self._typed and not view.editor:
+            field = view.picks.get(self._typed.widget)
+            if isinstance(field, Field):
+                view.editor = Editor(field, self._typed.text or "")
+            self._typed = None
+
+    def handle(self, event: Event) -> Intent | None:
+        view = self._view
+        if event in _ALWAYS:
+            return _ALWAYS[event]
+        if view.scene is None or view.layout is None:
+            return None
+        self._typed = None
+        if view.editor:
+            return self._edit(view.editor, event)
+        if view.motions:
+            view.motions.clear()
+            return None
+        view.alert_seen = True
+        match event:
+            case Click():
+                return self._click(event, view.layout)
+            case Wheel(x, y, down):
+                self._scroll(down * _ROWS_PER_NOTCH, view.layout, view.layout.log.holds(x, y))
+            case Paste(text):
+                self._type_into_field(text.strip())
+            case _:
+                return self._press(event, view.scene, view.layout)
+        return None
+
+    def _press(self, key: str, scene: Scene, layout: Layout) -> Intent | None:
+        view = self._view
+        current = view.picks.get(view.cursor.on)
+        if key != "enter" and (owner := self._owner_of(key)):
+            return self._pick(owner)
+        match key:
+            case "enter" | " " if current:
+                return self._pick(current)
+            case "left" | "right" if isinstance(current, Field) and current.choices:
+                return self._cycle(current, 1 if key == "right" else -1)
+            case "up" | "down" | "left" | "right":
+                self._step(key, scene, layout)
+            case "tab" | "backtab":
+                self._tab(1 if key == "tab" else -1)
+            case "pageup" | "pagedown":
+                area = layout.window if layout.most_scroll else layout.log
+                self._scroll(max(1, area.height - 2) * (1 if key == "pagedown" else -1), layout)
+            case "home" | "end":
+                self._scroll(1_000_000 * (1 if key == "end" else -1), layout)
+            case _ if key.isdigit():
+                self._type_into_field(key)
+        return None
+
+    def _owner_of(self, key: str) -> AnyWidget | None:
+        """The widget with this key, or the one that Caps Lock hides."""
+        owners = {w.pick.key: w for w in reversed(self._view.picks.values()) if w.pick}
+        return owners.get(key) or owners.get(key.lower())
+
+    def _pick(self, widget: AnyWidget, step: int = 1) -> Intent | None:
+        view = self._view
+        if widget.id == "quit":
+            return "quit"
+        if view.scene and view.scene.scrolls and widget not in view.scene.menu:
+            view.cursor.move_to(widget.id)
+        if not isinstance(widget, Field):
+            return Send(widget.id, self._stamp)
+        if widget.choices:
+            return self._cycle(widget, step)
+        view.editor = Editor(widget, widget.value)
+        return None
+
+    def _cycle(self, field: Field, step: int) -> Send:
+        ahead = self._cycled
+        value = ahead.text if ahead and ahead.widget == field.id else field.value
+        index = field.choices.index(value) + step if value in field.choices else 0
+        self._cycled = Send(field.id, self._stamp, field.choices[index % len(field.choices)])
+        return self._cycled
+
+    def _type_into_field(self, text: str) -> None:
+        field = self._view.picks.get(self._view.cursor.on)
+        if isinstance(field, Field) and not field.choices:
+            self._view.editor = Editor(field, "")
+            self._view.editor.insert(text)
+
+    def _click(self, click: Click, layout: Layout) -> Intent | None:
+        view = self._view
+        if (
+            layout.most_scroll
+            and layout.window.holds(*click)
+            and click.x == layout.window.right - 1
+        ):
+            upper = click.y < layout.window.y + layout.window.height // 2
+            view.scroll_page(layout.window.height // 2 * (-1 if upper else 1))
+            return None
+        places = view.body_places() if layout.window.holds(*click) else self._menu_places()
+        # The innermost widget is the last to be placed.
+        for widget_id, place in reversed(places.items()):
+            if place.holds(*click):
+                back = steps_back(view.places, widget_id, *click)
+                return self._pick(view.picks[widget_id], -1 if back else 1)
+        return None
+
+    def _menu_places(self) -> dict[str, Rect]:
+        view = self._view
+        ids = [item.id for item in view.scene.menu if item.pick] if view.scene else []
+        return {key: view.places[key] for key in ids if key in view.places}
+
+    def _step(self, direction: str, scene: Scene, layout: Layout) -> None:
+        """To the nearest widget in sight; or else the page scrolls; or else on to the menu."""
+        view, window = self._view, layout.window
+        body, menu = view.body_places(), self._menu_places()
+        down = {"up": -1, "down": 1}.get(direction, 0)
+        near = {k: p for k, p in body.items() if p.bottom >= window.y and p.y <= window.bottom}
+        start = (near | menu).get(view.cursor.on)
+        if start is None:
+            target = next(iter(reversed(near) if down < 0 and scene.scrolls else near), None)
+        else:
+            along_the_menu = view.cursor.on in menu and not down
+            target = neighbour(start, direction, menu if along_the_menu else near)
+        if target is None and not view.scroll_page(down) and start and down > 0:
+            target = neighbour(start, direction, menu)
+        if target:
+            view.cursor.move_to(target)
+            view.follow_cursor()
+        elif not body and not layout.most_scroll:
+            view.scroll_log(down)
+
+    def _tab(self, step: int) -> None:
+        view = self._view
+        ids = list(view.picks)
+        if ids:
+            index = ids.index(view.cursor.on) + step if view.cursor.on in ids else min(0, step)
+            view.cursor.move_to(ids[index % len(ids)])
+            view.follow_cursor()
+
+    def _scroll(self, rows: int, layout: Layout, over_log: bool = False) -> None:
+        if layout.most_scroll and not over_log:
+            self._view.scroll_page(rows)
+        else:
+            self._view.scroll_log(rows)
+
+    def _edit(self, editor: Editor, event: Event) -> Intent | None:
+        view = self._view
+        if isinstance(event, Click):
+            for button, key in ((SEND, "enter"), (CANCEL, "esc")):
+                if button.id in view.places and view.places[button.id].holds(*event):
+                    return self._edit(editor, key)
+            # With nothing typed there is nothing to lose, so the click goes to what it is on.
+            if editor.untouched and event.y < view.rows - 2:
+                view.editor = None
+                return self.handle(event)
+        elif isinstance(event, Paste):
+            editor.insert(event.text.strip())
+        elif event in ("enter", "esc"):
+            view.editor, view.alert_seen = None, True
+            if event == "enter" and (editor.text or editor.field.value):
+                self._typed = Send(editor.field.id, self._stamp, editor.text)
+                return self._typed
+        elif isinstance(event, str):
+            editor.press(event)
+        return None

@@ -1,0 +1,104 @@
+"""The colours and attributes for each style, with 256 colours, with 8 and with none."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from cardd.protocol.cells.canvas import Ground, Ink, Style
+
+BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE = range(8)
+
+
+class Palette(IntEnum):
+    """Each colour below is a pair: xterm's number among 256, and the one among 8."""
+
+    RICH = 0
+    BASIC = 1
+
+
+_Colour = tuple[int, int]
+
+_GROUNDS: dict[Ground, _Colour] = {
+    "page": (233, BLACK),
+    "bar": (237, BLUE),
+    "felt": (22, GREEN),
+    "plate": (235, BLACK),
+    "active": (220, YELLOW),
+    "face": (231, WHITE),
+    "back": (25, BLUE),
+    "button": (24, BLUE),
+    "entry": (238, BLUE),
+}
+_INKS: dict[Ink, _Colour] = {
+    "normal": (253, WHITE),
+    "quiet": (246, WHITE),
+    "strong": (231, WHITE),
+    "good": (120, GREEN),
+    "bad": (210, RED),
+    "notice": (222, YELLOW),
+    "key": (220, YELLOW),
+    "trace": (240, WHITE),
+    "rail": (71, BLACK),
+    "pattern": (153, WHITE),
+    "c": (16, BLACK),
+    "d": (160, RED),
+    "h": (160, RED),
+    "s": (16, BLACK),
+}
+_FOUR_COLOURS: dict[Ink, _Colour] = {"c": (28, GREEN), "d": (26, BLUE)}
+# Inks that would be lost on a ground.
+_INKS_ON: dict[Ground, dict[Ink, _Colour]] = {
+    "felt": {
+        "normal": (253, BLACK),
+        "quiet": (151, BLACK),
+        "good": (120, BLACK),
+        "bad": (217, BLACK),
+        "notice": (222, BLACK),
+        "trace": (28, BLACK),
+    },
+    "button": {"quiet": (250, WHITE), "bad": (217, WHITE)},
+    "bar": {"quiet": (249, WHITE)},
+    "face": {"trace": (172, MAGENTA)},
+    "active": {"strong": (16, BLACK), "notice": (16, BLACK)},
+}
+_MARKED_GROUNDS: dict[str | None, dict[Ground, _Colour]] = {
+    "highlight": {"face": (230, WHITE), "plate": (94, MAGENTA)},
+    "chosen": {"face": (159, CYAN), "back": (31, CYAN), "page": (24, BLUE), "felt": (24, BLUE)},
+    "target": {"face": (194, WHITE), "page": (236, BLACK), "felt": (29, GREEN)},
+    "dim": {"face": (248, WHITE), "back": (239, BLACK)},
+}
+_CURSOR_INK, _CURSOR_GROUND = (16, BLACK), (222, YELLOW)
+
+
+class Look(NamedTuple):
+    """A colour of None is the terminal's own."""
+
+    ink: int | None = None
+    ground: int | None = None
+    bold: bool = False
+    dim: bool = False
+    underline: bool = False
+    reverse: bool = False
+
+
+def look(style: Style, palette: Palette | None, four_colours: bool = False) -> Look:
+    ink, ground, mark = style.ink, style.ground or "page", style.mark
+    on_card = ground in ("face", "back")
+    bold = (style.bold or mark in ("highlight", "chosen")) and mark != "dim"
+    underline = mark in ("target", "chosen") and not on_card
+    if palette is None:
+        reverse = mark == "cursor" or ground == "active"
+        return Look(None, None, bold, mark == "dim" or ink == "quiet", underline, reverse)
+    back = _MARKED_GROUNDS.get(mark, {}).get(ground, _GROUNDS[ground])
+    if mark == "cursor":
+        back = _CURSOR_GROUND
+    if ink == "edge":
+        return Look(back[palette], back[palette])
+    if mark == "dim" and not on_card:
+        ink = "quiet"
+    fore = _INKS_ON.get(ground, {}).get(ink, _INKS[ink])
+    if four_colours:
+        fore = _FOUR_COLOURS.get(ink, fore)
+    if mark == "cursor" and ground != "face":
+        fore = _CURSOR_INK
+    # Among 8 colours, bold black is grey.
+    return Look(fore[palette], back[palette], bold and fore[palette] != BLACK, underline=underline)

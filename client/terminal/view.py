@@ -1,0 +1,117 @@
+"""What the person is looking at: the scene, and all that the client keeps beside it."""
+
+from cardd.client.terminal.cursor import Cursor
+from cardd.client.terminal.editor import Editor
+from cardd.client.terminal.motions import MotionQueue
+from cardd.protocol.cells.canvas import Canvas, Rect
+from cardd.protocol.cells.layout import Layout, lay_out
+from cardd.protocol.cells.screen import most_log_scroll
+from cardd.protocol.scene import AnyWidget, Field, Scene, Seat, pickables, walk
+
+_ROWS_AROUND_THE_CURSOR = 2
+
+
+class View:
+    """`layout` is None before the first scene, and while the window is too small.
+
+    `picks` holds what can be picked, by id. `places` is where the last drawing put each widget.
+    """
+
+    def __init__(self, columns: int, rows: int, motion: bool = True) -> None:
+        self.columns, self.rows = columns, rows
+        self.scene: Scene | None = None
+        self.layout: Layout | None = None
+        self.picks: dict[str, AnyWidget] = {}
+        self.places: dict[str, Rect] = {}
+        self.cursor = Cursor()
+        self.editor: Editor | None = None
+        self.motions = MotionQueue()
+        self.notice = ""
+        self.alert_seen = False
+        self.scroll = 0
+        self.log_scroll = 0
+        self._plays_motions = motion
+        self._rung_for: tuple[str, int] | None = None
+
+    def show(self, scene: Scene) -> None:
+        last, self.scene, self.notice = self.scene, scene, ""
+        self.alert_seen = False
+        new_page = last is None or (last.page, last.scrolls) != (scene.page, scene.scrolls)
+        if new_page:
+            self.cursor, self.scroll, self.log_scroll = Cursor(), 0, 0
+        if last is None or last.page != scene.page:
+            self.motions.clear()
+        if self._plays_motions:
+            self.motions.add(scene)
+        self.picks = {widget.id: widget for widget in pickables(scene)}
+        self.cursor.settle(scene)
+        self._keep_editor(same_page=last is not None and last.page == scene.page)
+        same_shape = last is not None and not new_page and _seats(last) == _seats(scene)
+        self.layout = lay_out(scene, self.columns, self.rows, self.layout if same_shape else None)
+        if self.log_scroll and scene.log:
+            self.log_scroll += scene.log.fresh
+        self._stay_in_range()
+        under_cursor = self.picks.get(self.cursor.on)
+        if new_page and under_cursor and under_cursor.pick and under_cursor.pick.key == "enter":
+            self.follow_cursor()
+
+    def resize(self, columns: int, rows: int) -> None:
+        self.columns, self.rows = columns, rows
+        self.layout = lay_out(self.scene, columns, rows) if self.scene else None
+        self._stay_in_range()
+        if self.cursor.moved:
+            self.follow_cursor()
+
+    def bell_is_due(self) -> bool:
+        """True once for each decision that is this person's, when the motions have played."""
+        scene = self.scene
+        if scene is None or self.motions or not scene.your_turn:
+            return False
+        rung_for, self._rung_for = self._rung_for, (scene.page, scene.stamp)
+        return rung_for != self._rung_for
+
+    def scroll_page(self, rows: int) -> bool:
+        """Scrolls as far as it can, and tells whether that was any way at all."""
+        before = self.scroll
+        self.scroll += rows
+        self._stay_in_range()
+        return self.scroll != before
+
+    def scroll_log(self, rows: int) -> None:
+        self.log_scroll -= rows
+        self._stay_in_range()
+
+    def body_places(self) -> dict[str, Rect]:
+        """Where the body's pickable widgets lie, those scrolled out of sight too."""
+        if self.layout is None:
+            return {}
+        canvas = Canvas(0, 0)
+        self.layout.body.paint(canvas, self.layout.x, self.layout.y - self.scroll)
+        return {key: place for key, place in canvas.places.items() if key in self.picks}
+
+    def follow_cursor(self) -> None:
+        place = self.body_places().get(self.cursor.on)
+        if place and self.layout:
+            window = self.layout.window
+            margin = min(_ROWS_AROUND_THE_CURSOR, window.height // 4)
+            below = max(0, place.bottom + margin - window.bottom)
+            self.scroll_page(min(below, place.y - margin - window.y))
+
+    def _keep_editor(self, same_page: bool) -> None:
+        if self.editor:
+            field = self.picks.get(self.editor.field.id)
+            if same_page and isinstance(field, Field):
+                self.editor.field = field
+            else:
+                self.editor = None
+
+    def _stay_in_range(self) -> None:
+        if self.scene and self.layout:
+            log = self.scene.log
+            most = most_log_scroll(log, self.layout) if log and self.log_scroll else 0
+            self.log_scroll = max(0, min(self.log_scroll, most))
+            self.scroll = max(0, min(self.scroll, self.layout.most_scroll))
+
+
+def _seats(scene: Scene) -> int:
+    return sum(isinstance(widget, Seat) for widget in walk(scene.body))
