@@ -32,7 +32,6 @@ class BotSeat:
         if isinstance(request, Create):
             request = replace(request, key=secrets.token_hex(16))
         self._entry = replace(request, id=next(self._ids))
-        self._setup = request.setup
         self._room = ""
         self._turn: int | None = None
         self._move: Act | None = None
@@ -57,12 +56,14 @@ class BotSeat:
     async def _connect(self) -> None:
         self._link = await connect(self._address, self._identity, scenes=False)
         await self._link.send(self._entry)
+        if self._move:
+            await self._link.send(self._move)
 
     async def _next_decision(self) -> Message:
         while True:
             assert self._link
             try:
-                if update := await self._handle(self._link, await self._link.receive()):
+                if update := self._handle(await self._link.receive()):
                     return update
             except LinkError as error:
                 _log.warning("%s: %s Reconnecting.", self._name, error)
@@ -77,16 +78,14 @@ class BotSeat:
             except LinkError:
                 continue
 
-    async def _handle(self, link: Link, message: Message) -> Message | None:
+    def _handle(self, message: Message) -> Message | None:
         answers_move = self._move is not None and message.get("id") == self._move.id
+        # The first update may come before `joined` does.
+        if message["type"] in ("joined", "update") and not self._room:
+            self._room = message["room"]
+            self._entry = Join(id=self._entry.id, room=self._room, setup=self._entry.setup)
+            _log.info("%s sits at the table %s.", self._name, self._room)
         match message["type"]:
-            case "joined":
-                self._room = message["room"]
-                if isinstance(self._entry, Create):
-                    _log.info("%s created the table %s.", self._name, self._room)
-                    self._entry = Join(id=self._entry.id, room=self._room, setup=self._setup)
-                if self._move:
-                    await link.send(self._move)
             case "update" if message["room"] == self._room:
                 return self._take(message)
             case "ok" if answers_move:

@@ -14,6 +14,7 @@ class Narrator:
     def __init__(self) -> None:
         self._page = ""
         self._told_log: list[str] = []
+        self._told_menu: list[str] = []
         self._interrupted = False
 
     def interrupt(self) -> None:
@@ -27,22 +28,31 @@ class Narrator:
         if before is None:
             return ["", scene.title, *news, *describe(scene.body), *self.reminder()]
         if _calls_for_the_body(scene, before):
-            return [*news, *describe(scene.body), *self._question(_menu(scene) != _menu(before))]
-        # Where the log speaks, it has told what changed in the body.
+            return [*news, *describe(scene.body), *self._question(), *self._new_in_menu()]
+        # Where the log speaks, it has told what changed, and who is next is soon heard too.
         lines = news or _added(describe(scene.body), describe(before.body))
-        if scene.prompt and scene.prompt != before.prompt:
+        if scene.prompt and scene.prompt != before.prompt and (before.your_turn or not news):
             lines.append(scene.prompt)
-        return lines + _added(_choices(scene) + _menu(scene), _choices(before) + _menu(before))
+        choices = _choices(walk(scene.body))
+        if _added(choices, _choices(walk(before.body))):
+            lines += _listed("Choices", choices)
+        return lines + self._new_in_menu()
 
     def whole(self) -> list[str]:
         return [self.scene.title, *describe(self.scene.body), *self.reminder()]
 
     def reminder(self) -> list[str]:
-        return self._question(with_menu=True)
+        self._told_menu.clear()
+        return self._question() + self._new_in_menu()
 
-    def _question(self, with_menu: bool) -> list[str]:
+    def _question(self) -> list[str]:
         prompt = [self.scene.prompt] if self.scene.prompt else []
-        return prompt + _choices(self.scene) + (_menu(self.scene) if with_menu else [])
+        return prompt + _listed("Choices", _choices(walk(self.scene.body)))
+
+    def _new_in_menu(self) -> list[str]:
+        new = _added(_choices(self.scene.menu), self._told_menu)
+        self._told_menu += new
+        return _listed("Also", new)
 
     def _news(self, scene: Scene, follows_on: bool) -> list[str]:
         if scene.log is None:
@@ -54,26 +64,23 @@ class Narrator:
 
 
 def _calls_for_the_body(scene: Scene, before: Scene) -> bool:
+    if not at_table(scene):
+        return False
     if scene.your_turn:
         return not before.your_turn or scene.stamp != before.stamp
     # What gives a person something new to pick, outside their turn, is the end of the game.
-    return at_table(scene) and bool(_added(_controls(scene), _controls(before)))
+    return bool(_added(_controls(scene), _controls(before)))
 
 
 def _controls(scene: Scene) -> list[str]:
     return [widget.id for widget in pickables(scene)]
 
 
-def _choices(scene: Scene) -> list[str]:
-    return _listed("Choices", walk(scene.body))
+def _choices(widgets: Iterable[AnyWidget]) -> list[str]:
+    return [choice(widget) for widget in widgets if widget.pick]
 
 
-def _menu(scene: Scene) -> list[str]:
-    return _listed("Also", scene.menu)
-
-
-def _listed(heading: str, widgets: Iterable[AnyWidget]) -> list[str]:
-    choices = [choice(widget) for widget in widgets if widget.pick]
+def _listed(heading: str, choices: list[str]) -> list[str]:
     return [f"{heading}: {'; '.join(choices)}."] if choices else []
 
 

@@ -7,7 +7,7 @@ import trio
 from cardd.client.console import Console
 from cardd.client.errors import RefusedError
 from cardd.client.narrator import Narrator
-from cardd.client.visit import UNANSWERED, Notice, Reply, Visit, at_table
+from cardd.client.visit import UNANSWERED, Notice, Reply, Visit, is_still_due
 from cardd.protocol.errors import Code
 from cardd.protocol.scene import Scene, pickables
 
@@ -104,9 +104,7 @@ class _Dialogue:
             return self._scene.page == before.page
         if refusal.code == UNANSWERED:
             await self._until(lambda: self._connected)
-            # Had a move arrived, the table's stamp would have changed.
-            now = self._scene
-            return at_table(now) and (now.page, now.stamp) == (before.page, before.stamp)
+            return is_still_due(before, self._scene)
         return False
 
     async def _until(self, condition: Callable[[], bool]) -> None:

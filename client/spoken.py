@@ -22,8 +22,9 @@ _SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
 
 
 def describe(widget: AnyWidget) -> list[str]:
-    """What there is to read. A button that can be picked is left to `choice`."""
-    if isinstance(widget, Button) and widget.pick:
+    """What there is to read. Buttons and empty fields are left to `choice`."""
+    empty_field = isinstance(widget, Field) and not widget.value
+    if widget.pick and (empty_field or isinstance(widget, Button)):
         return []
     return [line for line in _lines(widget) if line.strip()]
 
@@ -33,7 +34,8 @@ def choice(widget: AnyWidget) -> str:
     key = widget.pick.key if widget.pick else ""
     key = key.strip() if len(key) == 1 else ""
     if isinstance(widget, Field):
-        name, key = widget.label, f"{key} and a value".strip()
+        form = "" if widget.value else _form(widget)
+        name, key = widget.label, f"{key} and {form or 'a value'}" if key else form
     else:
         name = widget.label if isinstance(widget, Button) else _phrase(_lines(widget))
     return f"{name} ({key})" if key else name
@@ -55,12 +57,16 @@ def _lines(widget: AnyWidget) -> list[str]:
         case Button():
             return [widget.label]
         case Field():
-            form = widget.note or ", ".join(widget.choices)
-            return [f"{widget.label}: {widget.value or 'empty'}" + (f" ({form})" if form else "")]
+            form = _form(widget)
+            return [f"{widget.label}: {widget.value}" + (f" ({form})" if form else "")]
         case Log():
             return [line.text for line in widget.lines]
         case _:
             return _group_lines(widget)
+
+
+def _form(field: Field) -> str:
+    return field.note or ", ".join(field.choices)
 
 
 def _group_lines(group: Group) -> list[str]:
@@ -73,9 +79,10 @@ def _group_lines(group: Group) -> list[str]:
         case Ring():
             return describe(group.center) + _flat(parts)
         case Grid():
-            across = max(1, group.columns)
-            starts = range(0, len(parts), across)
-            return [_phrase(_flat(parts[start : start + across])) for start in starts]
+            # Here a button's label is kept, since it names its row.
+            cells, across = [_lines(child) for child in group.children], max(1, group.columns)
+            starts = range(0, len(cells), across)
+            return [_phrase(_flat(cells[start : start + across])) for start in starts]
         case Row() if all(len(part) <= 1 for part in parts):
             return [_phrase(_flat(parts))]
         case _:

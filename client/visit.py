@@ -40,7 +40,16 @@ class Reply(NamedTuple):
 
 
 def at_table(scene: Scene) -> bool:
-    return scene.page.startswith("table/")
+    """The game itself, and not a page that lies over it, such as its rules."""
+    return scene.page.startswith("table/") and scene.page.count("/") == 1
+
+
+def is_still_due(before: Scene, now: Scene) -> bool:
+    """Whether a move that was sent in the scene `before` has not counted.
+
+    Only at a table does a stamp outlive the link.
+    """
+    return at_table(now) and (now.page, now.stamp) == (before.page, before.stamp)
 
 
 class Visit:
@@ -173,8 +182,7 @@ class Visit:
             break
         self._show(scene)
         self._connected = True
-        # Only at a table does a stamp outlive the link, and so show that a pick is still due.
-        if at_table(scene) and scene.page == left.page:
+        if is_still_due(left, scene):
             for request in unanswered:
                 if isinstance(request, Pick) and request.stamp == scene.stamp:
                     self.pick(request.widget, request.stamp, request.text)

@@ -1,0 +1,117 @@
+"""A visit against scripted servers: what it sends, and how it comes back."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from cardd.client import link
+from cardd.client.identities import identity_for
+from cardd.client.visit import Notice, Visit, VisitEndedError
+from cardd.protocol.messages import Open
+from cardd.protocol.scene import Line, Log
+from support.mock_server import mock_server, scene
+
+TABLE = scene("table/KQ7F", stamp=5)
+LOST = Notice("Connection lost. Reconnecting…")
+
+
+@asynccontextmanager
+async def visiting(*scripts, page=None):
+    with mock_server(*scripts) as address:
+        visit = Visit(address, identity_for("mock", "Ana"))
+        await visit.arrive(page)
+        async with visit.kept_up():
+            yield visit
+
+
+async def test_it_comes_back_as_the_same_player_to_the_table_and_not_to_play():
+    hellos = []
+
+    def first(peer):
+        hellos.append(peer.welcome(scene()))
+        peer.ok(peer.expect("open", page="play/any", seats=3))
+        peer.send(TABLE, {"type": "bye", "code": "shutdown", "message": "Restarting."})
+
+    def not_ready(peer):
+        peer.expect("hello")
+
+    def last(peer):
+        hellos.append(peer.reopen(TABLE))
+        peer.hears_no_more()
+
+    async with visiting(first, not_ready, last, page=Open(page="play/any", seats=3)) as visit:
+        assert [await visit.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
+    assert hellos[0] == hellos[1]
+
+
+@pytest.mark.parametrize("stamp", [5, 6])
+async def test_an_unanswered_pick_is_sent_again_only_if_it_is_still_due(stamp):
+    def first(peer):
+        peer.welcome(TABLE)
+        peer.expect("pick", widget="raise", stamp=5, text="60")
+
+    def second(peer):
+        peer.reopen(scene(TABLE.page, stamp))
+        if stamp == 5:
+            peer.expect("pick", widget="raise", stamp=5, text="60")
+        peer.expect("pick", widget="next")
+        peer.send(scene())
+        peer.hears_no_more()
+
+    async with visiting(first, second) as visit:
+        await visit.receive()
+        visit.pick("raise", 5, "60")
+        assert await visit.receive() == LOST
+        visit.pick("fold", 5)
+        assert "not sent" in (await visit.receive()).text
+        assert (await visit.receive()).stamp == stamp
+        visit.pick("next", stamp)
+        assert await visit.receive() == scene()
+
+
+async def test_a_table_that_is_gone_leads_to_the_lobby_with_the_reason():
+    def second(peer):
+        peer.welcome(scene())
+        peer.refuse(peer.expect("open", page=TABLE.page), "no_room", "It is closed.")
+        peer.ok(peer.expect("open", page="lobby"))
+        peer.send(scene())
+        peer.hears_no_more()
+
+    async with visiting(lambda peer: peer.welcome(TABLE), second) as visit:
+        assert [await visit.receive() for _ in range(3)][-1] == scene(alert="It is closed.")
+
+
+async def test_a_replaced_visit_ends_for_good():
+    bye = {"type": "bye", "code": "replaced", "message": "You connected elsewhere."}
+    async with visiting(lambda peer: peer.welcome(TABLE, bye)) as visit:
+        assert await visit.receive() == TABLE
+        with pytest.raises(VisitEndedError, match="elsewhere"):
+            await visit.receive()
+        visit.pick("fold", 5)
+
+
+async def test_pings_go_both_ways_and_a_stalled_link_is_lost(monkeypatch):
+    monkeypatch.setattr(link, "QUIET_SECONDS", 0.5)
+
+    def stalls(peer):
+        peer.welcome(TABLE, {"type": "from_the_future"}, {"type": "ping", "id": 9})
+        peer.expect("pong", id=9)
+        peer.expect("ping")
+        peer.hears_no_more()
+
+    async with visiting(stalls, lambda peer: peer.reopen(TABLE)) as visit:
+        assert [await visit.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
+
+
+async def test_a_refusal_without_a_scene_still_shows():
+    def script(peer):
+        peer.welcome(scene(log=Log(lines=[Line("old")], fresh=1)))
+        peer.refuse(peer.expect("pick"), "rate_limited", "Slow down.")
+        peer.hears_no_more()
+
+    async with visiting(script) as visit:
+        await visit.receive()
+        visit.pick("chat", 1, "hello")
+        assert await visit.receive() == scene(alert="Slow down.", log=Log(lines=[Line("old")]))
+        visit.pick("chat", 1, "x" * 70_000)
+        assert "64 KiB" in (await visit.receive()).alert
