@@ -64,7 +64,8 @@ def tell_win(won: events.Won, names: Sequence[str]) -> str:
     pot = "the pot" if won.pots == 1 else f"side pot {won.pot}" if won.pot else "the main pot"
     hand = f" with {won.hand.lower()}" if won.hand else ""
     if len(won.seats) == 1:
-        return f"{names[won.seats[0]]} won {pot} of {won.shares[0]:,}{hand}."
+        source = f" from {pot}" if won.pots > 1 else ""
+        return f"{names[won.seats[0]]} won {won.shares[0]:,}{source}{hand}."
     shares = zip(won.seats, won.shares, strict=True)
     winners = listed([f"{names[seat]} ({share:,})" for seat, share in shares])
     return f"{winners} split {pot}{hand}."

@@ -32,12 +32,13 @@ HoldemStage = Stage[View, HoldemAction]
 POT_ICON = "💰"
 _MOST_NAMED = 3
 _NAME_CELLS = 16
+_BOARD_CELLS = 30
 
 
 def picture(stage: HoldemStage) -> Picture:
     view = stage.view
     seats = [_seat(stage, player) for player in seated(view)]
-    center = Column([_stakes(view), _board(view), pots(view)], id="center")
+    center = Column([_stakes(view), _board(view), _pots(view)], id="center")
     body = Column([Ring(seats, center, id="table"), status(stage), controls(stage)])
     return Picture(body, _prompt(stage))
 
@@ -143,7 +144,7 @@ def _last_action(stage: HoldemStage, seat: int) -> str:
             case events.Called() if event.seat == seat:
                 return "called"
             case events.Raised() if event.seat == seat:
-                return "opened" if event.by == event.to else "raised"
+                return "raised" if event.by < event.to else "opened"
     return ""
 
 
@@ -173,7 +174,10 @@ def _stakes(view: View) -> Text:
     facts = [f"Hand {number}", f"blinds {view.blinds[0]:,}/{view.blinds[1]:,}"]
     if view.ante:
         facts.append(f"ante {view.ante:,}")
-    return Text(" · ".join(facts), "quiet", wrap=False, id="stakes", words=", ".join(facts) + ".")
+    text = " · ".join(facts)
+    if len(text) > _BOARD_CELLS:
+        text = text.replace(" of ", "/").replace("blinds ", "")
+    return Text(text, "quiet", wrap=False, id="stakes", words=", ".join(facts) + ".")
 
 
 def _board(view: View) -> Row:
@@ -187,7 +191,7 @@ def board_card(view: View, index: int) -> Card:
     return card_widget(card, id=f"board-{index}", mark=_mark(view, card))
 
 
-def pots(view: View) -> Row:
+def _pots(view: View) -> Column:
     """Those being played for, or those of the hand that was just settled."""
     main, *sides = [pot.amount for pot in view.pots] or [sum(w.shares) for w in view.wins] or [0]
     label = "Main pot" if sides else "Pot"
@@ -195,9 +199,9 @@ def pots(view: View) -> Row:
     words = f"{label}: {main:,}."
     if sides:
         amounts = [f"{amount:,}" for amount in sides]
-        parts.append(Text(f"side {' + '.join(amounts)}"))
+        parts.append(Text(f"Side: {' + '.join(amounts)}"))
         words += f" Side {'pots' if sides[1:] else 'pot'}: {listed(amounts)}."
-    return Row(parts, id="pots", words=words)
+    return Column(parts, id="pots", words=words)
 
 
 # Below the table
@@ -276,7 +280,7 @@ def _waiting_for(stage: HoldemStage) -> str:
     ]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} others"]
-    return f"Waiting for {listed(names)}."
+    return f"Waiting for {listed(names)}"
 
 
 def _prompt(stage: HoldemStage) -> str:

@@ -1,0 +1,184 @@
+"""`cardd replay` on real hands, on known traps, and on files as people save them."""
+
+import json
+import subprocess
+import tomllib
+
+import pytest
+from click.testing import CliRunner
+
+from cardd.server.tools.replay import HISTORY_LIMIT, command
+from support.cardd_process import SCRIPTS
+
+DEAL = ["d dh p1 AsAh", "d dh p2 KsKh", "d dh p3 QsQh"]
+ALL_IN = [*DEAL, "p3 cbr 200", "p1 cc", "p2 cc"]
+BOARD = ["d db 2c7d9h", "d db 3d", "d db 4s"]
+
+
+def hand(actions=(*DEAL, "p3 f", "p1 f"), **fields):
+    fields = {
+        "variant": "NT",
+        "antes": [0, 0, 0],
+        "blinds_or_straddles": [5, 10, 0],
+        "min_bet": 10,
+        "starting_stacks": [50, 100, 200],
+        "actions": actions,
+    } | fields
+    return "".join(f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in fields.items())
+
+
+def cardd_replay(*arguments):
+    return subprocess.run([SCRIPTS / "cardd", "replay", *arguments], capture_output=True, text=True)
+
+
+def stacks(output):
+    return [json.loads(line)["finishing_stacks"] for line in output.splitlines()]
+
+
+@pytest.fixture
+def replay(tmp_path):
+    def run(content, name="hand.phh", flags=("--json",)):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return CliRunner().invoke(command, [str(path), *flags], catch_exceptions=False)
+
+    return run
+
+
+def test_all_real_hands_reach_their_recorded_stacks(shared_data):
+    files = [shared_data / "holdem" / name for name in ("pluribus.phhs", "live.phhs")]
+    records = [record for path in files for record in tomllib.loads(path.read_text()).values()]
+    done = cardd_replay(*files, "--json")
+    assert (done.returncode, len(records)) == (0, 1651)
+    with_halves = 0
+    for record, computed in zip(records, stacks(done.stdout), strict=True):
+        # The one hand with no result on file: Dwan's straight takes Ivey's 553,500 and 2,500 more.
+        expected = record.get("finishing_stacks", [572_100, 1_997_500, 1_109_500])
+        halves = [n for n, stack in enumerate(expected) if stack % 1]
+        if halves:
+            with_halves += 1
+            expected[halves[0]] += 0.5
+            expected[halves[1]] -= 0.5
+        assert computed == expected
+    assert with_halves == 8
+
+
+def test_the_known_traps_replay_or_are_refused_at_their_last_action(shared_data):
+    cases = sorted((shared_data / "holdem" / "cases").glob("*.phh"))
+    records = {path: tomllib.loads(path.read_text()) for path in cases}
+    legal = [path for path in cases if not path.name.startswith("illegal-")]
+    assert (len(cases), len(legal)) == (23, 19)
+    done = cardd_replay(*legal, "--json")
+    assert stacks(done.stdout) == [records[path]["finishing_stacks"] for path in legal]
+    for path in set(cases) - set(legal):
+        actions, done = records[path]["actions"], cardd_replay(path)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+        assert f"action {len(actions)}, '{actions[-1]}', is illegal" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("actions", "expected"),
+    [
+        ([*ALL_IN, *BOARD], [150, 100, 100]),
+        ([*ALL_IN, "p1 sm", "p2 sm -", "p3 sm QhQs", *BOARD], [0, 250, 100]),
+        ([*ALL_IN, *BOARD, "p1 sm AsAh", "p2 sm", "p3 sm"], [150, 0, 200]),
+        (["d dh p1 ????", *ALL_IN[1:], *BOARD, "p1 sm 5c6c"], [150, 100, 100]),
+        (["d dh p1 ????", *ALL_IN[1:], *BOARD], None),
+        (ALL_IN, None),
+        ([*DEAL, "p3 f"], None),
+        (
+            [*DEAL, "", "# a pause", "P3  F # early", "p1 cbr 20.0", "p2 f", "p1 sm AS ah"],
+            [60, 90, 200],
+        ),
+    ],
+)
+def test_mucks_unknown_cards_comments_and_unfinished_hands(replay, actions, expected):
+    assert stacks(replay(hand(actions)).stdout) == [expected]
+
+
+@pytest.mark.parametrize("spare", [[], ["p2 cc"]])
+def test_a_check_that_can_change_nothing_may_be_recorded_or_not(replay, spare):
+    text = hand([*DEAL, "p3 cc", "p1 f", *spare, *BOARD], starting_stacks=[50, 100, 10])
+    assert stacks(replay(text).stdout) == [[45, 115, 0]]
+
+
+@pytest.mark.parametrize(("trimmed", "expected"), [(True, [6, 111, 185]), (False, [12, 105, 185])])
+def test_antes_cap_the_pot_unless_the_record_says_not(replay, trimmed, expected):
+    actions = [*DEAL, "p3 cc", "p2 cc"]
+    actions += [action for deal in BOARD for action in (deal, "p2 cc", "p3 cc")]
+    fields = {"antes": [5] * 3, "starting_stacks": [2, 100, 200], "ante_trimming_status": trimmed}
+    assert stacks(replay(hand(actions, **fields)).stdout) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (hand([*DEAL, "P1  f"]), "action 4, 'P1  f', is illegal. It is p3's turn."),
+        (hand([*DEAL, "p3 f", "p3 f"]), "p3 has folded"),
+        (hand([*DEAL, "p4 f"]), "players are p1 to p3"),
+        (hand([*DEAL[:2], "p3 f"]), "p3 has not been dealt"),
+        (hand([*DEAL, "d dh p1 2c"]), "gets two cards"),
+        (hand([DEAL[0], "d dh p2 AsKd"]), "As has been dealt already"),
+        (hand(["d dh p1 AsXx"]), '"Xx" is not a card'),
+        (hand([*DEAL, "p3 sd"]), "Hold'em has only"),
+        (hand([*DEAL, "p3 cbr 20.5"]), "not a whole number"),
+        (hand([*DEAL, "p3 cbr 39"], blinds_or_straddles=[5, 20, 0]), "by 20 to 40"),
+        (hand([*DEAL, "p1 cbr 39"], blinds_or_straddles=[5, 10, 20]), "by 20 to 40"),
+        (hand([*DEAL, BOARD[0]]), "betting is not over"),
+        (hand([*DEAL, "p3 sm"]), "until the betting is over"),
+        (hand([*DEAL, "p3 cc", "p1 cc", "p2 cc", "p1 cc"]), "board's cards come next"),
+        (hand([*DEAL, "p3 f", "p1 f", BOARD[0]]), "all but one have folded"),
+        (hand([*ALL_IN, "p3 f"]), "betting of this hand is over"),
+        (hand([*ALL_IN, "d db 2c"]), "flop is three cards"),
+        (hand([*ALL_IN, *BOARD, "d db 5s"]), "five cards already"),
+        (hand([*ALL_IN, "p1 sm AsAd"]), "p1 was dealt AsAh"),
+        (hand([*ALL_IN, "p1 sm", "p1 sm AsAh"]), "given up their cards"),
+        (hand(variant="PO"), 'variant is "PO", and only no-limit'),
+        (hand(antes=[0, 0]), "antes has 2 entries, but there are 3 players"),
+        (hand(starting_stacks=[1.5, 9, 9]), "starting_stacks[0] is not a whole number"),
+        (hand(starting_stacks=[0, 9, 9]), "starting_stacks[0]: expected int >= 1"),
+        (hand().replace("min_bet", "bet"), "lacks the field min_bet"),
+        (f"[1]\n{hand()}\n[2]\nvariant = NT\n", "hand 2: it is not valid TOML"),
+        (f"[1]\n{hand()}\n[2]\nvariant = NT\n", "at line 10,"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("#\n" * (2 << 20), "limit of a hand", id="long"),
+        ("# nothing\n", "nothing in it"),
+        ("\x7fELF\0\0", "not a text file"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_what_is_wrong_is_said_in_one_line(replay, text, reason):
+    done = replay(text)
+    assert (done.exit_code, done.stderr.count("\n")) == (1, 1)
+    assert reason in done.stderr
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_files_read_alike_however_they_were_saved(replay, encoding, newline):
+    text = hand(players=["Zoë", "Ben", "Cy"]).replace(" = ", "\xa0= ").replace("\n", newline)
+    line = json.loads(replay(text.encode(encoding), "HAND.PHH").stdout)
+    assert (line["players"][0], line["finishing_stacks"]) == ("Zoë", [45, 105, 200])
+
+
+def test_a_heading_inside_a_string_starts_no_hand(replay):
+    text = f"# Ben's '''\n[1] # first\n{hand()}note = '''\n[2]\n'''\n\n['last one']\n{hand()}"
+    lines = replay(text, "two.phhs").stdout.splitlines()
+    assert [json.loads(line)["hand"] for line in lines] == ["1", "last one"]
+
+
+def test_another_result_on_file_is_shown_but_is_no_failure(replay):
+    text = hand(finishing_stacks=[45, 104.5, 200], players=["Ana", "Ben", "Cy"])
+    done = replay(text.replace("Cy", r"Cy\u001b[2J"), flags=())
+    assert done.exit_code == 0
+    assert "Ana 45 (-5); Ben 105 (+5, recorded as 104.5); Cy[2J 200\n" in done.stdout
+    assert json.loads(replay(text).stdout)["differs"]
+
+
+def test_files_that_are_missing_too_large_or_of_another_kind_are_refused(tmp_path):
+    with (tmp_path / "large.phhs").open("wb") as file:
+        file.truncate(HISTORY_LIMIT + 1)
+    reasons = {"large.phhs": "256 MiB", "gone.phh": "No such file", "a.txt": ".phh or .phhs"}
+    for name, reason in reasons.items():
+        done = CliRunner().invoke(command, [str(tmp_path / name)])
+        assert (done.exit_code, reason in done.stderr) == (1, True)

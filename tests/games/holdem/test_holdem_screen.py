@@ -1,0 +1,148 @@
+"""What a person sees, hears and types."""
+
+import pytest
+
+from cardd.core.game import Picked, RefusalError
+from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, READY, Raise
+from cardd.protocol.cells import fits, to_text
+from cardd.protocol.scene import Card, Seat, pickables, walk
+from support.holdem_table import GAME, Sitting
+
+CARDS = "As Ah Ks Kh Qs Qh 2c 7d 9h 3d 4s"
+
+
+def widgets(scene):
+    return {widget.id: widget for widget in walk(scene.body)}
+
+
+def keys(scene):
+    return {widget.pick.key: widget.label for widget in pickables(scene)}
+
+
+@pytest.mark.parametrize(
+    ("entry", "action"),
+    [
+        ("fold", FOLD),
+        (" Check ", CHECK),
+        ("CALL", CALL),
+        ("call 10", CALL),
+        ("ready", READY),
+        ("raise 50", Raise(60)),
+        ("raise  by 50", Raise(60)),
+        ("r 50", Raise(60)),
+        ("Raise to 60", Raise(60)),
+        ("raise to 1,500", Raise(1500)),
+        ("all in", Raise(2000)),
+        ("All-in", Raise(2000)),
+        (Picked("raise", "50"), Raise(60)),
+        (Picked("raise", "to 60"), Raise(60)),
+        (Picked("raise", "all in"), Raise(2000)),
+        (Picked("all-in"), Raise(2000)),
+        (Picked("fold"), FOLD),
+        ("rules", None),
+        ("better luck", None),
+        ("r", None),
+        ("", None),
+    ],
+)
+def test_picks_and_typed_words(entry, action):
+    assert GAME.parse(Sitting([2000] * 3).stage(2), entry) == action
+
+
+@pytest.mark.parametrize(
+    ("entry", "reason"),
+    [
+        ("raise", 'Say how much: try "raise 10", "raise to 20"'),
+        (Picked("raise", ""), "Say how much"),
+        ("raise lots", '"lots" is not a whole number'),
+        ("raise 1,5", "not a whole number"),
+        ("bet 2.5", "not a whole number"),
+        ("raise -5", "not a whole number"),
+        ("raise " + "9" * 5000, "not a whole number"),
+        ("call 50", "A call costs 10"),
+    ],
+)
+def test_unreadable_amounts_are_explained(entry, reason):
+    with pytest.raises(RefusalError, match=reason):
+        GAME.parse(Sitting([2000] * 3).stage(2), entry)
+
+
+def test_a_bet_is_a_raise_from_nothing_and_all_in_may_be_a_call():
+    table = Sitting([99, 30]).play("call", "check", "bet 40")
+    assert table.events[0].to == 40
+    assert GAME.parse(table.stage(1), "all in") == CALL
+
+
+def test_only_the_controls_that_apply_are_offered():
+    table = Sitting([99, 99, 99], CARDS)
+    assert keys(table.scene(2)) == {"c": "Call 10", "r": "Raise by", "a": "All in", "f": "Fold"}
+    assert widgets(table.scene(2))["raise"].note == "10–89"
+    assert keys(table.scene(0)) == keys(table.scene(None)) == {}
+    assert keys(table.play(CALL, CALL).scene(1))["c"] == "Check"
+    assert keys(table.play("all in").scene(2)) == {"c": "Call 89, all in", "f": "Fold"}
+    assert keys(table.fold_around().scene(2)) == {"enter": "Ready"}
+
+
+def test_seats_run_clockwise_from_the_viewer_and_can_be_spoken():
+    scene = Sitting([99, 99, 99], CARDS).play("raise 50", FOLD).scene(1)
+    assert [widget.words for widget in walk(scene.body) if isinstance(widget, Seat)] == [
+        "Ben (you, big blind): 89 chips, bet 10, holding king of spades and king of hearts, "
+        "to act.",
+        "Cy (button): 39 chips, bet 60, raised.",
+        "Ana (small blind): 94 chips, bet 5, folded.",
+    ]
+    assert [widgets(scene)[f"hole-{seat}-0"].face for seat in range(3)] == ["empty", "up", "down"]
+    screen = to_text(scene, 80, 24)
+    for text in ("🟢 Ben", "💰 Pot 75", "Your hand: One pair, kings", "Cy raised by 50 to 60."):
+        assert text in screen
+
+
+def test_after_a_hand_the_outcome_and_those_awaited_are_shown():
+    table = Sitting([99, 99, 99], CARDS).call_down().play(READY)
+    shown = widgets(table.scene(2))
+    assert shown["status"].text == "Ana won 30 with one pair, aces."
+    assert shown["awaited"].text == "Waiting for you and Ben"
+    marked = {w.rank + w.suit for w in shown.values() if isinstance(w, Card) and w.mark}
+    assert marked == {"As", "Ah", "9h", "7d", "4s"}
+    table.request(1, "sit_out").request(2, "sit_out")
+    assert "a hand needs two" in widgets(table.scene(0))["awaited"].text
+
+
+@pytest.mark.parametrize("unit", [110, 100_000_000])
+def test_nine_long_names_with_every_side_pot_fit_the_smallest_window(unit):
+    names = [f"{n} Wolfeschlegelsteinhaus" for n in range(9)]
+    table = Sitting([unit * n for n in range(1, 10)], names=names, ante=5, hands=100)
+    scene = table.play(*["all in"] * 6).call_down().scene(8)
+    assert len(table.view().wins) == 8
+    assert fits(scene, 80, 24)
+    assert "from side pot 7" in to_text(scene, 80, 24)
+
+
+def test_an_all_in_is_replayed_without_giving_away_the_end():
+    scene = Sitting([50, 50, 50], CARDS).play("all in", CALL, CALL).scene(1)
+    ids = widgets(scene)
+    flips = [motion.target for motion in scene.motions if motion.kind == "flip"]
+    assert flips == ["hole-0-0", "hole-0-1", "hole-2-0", "hole-2-1"] + [
+        f"board-{n}" for n in range(5)
+    ]
+    assert (scene.motions[-1].source, scene.motions[-1].target) == ("pots", "seat-0")
+    for motion in scene.motions:
+        assert {motion.source, motion.target, *(w.id for w in motion.stand_ins)} <= {"", *ids}
+
+    river = next(n for n, motion in enumerate(scene.motions) if motion.target == "board-4")
+    drawn = ids | {w.id: w for motion in scene.motions[river:][::-1] for w in motion.stand_ins}
+    assert [drawn[f"board-{n}"].face for n in range(5)] == ["up"] * 4 + ["down"]
+    assert [text.text for text in drawn["figures-0"].children] == ["0", "", "all in"]
+    assert drawn["status"].text == "Your hand: One pair, kings"
+    assert not any(widget.mark for widget in drawn.values())
+    assert not any(widget.pick for widget in walk(drawn["controls"]))
+
+
+def test_cards_are_dealt_from_the_center_and_ones_own_are_turned():
+    steps = [(m.kind, m.source, m.target) for m in Sitting([99, 99]).scene(1).motions]
+    dealing = [("move", "center", f"hole-{seat}-{n}") for n in (0, 1) for seat in (0, 1)]
+    assert steps == [*dealing, ("flip", "", "hole-1-0"), ("flip", "", "hole-1-1")]
+
+
+def test_the_rules_page_is_found():
+    assert GAME.rules().startswith("# No-limit Texas hold'em")

@@ -1,0 +1,54 @@
+"""Hold'em's chips worked out from a hand's events, one chip at a time, without the engine."""
+
+from collections import Counter
+from itertools import combinations
+
+from cardd.core.cards import DECK
+from cardd.core.games.holdem import events
+from support.slow_poker import strength_of_five
+
+
+def finishing_stacks(hand_events):
+    """By seat, from all the events of one finished hand, starting with `HandStarted`."""
+    start = hand_events[0]
+    stacks = dict(zip(start.seats, start.stacks, strict=True))
+    paid, dead, holes, board, live = Counter(), 0, {}, [], list(start.seats)
+    for event in hand_events:
+        match event:
+            case events.Posted(kind="ante") if start.big_blind_ante:
+                stacks[event.seat] -= event.amount
+                dead += event.amount
+            case events.Posted() | events.Called() | events.Raised():
+                stacks[event.seat] -= event.amount
+                paid[event.seat] += event.amount
+            case events.Dealt():
+                holes[event.seat] = list(event.cards)
+            case events.BoardDealt():
+                board += event.cards
+            case events.Folded():
+                live.remove(event.seat)
+
+    # Everyone's first chip makes a layer, everyone's second the next, and so on.
+    pots = Counter({tuple(live): dead})
+    for layer in range(1, max(paid.values(), default=0) + 1):
+        payers = [seat for seat in start.seats if paid[seat] >= layer]
+        contenders = tuple(seat for seat in payers if seat in live)
+        if len(payers) > 1 and contenders:
+            pots[contenders] += len(payers)
+        else:
+            for seat in payers:
+                stacks[seat] += 1
+
+    worth = dict.fromkeys(live, 0)
+    if len(live) > 1:
+        worth = {seat: _strength(holes[seat] + board) for seat in live}
+    for contenders, amount in pots.items():
+        best = max(worth[seat] for seat in contenders)
+        winners = [seat for seat in contenders if worth[seat] == best]
+        for chip in range(amount):
+            stacks[winners[chip % len(winners)]] += 1
+    return stacks
+
+
+def _strength(cards):
+    return max(map(strength_of_five, combinations(map(DECK.index, cards), 5)))
