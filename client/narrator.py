@@ -1,6 +1,7 @@
 """Chooses what plain mode says of each scene: all that is needed, and nothing twice."""
 
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from cardd.client.spoken import choice, describe
 from cardd.client.visit import at_table
@@ -12,7 +13,7 @@ class Narrator:
     """The latest that it was told."""
 
     def __init__(self) -> None:
-        self._page = ""
+        self._page = self._log_page = ""
         self._told_log: list[str] = []
         self._told_menu: list[str] = []
         self._interrupted = False
@@ -58,9 +59,11 @@ class Narrator:
         if scene.log is None:
             return []
         lines = [line.text for line in scene.log.lines]
-        told = len(lines) - scene.log.fresh if follows_on else _overlap(self._told_log, lines)
-        self._told_log = lines
-        return lines[max(0, told) :]
+        told, told_page = self._told_log, self._log_page
+        self._told_log, self._log_page = lines, scene.page
+        if follows_on or scene.page != told_page:
+            return lines[max(0, len(lines) - scene.log.fresh) :]
+        return _missed(told, lines)
 
 
 def _calls_for_the_body(scene: Scene, before: Scene) -> bool:
@@ -89,10 +92,8 @@ def _added(now: list[str], before: list[str]) -> list[str]:
     return [line for line in now if line not in known]
 
 
-def _overlap(told: list[str], lines: list[str]) -> int:
-    """How many of `lines`, from the first, end as `told` does."""
-    for count in range(len(lines) if told else 0, 0, -1):
-        shared = min(count, len(told))
-        if lines[count - shared : count] == told[-shared:]:
-            return count
-    return 0
+def _missed(told: list[str], lines: list[str]) -> list[str]:
+    """A log that comes back may have lost lines and gained them, and not only at its ends."""
+    changes = SequenceMatcher(None, told, lines, autojunk=False).get_opcodes()
+    new = [lines[start:end] for how, _, _, start, end in changes if how != "equal"]
+    return [line for run in new for line in run]

@@ -65,6 +65,13 @@ def test_a_return_to_the_table_reads_only_what_was_missed():
     assert narrator.tell(table(1, "babca", 0))[:5] == ["", "Table", "c", "a", "Pot 1"]
 
 
+def test_a_log_that_a_restart_has_changed_is_not_read_twice():
+    narrator = Narrator()
+    narrator.tell(table(1, "xabcy", 5))
+    narrator.interrupt()
+    assert narrator.tell(table(1, "zabcd", 5)) == ["z", "d"]
+
+
 def test_words_stand_for_a_group_and_are_otherwise_made_from_its_parts():
     hand = Row(children=[Card(rank="A", suit="h"), Card(face="down"), Card(face="empty")])
     seats = [
