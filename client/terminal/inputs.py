@@ -27,6 +27,7 @@ _ALWAYS: dict[Event, Intent] = {
     "ctrl-r": "redraw",
     "ctrl-z": "suspend",
 }
+_LEAVE_A_FIELD = ("tab", "backtab", "up", "down")
 _ROWS_PER_NOTCH = 3
 
 
@@ -103,7 +104,7 @@ class Inputs:
         view = self._view
         if widget.id == "quit":
             return "quit"
-        if view.scene and view.scene.scrolls and widget not in view.scene.menu:
+        if self._in_a_form(widget):
             view.cursor.move_to(widget.id)
         if not isinstance(widget, Field):
             return Send(widget.id, self._stamp)
@@ -111,6 +112,10 @@ class Inputs:
             return self._cycle(widget, step)
         view.editor = Editor(widget, widget.value)
         return None
+
+    def _in_a_form(self, widget: AnyWidget) -> bool:
+        scene = self._view.scene
+        return scene is not None and scene.scrolls and widget not in scene.menu
 
     def _cycle(self, field: Field, step: int) -> Send:
         ahead = self._cycled
@@ -199,6 +204,11 @@ class Inputs:
             if event == "enter" and (editor.text or editor.field.value):
                 self._typed = Send(editor.field.id, self._stamp, editor.text)
                 return self._typed
+        elif event in _LEAVE_A_FIELD and self._in_a_form(editor.field):
+            # As in any form, moving on keeps what was typed.
+            view.editor = None
+            self.handle(event)
+            return None if editor.untouched else self._edit(editor, "enter")
         elif isinstance(event, str):
             editor.press(event)
         return None

@@ -26,7 +26,7 @@ _GROUNDS: dict[Ground, _Colour] = {
     "face": (231, WHITE),
     "back": (25, BLUE),
     "button": (24, BLUE),
-    "entry": (238, BLUE),
+    "entry": (238, CYAN),
 }
 _INKS: dict[Ink, _Colour] = {
     "normal": (253, WHITE),
@@ -56,6 +56,7 @@ _INKS_ON: dict[Ground, dict[Ink, _Colour]] = {
         "trace": (28, BLACK),
     },
     "button": {"quiet": (250, WHITE), "bad": (217, WHITE)},
+    "entry": {"strong": (231, BLACK), "key": (220, BLACK)},
     "bar": {"quiet": (249, WHITE)},
     "face": {"trace": (172, MAGENTA)},
     "active": {"strong": (16, BLACK), "notice": (16, BLACK)},

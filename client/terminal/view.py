@@ -31,7 +31,7 @@ class View:
         self.scroll = 0
         self.log_scroll = 0
         self._plays_motions = motion
-        self._rung_for: tuple[str, int] | None = None
+        self._rung_for: tuple[str, int | None] = ("", None)
 
     def show(self, scene: Scene) -> None:
         last, self.scene, self.notice = self.scene, scene, ""
@@ -67,8 +67,11 @@ class View:
         scene = self.scene
         if scene is None or self.motions or not scene.your_turn:
             return False
-        rung_for, self._rung_for = self._rung_for, (scene.page, scene.stamp)
-        return rung_for != self._rung_for
+        page, stamp = self._rung_for
+        self._rung_for = scene.page, scene.stamp
+        # A table's rules and menu are pages within its address, and wait for the same decision.
+        same_table = page.startswith(scene.page) or scene.page.startswith(page)
+        return not (same_table and stamp == scene.stamp)
 
     def scroll_page(self, rows: int) -> bool:
         """Scrolls as far as it can, and tells whether that was any way at all."""

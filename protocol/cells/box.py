@@ -19,11 +19,15 @@ class Scale(NamedTuple):
 
 
 class Box(NamedTuple):
-    """A measured widget. It is wider than its room only when it cannot be made narrower."""
+    """A measured widget. It is wider than its room only when it cannot be made narrower.
+
+    The last `aside` columns are a remark, which does not count when the box is centred.
+    """
 
     width: int
     height: int
     paint: Callable[[Canvas, int, int], None]
+    aside: int = 0
 
 
 class Room(NamedTuple):
@@ -70,7 +74,7 @@ def tracked(widget: Widget, box: Box) -> Box:
             if widget.id and widget.id == canvas.cursor and not isinstance(widget, Field):
                 canvas.mark(area, "cursor")
 
-    return Box(box.width, box.height, paint)
+    return box._replace(paint=paint)
 
 
 def line(spans: list[Span]) -> Box:

@@ -97,7 +97,9 @@ def _entry_width(field: Field) -> int:
 def _caption(widget: Button | Field, cells: int, here: bool, ground: Ground | None) -> list[Span]:
     key = key_label(widget)
     # Enter picks what is under the cursor, so it is this widget's key only then.
-    key = key + " " if key and (here or key != "Enter") else ""
+    if key == "Enter" and not here:
+        key = "  "
+    key += " " if key else ""
     tone = widget.tone if isinstance(widget, Button) else "normal"
     style = Style(tone if widget.pick else "quiet", ground, bold=tone == "strong")
     label = _padded(clean(widget.label), cells - width(key))

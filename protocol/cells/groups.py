@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from cardd.protocol.cells.box import Box, Room, arranged, centred
 from cardd.protocol.cells.controls import shared_widths
-from cardd.protocol.scene import AnyWidget, Card, Column, Grid, Group, Row, Seat
+from cardd.protocol.scene import AnyWidget, Button, Card, Column, Grid, Group, Row, Seat, Text
 
 _GAP = 2
 
@@ -21,6 +21,9 @@ def side_by_side(widgets: Sequence[AnyWidget], room: Room, gap: int) -> Box:
 
     boxes = [box for (box,) in _share(len(widgets), measure, room.width, gap)]
     row = _beside(boxes, gap)
+    if row.width <= room.width and [type(widget) for widget in widgets[-2:]] == [Button, Text]:
+        # A button must not slip from under the mouse as the words beside it change.
+        return row._replace(aside=gap + boxes[-1].width)
     if row.width <= room.width or any(isinstance(widget, Card | Group) for widget in widgets):
         return row
     lines: list[list[Box]] = [[]]
@@ -99,6 +102,7 @@ def _beside(boxes: Sequence[Box], gap: int) -> Box:
 def _stacked(boxes: Sequence[Box], center: bool) -> Box:
     parts, y, width = [], 0, _widest(boxes)
     for box in boxes:
-        parts.append((centred(box.width, width) if center else 0, y, box))
+        x = min(centred(box.width - box.aside, width), width - box.width) if center else 0
+        parts.append((x, y, box))
         y += box.height
     return arranged(width, max(1, y), parts)

@@ -76,17 +76,25 @@ def fits(scene: Scene, columns: int, rows: int) -> bool:
 def lay_out(scene: Scene, columns: int, rows: int, last: Layout | None = None) -> Layout | None:
     """The largest drawing that fits, or None. The `last` one's plan stays for as long as it can."""
     plans = _plans(scene, columns, rows)
-    if last and last.plan in plans and (layout := _arrange(scene, columns, rows, last.plan)).fits:
-        lowest = layout.window.bottom - layout.body.height
-        return layout if scene.scrolls else layout._replace(y=min(last.y, lowest))
+    if last and last.plan in plans:
+        layout = _arrange(scene, columns, rows, last.plan, last.y - 1)
+        if layout.fits:
+            return layout
     cramped = None
     for plan in plans:
         layout = _arrange(scene, columns, rows, plan)
-        if layout.fits and (scene.log is None or layout.log.height >= _WANTED_LOG_ROWS):
+        if layout.fits and _can_grow(scene, layout):
             return layout
         if layout.fits:
             cramped = layout
     return cramped
+
+
+def _can_grow(scene: Scene, layout: Layout) -> bool:
+    """Whether a line more would still fit: the log's, where that lies below, or a spare one."""
+    if scene.log is not None and not layout.plan.log_beside:
+        return scene.scrolls or layout.log.height >= _WANTED_LOG_ROWS
+    return scene.scrolls or layout.body.height < layout.window.height
 
 
 def _plans(scene: Scene, columns: int, rows: int) -> list[Plan]:
@@ -98,7 +106,10 @@ def _plans(scene: Scene, columns: int, rows: int) -> list[Plan]:
     return [Plan(scale, place) for place in places for scale in scales]
 
 
-def _arrange(scene: Scene, columns: int, rows: int, plan: Plan) -> Layout:
+def _arrange(
+    scene: Scene, columns: int, rows: int, plan: Plan, margin: int | None = None
+) -> Layout:
+    """`margin` is the rows to keep free above the body, as far as they can be spared."""
     width, height = columns, rows - _FRAME_ROWS
     if plan.log_beside:
         width -= min(48, max(30, columns // 4))
@@ -106,17 +117,18 @@ def _arrange(scene: Scene, columns: int, rows: int, plan: Plan) -> Layout:
     room = Room(_KINDS, plan.scale, page_width if scene.scrolls else width)
     body = room.measure(scene.body)
     x, y = centred(body.width, width), 1
-    log_rows = 0
+    spare, log_rows = height - body.height, 0
     if scene.scrolls:
         y = 2
         if isinstance(scene.body, Column) and scene.body.align == "start":
             x = centred(page_width, width)
         if scene.log is not None and not plan.log_beside:
-            log_rows = max(height // 4, min(height // 2, height - body.height - 2))
+            log_rows = max(height // 4, min(height // 2, spare - 2))
     elif scene.log is not None and not plan.log_beside:
-        log_rows = max(1, height - body.height)
+        y += max(0, min(spare - 1, spare > 2 * _WANTED_LOG_ROWS if margin is None else margin))
+        log_rows = max(1, spare - (y - 1))
     else:
-        y += max(0, height - body.height) // 2
+        y += max(0, min(spare, spare // 2 if margin is None else margin))
     window = Rect(0, 1, width, height - log_rows)
     if plan.log_beside:
         log = Rect(width, 1, columns - width, height)

@@ -13,6 +13,7 @@ from cardd.protocol.text import clean, shorten, width
 _LEAST_PLATE = 14
 _LEAST_NAME = 6
 _LABEL_WIDTH = 17
+_LEAST_LABEL_WIDTH = 10
 _CARDS_IN_THE_CENTER = 5
 _LINES_IN_THE_CENTER = 2
 
@@ -38,16 +39,19 @@ def measure_seat(seat: Seat, room: Room) -> Box:
 
 
 def measure_ring(ring: Ring, room: Room) -> Box:
-    (card_width, card_height), _, air = room.scale
+    (card_width, card_height), (minor_width, _), air = room.scale
     near, side, far = _seating(len(ring.children))
-    rim = 1 + 2 * air
+    rim = 1 + air
     board = _CARDS_IN_THE_CENTER * (card_width + 1) + 1
     roomy = 2 * (card_width + 1) + _LABEL_WIDTH
     across = max(near, far, 1)
     felt = min(room.width, max(3 * roomy, board + 2 * roomy) + 2 * rim + 8)
     inner = felt - 2 * rim
     end_width = min(roomy, (inner + 1) // across - 1)
-    side_width = min(roomy, (inner - board) // 2) if side else 0
+    least_side = 2 * (minor_width + 1) + _LEAST_LABEL_WIDTH
+    most_side = (inner - board) // 2
+    # Where they can, the sides keep their cards apart from the center's.
+    side_width = min(roomy, most_side, max(least_side, most_side - 2)) if side else 0
 
     def seats(start: int, count: int, cells: int) -> list[Box]:
         seat_room = room.sized(cells, caption=cells)
@@ -73,9 +77,10 @@ def measure_ring(ring: Ring, room: Room) -> Box:
     center_top = top + min((band - usual_center + 1) // 2, band - center.height)
     parts = [(centred(center.width, felt), center_top, center)]
     for y, boxes in ((air, far_boxes), (bottom, near_boxes)):
-        step = min(end_width + 4 + 4 * air, (inner - end_width) // max(1, len(boxes) - 1))
-        x = centred(step * (len(boxes) - 1) + end_width, felt)
-        parts += [(x + index * step, y, box) for index, box in enumerate(boxes)]
+        steps = len(boxes) - 1
+        reach = min(steps * (end_width + 4 + 4 * air), inner - end_width)
+        x = centred(reach + end_width, felt)
+        parts += [(x + reach * index // max(1, steps), y, box) for index, box in enumerate(boxes)]
     side_top = top + (band - side * side_height + air) // 2
     for x, boxes in ((rim, left), (felt - rim - side_width, right)):
         parts += [(x, side_top + index * side_height, box) for index, box in enumerate(boxes)]
@@ -87,6 +92,8 @@ def measure_ring(ring: Ring, room: Room) -> Box:
 
     crowded = (
         center.width > center_width
+        or end_width < 2 * (card_width + 1) + _LEAST_LABEL_WIDTH
+        or (side and side_width < least_side)
         or any(box.width > side_width for box in left + right)
         or any(box.width > end_width for box in near_boxes + far_boxes)
     )
