@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from cardd.client.spoken import choice, describe
 from cardd.client.visit import at_table
-from cardd.protocol.scene import AnyWidget, Scene, pickables, walk
+from cardd.protocol.scene import AnyWidget, Scene, walk
 
 
 class Narrator:
@@ -71,12 +71,7 @@ def _calls_for_the_body(scene: Scene, before: Scene) -> bool:
         return False
     if scene.your_turn:
         return not before.your_turn or scene.stamp != before.stamp
-    # What gives a person something new to pick, outside their turn, is the end of the game.
-    return bool(_added(_controls(scene), _controls(before)))
-
-
-def _controls(scene: Scene) -> list[str]:
-    return [widget.id for widget in pickables(scene)]
+    return scene.over and not before.over
 
 
 def _choices(widgets: Iterable[AnyWidget]) -> list[str]:

@@ -15,7 +15,7 @@ from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.identities import Identity
 from cardd.client.link import Link, Message, connect, refusal, retry_pauses
 from cardd.protocol.messages import Open, Pick, Typed, request_id
-from cardd.protocol.scene import Scene, read_scene
+from cardd.protocol.scene import Scene, read_scene, walk
 
 UNANSWERED = "unanswered"
 """The code of a typed line whose link was lost before its answer came."""
@@ -183,8 +183,14 @@ class Visit:
         self._show(scene)
         self._connected = True
         if is_still_due(left, scene):
+            # The stamp guards moves alone: a line of chat that was sent again could count twice.
+            moves = {widget.id for widget in walk(scene.body) if scene.your_turn}
             for request in unanswered:
-                if isinstance(request, Pick) and request.stamp == scene.stamp:
+                if (
+                    isinstance(request, Pick)
+                    and request.stamp == scene.stamp
+                    and request.widget in moves
+                ):
                     self.pick(request.widget, request.stamp, request.text)
 
     async def _connect(self, page: Open | None, *, or_lobby: bool = False) -> Scene:

@@ -176,9 +176,9 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     max_seats: int = 2
     default_seats: int = 2
 
-    options_type: type[Any] = Record
+    options_type: Any = Record
     """Its fields have defaults, and `msgspec.Meta` with a description and a range."""
-    setup_type: type[Any] = Record
+    setup_type: Any = Record
     """A player's own choices on sitting down, declared as options are."""
     state_type: type[StateT]
     """Anything that msgspec can store."""

@@ -99,8 +99,8 @@ class Match(Struct, frozen=True):
         fresh: Sequence[Event] = (),
         before: Any = None,
     ) -> Stage[Any, Any]:
-        sight = msgspec.structs.astuple(self.sight(seat))
-        return Stage(*sight, names=names, over=self.over, draft=draft, fresh=fresh, before=before)
+        sight = msgspec.structs.asdict(self.sight(seat))
+        return Stage(**sight, names=names, over=self.over, draft=draft, fresh=fresh, before=before)
 
     def bot_chance(self, seat: int) -> Chance:
         """A stream for this one decision, apart from the game's own."""

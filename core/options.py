@@ -4,7 +4,7 @@ import difflib
 import functools
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import inspect
@@ -69,7 +69,7 @@ def form_options(record_type: type) -> dict[str, Option]:
     """The fields of a record that fit on one line of a form, by name."""
     record = inspect.type_info(record_type)
     assert isinstance(record, inspect.StructType)
-    options = {}
+    options, hints = {}, get_type_hints(record_type)
     for field in record.fields:
         schema = field.type.extra_json_schema if isinstance(field.type, inspect.Metadata) else None
         kind = _bare(field.type)
@@ -78,6 +78,8 @@ def form_options(record_type: type) -> dict[str, Option]:
             if field.default_factory is not msgspec.NODEFAULT:
                 default = field.default_factory()
             help_line = (schema or {}).get("description", "")
+            if isinstance(kind, inspect.LiteralType):
+                kind = inspect.LiteralType(_literal_values(hints[field.name]))
             options[field.name] = Option(field.name, help_line, default, kind)
     return options
 
@@ -113,6 +115,13 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name[:100].lower(), names, 1)
     advice = f'Did you mean "{nearest[0]}"?' if nearest else f"Known: {', '.join(names) or 'none'}."
     return f"There is no {what} {quote(name)}. {advice}"
+
+
+def _literal_values(hint: Any) -> tuple[Any, ...]:
+    """In the order that their author wrote them, which msgspec does not keep."""
+    if get_origin(hint) is Literal:
+        return get_args(hint)
+    return tuple(value for part in get_args(hint) for value in _literal_values(part))
 
 
 def _bare(kind: inspect.Type) -> inspect.Type:

@@ -65,10 +65,11 @@ def unpack_from_server(body: bytes) -> dict[str, Any]:
 def unpack_from_client(body: bytes) -> dict[str, Any]:
     """As a server reads a frame: with the limits on nesting and on items."""
     message = _unpack(body, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
-    _check_nesting(message, 1)
+    _check_shape(message, 1)
     return message
 
 
+_NOT_MSGPACK = "The frame is not one msgpack value with text keys."
 _TOO_DEEP = f"The frame nests deeper than the limit of {MAX_NESTING}."
 
 
@@ -82,15 +83,17 @@ def _unpack(body: bytes, **limits: int) -> dict[str, Any]:
             raise BadFrameError(
                 f"A list or map in the frame is past the limit of {MAX_ITEMS:,} items."
             ) from None
-        raise BadFrameError("The frame is not one msgpack value with text keys.") from None
+        raise BadFrameError(_NOT_MSGPACK) from None
     if not isinstance(message, dict) or not isinstance(message.get("type"), str):
         raise BadFrameError("A frame must hold a map with a `type`, which is text.")
     return message
 
 
-def _check_nesting(container: dict[Any, Any] | list[Any], depth: int) -> None:
+def _check_shape(container: dict[Any, Any] | list[Any], depth: int) -> None:
     if depth > MAX_NESTING:
         raise BadFrameError(_TOO_DEEP)
+    if isinstance(container, dict) and bytes in map(type, container):
+        raise BadFrameError(_NOT_MSGPACK)
     for value in container.values() if isinstance(container, dict) else container:
         if type(value) is dict or type(value) is list:
-            _check_nesting(value, depth + 1)
+            _check_shape(value, depth + 1)

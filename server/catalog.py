@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from cardd.core.codec import Codec
+from cardd.core.game import Action, Bot
 from cardd.core.match import AnyGame
 from cardd.core.options import read_record, unknown
 from cardd.protocol.errors import Code, RefusalError
@@ -23,7 +24,7 @@ class Offer:
     def __init__(self, game: AnyGame) -> None:
         self.game = game
         self.codec = Codec(game)
-        self.bots = game.bot_levels()
+        self.bots: dict[str, Bot[Any, Action]] = game.bot_levels()
         self.info = GameInfo(
             name=game.name,
             title=game.title,

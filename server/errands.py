@@ -1,6 +1,7 @@
 """What a player may ask of a room, whether by message or from a page."""
 
 from cardd.protocol import messages
+from cardd.protocol.errors import Code, RefusalError
 from cardd.server.allowance import Allowance
 from cardd.server.lobby import Lobby
 from cardd.server.rooms.room import Room
@@ -21,6 +22,8 @@ class Errands:
                 action = room.offer.codec.read_action(request.action)
                 return await room.act(player, request.turn, action)
             case messages.Chat():
+                if all(watcher.player != player for watcher in room.audience.watchers):
+                    raise RefusalError("Join the table before you chat there.", Code.NOT_ALLOWED)
                 if refusal := self._chat.refusal():
                     raise refusal
                 room.chat(player, request.text)

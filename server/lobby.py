@@ -84,6 +84,7 @@ class Lobby:
 
     async def admit(self, room: Room, player: str, request: SeatRequest) -> None:
         """Seats a player who does not only want to watch. For use within `ask`."""
+        room.table.check_not_closed()
         if request.watch or room.seat(player) is not None:
             return
         if player != room.table.host:

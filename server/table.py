@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardd.core.chance import derive_key
+from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Result, Status
 
 # Seat numbers are never used again in a game, and an audience is 64 bits.
@@ -55,6 +56,10 @@ class Table(Struct, frozen=True, kw_only=True):
     def members(self) -> set[str]:
         """Those for whom this is one of their tables."""
         return {*self.people, self.host}
+
+    def check_not_closed(self) -> None:
+        if self.status == "over" and self.result is None:
+            raise RefusalError(f"Table {self.code} has closed.", Code.NO_ROOM)
 
     @property
     def free_seats(self) -> int:

@@ -73,7 +73,13 @@ class FormPage(Page):
             return help_scene(f"{self._address}/rules", game)
         fields = [field for form in self._forms for field in form.fields()]
         submit = button("submit", self.submit_label, "enter", tone="good")
-        parts = [Text(game.summary, "quiet"), Text(""), Column(fields, "start"), Text(""), submit]
+        parts: list[AnyWidget] = [
+            Text(game.summary, "quiet"),
+            Text(""),
+            Column(fields, "start"),
+            Text(""),
+            submit,
+        ]
         return Scene(
             page=self._address,
             stamp=0,

@@ -15,7 +15,7 @@ _KEYS = """
 - Press the key that is shown on a choice, or click it. The arrows and Tab move the cursor, and
   Enter picks what is under it.
 - PgUp and PgDn scroll a page, or the log at a table. Any key skips an animation.
-- At a table, / types a move, " chats, and Esc opens the menu.
+- At a table, / types a move, ! chats, and Esc opens the menu.
 - Ctrl-R redraws the screen. Ctrl-C quits, and your seats are kept.
 - In plain mode, type a move, or the key or name of a choice. `look` tells everything again.
 """
@@ -47,7 +47,7 @@ def help_scene(
 
 def _options(game: AnyGame, values: Mapping[str, Any]) -> str:
     lines = [
-        f"- {option.label} ({show_value(values.get(name, option.default)) or 'none'}): {option.help}"
+        f"- {option.label} ({show_value(values.get(name, option.default)) or '–'}): {option.help}"
         for name, option in form_options(game.options_type).items()
     ]
     return "# Options\n\n" + "\n".join(lines) if lines else ""

@@ -20,7 +20,7 @@ from cardd.protocol.scene import (
 from cardd.server.pages import table_menu as menu
 from cardd.server.pages.board import Board
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget, not_understood
+from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
 from cardd.server.pages.table_log import TableLog
 from cardd.server.rooms.audience import News, Remark
 from cardd.server.rooms.room import Room
@@ -29,6 +29,7 @@ _Overlay = Literal["menu", "rules", "leave", "end"]
 
 _QUESTIONS = {"leave": "Give up your seat at this table?", "end": "End the game for everyone?"}
 _BACK = button("room:back", BACK.label, "esc")
+_RESUME = button("room:resume", "Return to the table", "enter")
 _YES, _NO = button("room:yes", "Yes", "y", tone="bad"), button("room:no", "No", "n")
 
 
@@ -50,7 +51,8 @@ class TablePage(Page):
         """Within the room's task."""
         log, match, seat = TableLog(room.offer.game), room.match, room.seat(screen.errands.player)
         # A game that has only just begun is heard as it happens, so that its deal is seen.
-        just_begun = match is not None and match.tally.moves == 1
+        talked = any(remark.moves for remark in room.audience.remarks)
+        just_begun = match is not None and match.tally.moves == 1 and not talked
         await log.recall(room, seat, with_events=not just_begun)
         page = cls(screen, room, log)
         room.audience.add(page, match.events(seat) if match and just_begun else ())
@@ -110,7 +112,7 @@ class TablePage(Page):
         else:
             body, prompt = menu.waiting_room(self._offer, news, self.player, self._level)
         if table.status == "over":
-            keys = [menu.AGAIN, menu.LOBBY, menu.CHAT, menu.RULES, menu.MENU, menu.QUIT]
+            keys = [menu.AGAIN, menu.LOBBY, menu.CHAT, menu.RULES, menu.MENU, QUIT]
         watching = " · watching" if news.seat is None else ""
         return Scene(
             page=f"table/{self._code}",
@@ -121,6 +123,7 @@ class TablePage(Page):
             prompt=prompt.strip(),
             menu=keys,
             motions=motions,
+            over=table.status == "over",
         )
 
     def _draw_overlay(self, overlay: _Overlay) -> Scene:
@@ -130,7 +133,7 @@ class TablePage(Page):
             scene = help_scene(address, game, self._news.table.options, prompt)
             scene.menu = [_BACK]
             return scene
-        body = Column(menu.menu_choices(self._offer, self._news, self.player), "start")
+        body = Column([_RESUME, *menu.menu_choices(self._offer, self._news, self.player)], "start")
         if overlay != "menu":
             body = Column([Text(_QUESTIONS[overlay], "strong"), Text(""), Row([_YES, _NO])])
         title = f"Menu · table {self._code}"
@@ -159,7 +162,7 @@ class TablePage(Page):
         return find_widget(text, choices) if len(text.strip()) > 2 else None
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
-        if picked.widget == menu.QUIT.id:
+        if picked.widget == QUIT.id:
             return False
         if picked.widget.startswith("room:") and picked.widget != menu.TYPE.id:
             await self._obey(picked.widget.removeprefix("room:"), picked.text)

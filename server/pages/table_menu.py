@@ -12,7 +12,7 @@ from cardd.server.pages.page import QUIT, button
 from cardd.server.rooms.audience import News
 
 RULES = button("room:rules", "Rules", "?")
-CHAT = Field("Chat", id="room:chat", pick=Pickable('"', "Say something to the table."))
+CHAT = Field("Chat", id="room:chat", pick=Pickable("!", "Say something to the table."))
 TYPE = Field("Type a move", id="room:type", pick=Pickable("/", "As the rules write it."))
 MENU = button("room:menu", "Menu", "esc")
 LOBBY = button("room:lobby", "Lobby", "l", "Look at the lobby. Your seat is kept.")

@@ -27,7 +27,9 @@ class House:
 
     def prompt(self, room: Room) -> None:
         """Sets every bot that has a decision thinking."""
-        for seat in room.match.deciding if room.match else ():
+        if room.match is None:
+            return
+        for seat in room.match.deciding:
             sitter = room.table.seats[seat]
             if sitter and sitter.level and seat not in self._thinking:
                 self._thinking.add(seat)
@@ -61,8 +63,7 @@ class House:
         try:
             bot, chance = room.offer.bots[level], match.bot_chance(sight.seat)
             if level == "random" or level in match.game.quick_bots:
-                action: Action = bot(sight, chance)
-                return action
+                return bot(sight, chance)
             with trio.fail_after(_DEADLINE):
                 return await trio.to_thread.run_sync(bot, sight, chance, abandon_on_cancel=True)
         except Exception:

@@ -93,8 +93,7 @@ class RoomOwner:
         table = await self._store.table(self._code)
         if table is None:
             raise RefusalError(f"There is no table {quote(self._code)}.", Code.NO_ROOM)
-        if table.status == "over" and table.result is None:
-            raise RefusalError(f"Table {self._code} has closed.", Code.NO_ROOM)
+        table.check_not_closed()
         offer = self._catalog[table.game]
         journal = Journal(self._store, offer, self._code)
         match = None if table.status == "waiting" else await journal.load(table)

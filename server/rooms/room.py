@@ -53,7 +53,7 @@ class Room:
 
     async def sit(self, player: str, setup: Mapping[str, Any] | None, entropy: object) -> None:
         """Gives them a seat, unless they have one."""
-        table = self.table
+        table, remark = self.table, self._remark(f"{player} sat down.")
         if self.seat(player) is not None:
             return
         old_seat = table.seat_of(player)
@@ -63,7 +63,7 @@ class Room:
         else:
             self._check_free_seat()
             await self._seat(new_sitter(self.offer, table, player, setup, entropy), old_seat)
-        self._announce(f"{player} sat down.")
+        self.audience.remark(remark)
 
     async def add_bot(self, player: str, level: str) -> None:
         self._check_host(player, "add a bot")
@@ -94,8 +94,9 @@ class Room:
         elif player == table.host and match is not None and not match.over:
             match, move = match.play(0, "end")
             moves.append(move)
+        remark = self._remark(f"{player} left the table.")
         await self._commit(table, match, moves)
-        self._announce(f"{player} left the table.")
+        self.audience.remark(remark)
 
     # The host's
 
@@ -113,11 +114,12 @@ class Room:
 
     async def end(self, player: str) -> None:
         self._check_host(player, "end the game")
+        remark = self._remark(f"{player} ended the game.")
         if self.match is None:
             await self.close()
         else:
             await self._play(0, "end")
-        self._announce(f"{player} ended the game.")
+        self.audience.remark(remark)
 
     # Play
 
@@ -145,7 +147,7 @@ class Room:
         text = clean(text).strip()
         if not text:
             raise RefusalError("There is nothing in that chat line.", Code.BAD_REQUEST)
-        self._announce(text, player)
+        self.audience.remark(self._remark(text, player))
 
     # The room's own
 
@@ -192,8 +194,9 @@ class Room:
         if table is not before:
             self._on_change(before, table)
 
-    def _announce(self, text: str, speaker: str | None = None) -> None:
-        self.audience.remark(Remark(speaker, text, self.match.tally.moves if self.match else 0))
+    def _remark(self, text: str, speaker: str | None = None) -> Remark:
+        """Its place in the log is before the next move."""
+        return Remark(speaker, text, self.match.tally.moves if self.match else 0)
 
     def _playing(self, player: str) -> tuple[int, Match]:
         seat = self.seat(player)

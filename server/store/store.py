@@ -112,8 +112,8 @@ class Store:
 
     async def moves(self, code: str, start: int, stop: int = 1 << 62) -> list[bytes]:
         rows = await self._database.read(
-            "SELECT record FROM moves WHERE code = ? AND number >= ? AND number < ? ORDER BY number",
-            *(code, start, stop),
+            "SELECT record FROM moves WHERE code = ? AND number BETWEEN ? AND ? ORDER BY number",
+            *(code, start, stop - 1),
         )
         return [record for (record,) in rows]
 

@@ -43,7 +43,7 @@ def test_the_body_is_read_on_arrival_at_each_decision_and_at_the_end():
     assert narrator.tell(decision("abcde", 0, 3)) == ["Pot 3", "Go.", "Choices: Fold (f)."]
     assert narrator.tell(table(4, "abcdef", 1, stamp=4, prompt="Wait.")) == ["f", "Wait."]
     lobby = Button(id="lobby", label="Lobby", pick=Pickable("enter"))
-    said = narrator.tell(table(4, "fg", 1, lobby, stamp=4, prompt="Over."))
+    said = narrator.tell(table(4, "fg", 1, lobby, stamp=4, prompt="Over.", over=True))
     assert said == ["g", "Pot 4", "Over.", "Choices: Lobby."]
 
 

@@ -8,7 +8,7 @@ from cardd.client import link
 from cardd.client.identities import identity_for
 from cardd.client.visit import Notice, Visit, VisitEndedError
 from cardd.protocol.messages import Open
-from cardd.protocol.scene import Line, Log
+from cardd.protocol.scene import Field, Line, Log, Pickable
 from support.mock_server import mock_server, scene
 
 TABLE = scene("table/KQ7F", stamp=5)
@@ -48,10 +48,12 @@ async def test_it_comes_back_as_the_same_player_to_the_table_and_not_to_play():
 async def test_an_unanswered_pick_is_sent_again_only_if_it_is_still_due(stamp):
     def first(peer):
         peer.welcome(TABLE)
+        peer.expect("pick", widget="chat", stamp=5, text="hi")
         peer.expect("pick", widget="raise", stamp=5, text="60")
 
     def second(peer):
-        peer.reopen(scene(TABLE.page, stamp))
+        amount = Field("Raise", id="raise", pick=Pickable("r"))
+        peer.reopen(scene(TABLE.page, stamp, body=amount, your_turn=True))
         if stamp == 5:
             peer.expect("pick", widget="raise", stamp=5, text="60")
         peer.expect("pick", widget="next")
@@ -60,6 +62,7 @@ async def test_an_unanswered_pick_is_sent_again_only_if_it_is_still_due(stamp):
 
     async with visiting(first, second) as visit:
         await visit.receive()
+        visit.pick("chat", 5, "hi")
         visit.pick("raise", 5, "60")
         assert await visit.receive() == LOST
         visit.pick("fold", 5)

@@ -35,7 +35,7 @@ __all__ = ["Holdem"]
 class Holdem(Game[Options, Table, View, HoldemAction]):
     name = "holdem"
     title = "Texas hold'em"
-    summary = "No-limit poker for play money: two cards of your own, five shared."
+    summary = "No-limit poker for play money, for 2 to 9."
 
     min_seats, max_seats, default_seats = 2, 9, 6
 

@@ -251,7 +251,7 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
         least, most = limits.min - view.price, limits.max - view.price
         pick = Pickable("r", _raise_words(view, limits.min, limits.max).capitalize())
         note = f"{least:,}–{most:,}" if least < most else f"{most:,}"
-        parts.append(Field("Raise by", note=note, id="raise", pick=pick))
+        parts.append(Field("Raise by" if view.price else "Bet", note=note, id="raise", pick=pick))
         hint = _raise_words(view, limits.max, limits.max).capitalize() + ": all your chips"
         parts.append(Button("All in", id="all-in", pick=Pickable("a", hint)))
     parts.append(Button("Fold", "bad", id="fold", pick=Pickable("f", "Give up this hand")))

@@ -1,0 +1,99 @@
+"""Writes docs/games/ from each game's rules page and types. `make docs` runs it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import inspect
+
+from cardd.core.match import AnyGame
+from cardd.core.options import form_options, show_value
+from cardd.server.catalog import Catalog
+
+FOLDER = Path(__file__).parent / "games"
+
+_PLAIN_TYPES = {
+    inspect.BoolType: "bool",
+    inspect.IntType: "int",
+    inspect.FloatType: "float",
+    inspect.StrType: "text",
+    inspect.NoneType: "nil",
+    inspect.AnyType: "any",
+}
+
+
+def pages() -> dict[Path, str]:
+    games = [offer.game for offer in Catalog.installed()]
+    ours = [game for game in games if type(game).__module__.startswith("cardd.")]
+    return {FOLDER / f"{game.name}.md": "\n\n".join(_page(game)) + "\n" for game in ours}
+
+
+def _page(game: AnyGame) -> Iterator[str]:
+    yield f"<!-- Written by `make docs` from core/games/{game.name}/. Edit it there. -->"
+    yield f"# {game.title} (`{game.name}`)"
+    rules = re.sub(r"\A# .*\n+", "", game.rules().strip())
+    yield re.sub(r"^# ", "## ", rules, flags=re.MULTILINE)
+    for heading, record_type in (("Options", game.options_type), ("Setup", game.setup_type)):
+        rows = [
+            f"| `{name}` | {option.allowed} | {show_value(option.default)} | {option.help} |"
+            for name, option in form_options(record_type).items()
+        ]
+        if rows:
+            yield f"## {heading}"
+            yield "\n".join(["| name | values | default | meaning |", "|---|---|---|---|", *rows])
+
+    yield "## For bots"
+    listed: set[type] = set()
+    named: list[type] = []
+    sections = (
+        ("Actions, by `do`", game.action_types),
+        ("The view", [game.view_type]),
+        ("Events, by `type`", game.event_types),
+        ("Records within those", named),
+    )
+    for heading, types in sections:
+        if rows := list(_rows(types, listed, named)):
+            yield f"### {heading}"
+            yield "\n".join(["| name | fields | meaning |", "|---|---|---|", *rows])
+
+
+def _rows(types: Iterable[type], listed: set[type], named: list[type]) -> Iterator[str]:
+    """Records that are met on the way are added to `named`, which may be `types` itself."""
+    for record_type in types:
+        if record_type not in listed:
+            listed.add(record_type)
+            record: Any = inspect.type_info(record_type)
+            fields = "<br>".join(
+                f"`{f.encode_name}`: {_kind(f.type, named)}" for f in record.fields
+            )
+            meaning = " ".join((record_type.__doc__ or "").split())
+            yield f"| `{record.tag or record_type.__name__}` | {fields} | {meaning} |"
+
+
+def _kind(kind: inspect.Type, named: list[type]) -> str:
+    match kind:
+        case inspect.Metadata():
+            return _kind(kind.type, named)
+        case inspect.StructType():
+            named.append(kind.cls)
+            return f"`{kind.tag or kind.cls.__name__}`"
+        case inspect.UnionType():
+            return " or ".join(_kind(part, named) for part in kind.types)
+        case inspect.LiteralType():
+            return " / ".join(f"`{value}`" for value in kind.values)
+        case inspect.EnumType():
+            return " / ".join(f"`{member.value}`" for member in kind.cls)
+        case inspect.TupleType():
+            return f"[{', '.join(_kind(part, named) for part in kind.item_types)}]"
+        case inspect.CollectionType():
+            return f"[{_kind(kind.item_type, named)}, …]"
+        case inspect.DictType():
+            return f"map of {_kind(kind.key_type, named)} to {_kind(kind.value_type, named)}"
+    return _PLAIN_TYPES[type(kind)]
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")

@@ -1,0 +1,127 @@
+"""The lobby, forms and tables, as a client that asks for scenes meets them."""
+
+from cardd.protocol.cells import fits, to_text
+from cardd.protocol.scene import pickables, read_scene
+
+ENDLESS = {"endless": True}
+
+
+def screen(client):
+    scene = read_scene(client.scene)
+    assert fits(scene, 80, 24)
+    return to_text(scene, 80, 60 if scene.scrolls else 24)
+
+
+def choices(client):
+    return [widget.id for widget in pickables(read_scene(client.scene))]
+
+
+def log(client):
+    return [line.text for line in read_scene(client.scene).log.lines]
+
+
+async def pick(client, widget, text=None):
+    await client.do("pick", widget=widget, stamp=client.scene["stamp"], text=text)
+
+
+async def say(client, *lines):
+    for line in lines:
+        await client.do("typed", text=line)
+
+
+async def test_a_newcomer_makes_a_table_from_the_form_and_a_friend_joins(server):
+    ana, bo = await server.player("ana", scenes=True), await server.player("bo", scenes=True)
+    assert "There are none yet" in screen(ana)
+    await pick(ana, "new/holdem")
+    await pick(ana, "table:seats", "3")
+    await pick(ana, "option:blinds", "25/50")
+    bo.inbox.clear()
+    await pick(ana, "submit")
+    code = ana.scene["page"].removeprefix("table/")
+    assert "blinds 25, 50" in screen(ana)
+
+    await bo.next(type="scene")
+    assert f"Join {code}" in screen(bo) and "2 free" in screen(bo)
+    await pick(bo, f"join/{code}")
+    assert "room:add_bot" not in choices(bo)
+    await ana.sync()
+    await pick(ana, "room:level", "easy")
+    await pick(ana, "room:fill")
+    assert "Easy bot" in screen(ana) and ana.scene["motions"]
+
+
+async def test_everything_can_be_typed(server):
+    ana = await server.player("ana", scenes=True)
+    await say(ana, "GUESS", "bots 1", "endless=on", "Digits  3", "create")
+    assert choices(ana)[:4] == ["0", "1", "2", "room:rules"] and ana.scene["your_turn"]
+    await say(ana, "chat Good  luck", "guess 2")
+    assert log(ana)[:2] == ["» ana: Good luck", "ana: 2"]
+    await say(ana, "rules")
+    assert "Digits (3): How many digits there are." in screen(ana)
+    await say(ana, "back", "end game", "y")
+    assert ana.scene["prompt"] == "Game over: a draw."
+    await say(ana, "lobby")
+    assert ana.scene["page"] == "lobby"
+
+
+async def test_a_refusal_is_an_alert_and_changes_nothing(server):
+    ana = await server.player("ana", scenes=True)
+    for line, alert in [
+        ("dance", '"dance" is none of the choices here.'),
+        ("join zzzz", 'There is no table "ZZZZ".'),
+    ]:
+        assert (await ana.refused("typed", text=line))[1] == alert == ana.scene["alert"]
+    await say(ana, "holdem", "stack 500")
+    assert "Stack must be" in (await ana.refused("typed", text="stack lots"))[1]
+    assert "500" in screen(ana)
+    assert (await ana.refused("open", page="attic"))[0] == "bad_request"
+
+
+async def test_a_pick_sent_twice_moves_once(server):
+    code, _, bo = await server.table("ana", "bo", options=ENDLESS)
+    ana = await server.player("ana", scenes=True)
+    await ana.do("open", page=f"table/{code}")
+    stamp = ana.scene["stamp"]
+    await pick(ana, "1")
+    assert (await ana.refused("typed", text="1"))[0] == "not_your_turn"
+    await bo.act(do="guess", digit=0)
+    assert (await ana.refused("pick", widget="1", stamp=stamp))[0] == "stale"
+    assert log(ana)[-2:] == ["ana: 1", "bo: 0"]
+
+
+async def test_the_log_is_whole_after_a_reconnect(server):
+    code, ana, bo = await server.table("ana", "bo", options=ENDLESS)
+    await ana.act(do="guess", digit=1)
+    await bo.do("chat", room=code, text="hm")
+    await bo.act(do="guess", digit=2)
+    await bo.close()
+    ana = await server.player("ana", scenes=True)
+    assert f"Back to {code}" in screen(ana)
+    await ana.do("open", page=f"table/{code}")
+    assert log(ana)[-3:] == ["ana: 1", "» bo: hm", "bo: 2"]
+    assert ana.scene["prompt"].endswith("Not connected: bo.")
+
+
+async def test_play_seats_at_once_and_comes_back_to_an_unfinished_game(server):
+    ana = await server.player("ana", scenes=True)
+    await ana.do("open", page="play/holdem", options={"Stack": "300"}, seats=3, bots=["easy"])
+    first = ana.scene["page"]
+    assert "Easy bot 2" in screen(ana)
+    await ana.do("open", page="play/holdem")
+    assert ana.scene["page"] == first
+    await ana.do("open", page="play/holdem", bots=["hard"])
+    assert ana.scene["page"] != first and "Hard bot" in screen(ana)
+
+
+async def test_leaving_asks_first(server):
+    code, _, bo = await server.table("ana", "bo", game="holdem")
+    ana = await server.player("ana", scenes=True)
+    await ana.do("join", room=code)
+    await pick(ana, "room:menu")
+    assert "room:sit_out" in choices(ana) and "room:sit_in" not in choices(ana)
+    await pick(ana, "room:leave")
+    await pick(ana, "room:no")
+    assert ana.scene["page"] == f"table/{code}"
+    await say(ana, "leave", "yes")
+    assert ana.scene["page"] == "lobby"
+    assert (await bo.next(status="over"))["seats"][0]["left"]

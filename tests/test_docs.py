@@ -1,0 +1,39 @@
+"""The docs say what the code does."""
+
+import dataclasses
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from cardd.protocol.errors import ByeCode, Code
+from cardd.protocol.messages import REQUESTS
+from cardd.server.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]()
+    assert pages
+    for path, text in pages.items():
+        assert path.read_text("utf-8") == text, "run `make docs`"
+
+
+def test_every_request_and_code_is_documented():
+    page = (ROOT / "docs" / "protocol.md").read_text("utf-8")
+    assert [name for name in (*REQUESTS, *Code, *ByeCode) if f"`{name}`" not in page] == []
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs" / "hosting.md").read_text("utf-8")
+    flags = ["--" + field.name.replace("_", "-") for field in dataclasses.fields(Settings)]
+    assert [flag for flag in flags if f"`{flag}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
