@@ -118,7 +118,10 @@ class Session:
         player, token = await identify(lobby.store, hello)
         rooms = [table.code for table in await lobby.tables_of(player)]
         if older := self._online.get(player):
-            older.say_bye(ByeCode.REPLACED, f"{player} has connected from somewhere else.")
+            older.say_bye(
+                ByeCode.REPLACED,
+                f"{player} has connected from somewhere else. A second player needs another name.",
+            )
         self._online[player] = connection
         self._desk = Desk(connection, lobby, player, scenes=hello.scenes)
         games = [offer.info for offer in lobby.catalog]

@@ -37,6 +37,7 @@ class Inputs:
         self._stamp = 0
         self._typed: Send | None = None  # Offered again if it is refused.
         self._cycled: Send | None = None  # A choice that the scene does not show yet.
+        self._skipper: Event | None = None  # The key that was last spent on skipping motions.
 
     def show(self, scene: Scene) -> None:
         view = self._view
@@ -59,7 +60,11 @@ class Inputs:
             return self._edit(view.editor, event)
         if view.motions:
             view.motions.clear()
-            return None
+            # At a table that never rests, every key would be spent on skipping.
+            again, self._skipper = event == self._skipper, event
+            if not again or all(event != w.pick.key for w in view.scene.menu if w.pick):
+                return None
+        self._skipper = None
         view.alert_seen = True
         match event:
             case Click():

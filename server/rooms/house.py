@@ -40,7 +40,7 @@ class House:
         watchers = room.audience.watchers
         # With nobody connected there is no hurry either, and a table of bots must not spin.
         paced = not watchers or any(watcher.paced for watcher in watchers)
-        earliest = trio.current_time() + (self._pause if paced and len(sight.legal) > 1 else 0)
+        earliest = trio.current_time() + (self._pause if paced else 0)
         action = await self._think(room, match, sight, level)
         await trio.sleep_until(earliest)
 

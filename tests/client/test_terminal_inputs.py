@@ -219,6 +219,14 @@ def test_a_key_during_motions_only_skips_them_and_then_the_bell_rings():
     assert person.does("f") == [Send("fold", 2)]
 
 
+def test_only_a_menu_key_gets_through_endless_motions_when_pressed_again():
+    person, answers = Person(FOLD), []
+    for key in "ffqq":
+        person.sees(FOLD, motions=[Motion("hold", seconds=1)])
+        answers.append(person.does(key))
+    assert answers == [[], [], [], ["quit"]]
+
+
 def test_typing_goes_on_during_motions():
     person = Person(RAISE)
     person.does("r")

@@ -293,6 +293,9 @@ def _prompt(stage: HoldemStage) -> str:
         choices = [f"call {view.to_call:,}" if view.to_call else "check"]
         choices += [_raise_words(view, limits.min, limits.max) for limits in stage.ranges]
         return f"Your turn: {', '.join(choices)} or fold."
+    own = None if view.seat is None else view.players[view.seat]
+    if own and not own.stack and own.status == "not_dealt" and own.presence == "sitting_in":
+        return "You are out of chips. Watch the rest, or leave by the menu."
     if view.to_act is not None and not stage.over:
         return f"Waiting for {stage.names[view.to_act]}."
     return ""
