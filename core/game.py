@@ -91,7 +91,7 @@ class Told(NamedTuple):
 Step = tuple[StateT, Sequence[Told]]
 """The next state and the events on the way. A seat whose view changes must be told an event."""
 
-RoomRequest = Literal["join", "leave", "sit_out", "sit_in", "end"]
+RoomRequest = Literal["join", "leave", "sit_out", "sit_in", "resign", "end"]
 
 
 class Standing(NamedTuple):
@@ -189,7 +189,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     secrets: bool = False
     """Whether a seat knows something that another must not see."""
     room_requests: frozenset[RoomRequest] = frozenset()
-    """Those that `request` handles. Without `leave`, a bot plays on for whoever leaves."""
+    """Those that `request` handles.
+
+    Without `leave`, a bot plays on for whoever leaves. Without `resign`, who resigns ranks last.
+    """
     bots: Mapping[str, Bot[ViewT, ActionT]] = {}
     """By level: `easy`, `medium` and `hard`. Every game has `random` for free."""
     quick_bots: frozenset[str] = frozenset()

@@ -7,7 +7,17 @@ import msgspec
 from msgspec import Struct
 
 from cardd.core.chance import Chance, derive_key
-from cardd.core.game import Action, Event, Game, RoomRequest, Sight, Stage, Told
+from cardd.core.game import (
+    Action,
+    Event,
+    Game,
+    RoomRequest,
+    Sight,
+    Stage,
+    Standing,
+    Told,
+    rank_by_score,
+)
 from cardd.protocol.errors import Code, RefusalError
 
 AnyGame = Game[Any, Any, Any, Any]
@@ -36,6 +46,7 @@ class Tally(Struct, frozen=True, array_like=True):
     turns: tuple[int, ...]
     seqs: tuple[int, ...]
     ended_early: bool = False
+    resigned: tuple[int, ...] = ()
 
 
 class Match(Struct, frozen=True):
@@ -70,6 +81,14 @@ class Match(Struct, frozen=True):
     @property
     def over(self) -> bool:
         return self.tally.ended_early or self.game.is_over(self.state)
+
+    def standing(self) -> Standing:
+        """The game's result, with those who resigned last, the first of them last of all."""
+        ranks, scores = self.game.result(self.state)
+        ranks = list(ranks)
+        for order, seat in enumerate(self.tally.resigned):
+            ranks[seat] = 2 * self.seats - order
+        return Standing(rank_by_score([-rank for rank in ranks]).ranks, scores)
 
     def turn(self, seat: int | None) -> int:
         return 0 if seat is None else self.tally.turns[seat]
@@ -117,7 +136,7 @@ class Match(Struct, frozen=True):
             state, told = game.apply(self.state, seat, deed, chance)
         elif deed in game.room_requests:
             state, told = game.request(self.state, seat, deed, chance)
-        elif deed == "end":
+        elif deed == "end" or (deed == "resign" and "leave" not in game.room_requests):
             state, told = self.state, ()
         else:
             wish = deed.replace("_", " ")
@@ -132,7 +151,10 @@ class Match(Struct, frozen=True):
         if move.deed == "join" and move.seat == len(turns):
             turns.append(1)
             seqs.append(seqs[-1])
-        ended = move.deed == "end"
+        ended, resigned = move.deed == "end", tally.resigned
+        if move.deed == "resign" and "resign" not in game.room_requests and move.seat is not None:
+            resigned = (*dict.fromkeys((*resigned, move.seat)),)
+            ended = len(resigned) >= len(turns) - 1
         deciding = () if ended or game.is_over(state) else game.deciding(state)
 
         actor = None
@@ -149,7 +171,7 @@ class Match(Struct, frozen=True):
             for seat in range(len(turns)):
                 seqs[seat] += told.to >> (seat + 1) & 1
 
-        tally = Tally(tally.moves + 1, chance.position, tuple(turns), tuple(seqs), ended)
+        tally = Tally(tally.moves + 1, chance.position, tuple(turns), tuple(seqs), ended, resigned)
         after = msgspec.structs.replace(
             self, state=state, tally=tally, deciding=deciding, deal=deal, last_acts=last_acts
         )

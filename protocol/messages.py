@@ -86,6 +86,10 @@ class End(RoomRequest):
     pass
 
 
+class Resign(RoomRequest):
+    pass
+
+
 class SitOut(RoomRequest, tag="sit_out"):
     pass
 
@@ -129,7 +133,7 @@ REQUESTS: dict[str, type[Request]] = {
     str(request.__struct_config__.tag): request
     for request in (
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
-        *(SitOut, SitIn, AddBot, Open, Pick, Typed),
+        *(Resign, SitOut, SitIn, AddBot, Open, Pick, Typed),
     )
 }
 

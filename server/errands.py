@@ -34,6 +34,8 @@ class Errands:
                 await room.start(player)
             case messages.End():
                 await room.end(player)
+            case messages.Resign():
+                await room.resign(player)
             case messages.SitOut():
                 await room.request(player, "sit_out")
             case messages.SitIn():

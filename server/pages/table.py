@@ -25,9 +25,21 @@ from cardd.server.pages.table_log import TableLog
 from cardd.server.rooms.audience import News, Remark
 from cardd.server.rooms.room import Room
 
-_Overlay = Literal["menu", "rules", "leave", "end"]
+_Overlay = Literal["menu", "rules", "leave", "resign", "end"]
 
-_QUESTIONS = {"leave": "Give up your seat at this table?", "end": "End the game for everyone?"}
+_QUESTIONS = {
+    "leave": "Give up your seat at this table?",
+    "resign": "Give up this game as lost?",
+    "end": "End the game for everyone?",
+}
+_REQUESTS: dict[str, type[messages.RoomRequest]] = {
+    "leave": messages.Leave,
+    "resign": messages.Resign,
+    "end": messages.End,
+    "start": messages.Start,
+    "sit_out": messages.SitOut,
+    "sit_in": messages.SitIn,
+}
 _BACK = button("room:back", BACK.label, "esc")
 _RESUME = button("room:resume", "Return to the table", "enter")
 _YES, _NO = button("room:yes", "Yes", "y", tone="bad"), button("room:no", "No", "n")
@@ -199,13 +211,12 @@ class TablePage(Page):
         match command:
             case "menu" | "rules":
                 self._overlay = command
-            case "leave" | "end" if self._news.match:
+            case "leave" | "resign" | "end" if self._news.match:
                 self._overlay = command
-            case "leave" | "end" | "yes":
-                leaving = "leave" in (command, asked)
-                await self._ask((messages.Leave if leaving else messages.End)(room=code))
-                if leaving:
-                    await self.screen.open("lobby")
+            case "yes" if asked:
+                await self._request(asked)
+            case _ if command in _REQUESTS:
+                await self._request(command)
             case "lobby":
                 await self.screen.open("lobby")
             case "again":
@@ -220,12 +231,11 @@ class TablePage(Page):
                     await self._ask(messages.AddBot(room=code, level=self._level))
             case "chat":
                 await self._ask(messages.Chat(room=code, text=text))
-            case "start":
-                await self._ask(messages.Start(room=code))
-            case "sit_out" | "sit_in":
-                await self._ask(
-                    (messages.SitOut if command == "sit_out" else messages.SitIn)(room=code)
-                )
+
+    async def _request(self, name: str) -> None:
+        await self._ask(_REQUESTS[name](room=self._code))
+        if name == "leave":
+            await self.screen.open("lobby")
 
     async def _ask(self, request: messages.RoomRequest) -> None:
         async def work(room: Room) -> None:

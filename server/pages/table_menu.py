@@ -17,6 +17,7 @@ TYPE = Field("Type a move", id="room:type", pick=Pickable("/", "As the rules wri
 MENU = button("room:menu", "Menu", "esc")
 LOBBY = button("room:lobby", "Lobby", "l", "Look at the lobby. Your seat is kept.")
 LEAVE = button("room:leave", "Leave table", "x", "Give up your seat.", "bad")
+RESIGN = button("room:resign", "Resign", "r", "Give up this game as lost.", "bad")
 END = button("room:end", "End game", "e", "End it for everyone, as it stands.", "bad")
 SIT = button("room:sit", "Take a seat", "t", tone="good")
 SIT_OUT = button("room:sit_out", "Sit out", "o", "Keep your seat, but miss the next deals.")
@@ -39,6 +40,7 @@ def menu_choices(offer: Offer, news: News, player: str) -> list[Button]:
         (ADD_BOT, hosting and free),
         (AGAIN, not running),
         (LOBBY, True),
+        (RESIGN, _is_granted(news, "resign")),
         (LEAVE, running and player in table.members),
         (END, running and hosting),
         (QUIT, True),

@@ -126,6 +126,8 @@ class Room:
     async def act(self, player: str, turn: int, action: Action) -> bool:
         """False for the last move sent again, which counts once."""
         seat, match = self._playing(player)
+        if seat in match.tally.resigned:
+            raise RefusalError("You have resigned.", Code.NOT_ALLOWED)
         if match.last_acts.get(seat) == (turn, action):
             return False
         if turn != match.turn(seat):
@@ -140,6 +142,17 @@ class Room:
 
     async def request(self, player: str, request: RoomRequest) -> None:
         await self._play(self._playing(player)[0], request)
+
+    async def resign(self, player: str) -> None:
+        """Where others play on without them, a bot takes the seat."""
+        (seat, match), table = self._playing(player), self.table
+        match, move = match.play(seat, "resign")
+        remark = self._remark(f"{player} resigned.")
+        if seat in match.tally.resigned and not match.over:
+            table = table.with_seat(seat, replace(table.sitters[seat], level=self.offer.usual_bot))
+        await self._commit(table, match, (move,))
+        if seat in match.tally.resigned:
+            self.audience.remark(remark)
 
     def chat(self, player: str, text: str) -> None:
         if len(text) > MAX_CHAT:
@@ -183,7 +196,7 @@ class Room:
         self, table: Table, match: Match | None = None, moves: Sequence[Move] = ()
     ) -> None:
         if match is not None and match.over and table.status != "over":
-            ranks, scores = match.game.result(match.state)
+            ranks, scores = match.standing()
             players = [sitter.name for sitter in table.sitters]
             table = replace(table, status="over", result=Result(players, ranks, scores))
         before = self.table

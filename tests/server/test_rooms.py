@@ -212,6 +212,17 @@ async def test_a_bot_plays_on_for_one_who_leaves_until_they_return(server):
     assert bo.update["status"] == "over"
 
 
+async def test_those_who_resign_rank_last_and_the_last_one_left_wins(server):
+    code, ana, bo, cy = await server.table("ana", "bo", "cy", options=ENDLESS)
+    await ana.do("resign", room=code)
+    assert (await bo.my_turn())["seats"][0]["bot"]
+    assert (await ana.refused("act", room=code, turn=2, action={"do": "ponder"}))[
+        0
+    ] == "not_allowed"
+    await cy.do("resign", room=code)
+    assert cy.update["result"]["ranks"] == [3, 1, 2]
+
+
 async def test_a_late_joiner_gets_a_new_seat_and_is_in_the_result(server):
     code, ana, bo, _ = await server.table("ana", "bo", "cy", game="holdem")
     di = await server.player("di")

@@ -46,7 +46,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     event_types = get_args(HoldemEvent)
 
     secrets = True
-    room_requests = frozenset(get_args(RoomRequest))
+    room_requests = frozenset({"join", "leave", "sit_out", "sit_in", "end"})
     bots = MappingProxyType({"easy": easy, "medium": medium, "hard": hard})
     quick_bots = frozenset({"easy"})
 
