@@ -1,0 +1,96 @@
+"""Backgammon, with the cube and match play."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, get_args
+
+from cardd.core.game import (
+    EVERYONE,
+    Chance,
+    Draft,
+    Game,
+    Picked,
+    Picture,
+    RoomRequest,
+    Stage,
+    Standing,
+    Step,
+    Told,
+    rank_by_score,
+)
+from cardd.core.games.backgammon import motions, narration, phases, scene
+from cardd.core.games.backgammon.actions import BackgammonAction
+from cardd.core.games.backgammon.bots import LEVELS
+from cardd.core.games.backgammon.entry import parse
+from cardd.core.games.backgammon.events import BackgammonEvent
+from cardd.core.games.backgammon.options import Options
+from cardd.core.games.backgammon.state import Phase, State, View, view_of
+from cardd.protocol.scene import Line, Motion
+
+__all__ = ["Backgammon"]
+
+_Stage = Stage[View, BackgammonAction]
+
+
+class Backgammon(Game[Options, State, View, BackgammonAction]):
+    name = "backgammon"
+    title = "Backgammon"
+    summary = "Race your fifteen checkers home and off, for 2."
+
+    options_type = Options
+    state_type = State
+    view_type = View
+    action_types = get_args(BackgammonAction)
+    event_types = get_args(BackgammonEvent)
+
+    room_requests = frozenset({"resign"})
+    bots = LEVELS
+    quick_bots = frozenset({"easy"})
+
+    def check_options(self, options: Options, seats: int) -> None:
+        options.start_position()
+
+    def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
+        return _public(phases.new_game(options))
+
+    def deciding(self, state: State) -> Sequence[int]:
+        return phases.deciding(state)
+
+    def legal(self, state: State, seat: int) -> Sequence[BackgammonAction]:
+        return phases.legal(state)
+
+    def apply(
+        self, state: State, seat: int, action: BackgammonAction, chance: Chance
+    ) -> Step[State]:
+        return _public(phases.apply(state, seat, action, partial(chance.between, 1, 6)))
+
+    def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
+        return _public(phases.resign(state, seat))
+
+    def is_over(self, state: State) -> bool:
+        return state.phase is Phase.OVER
+
+    def result(self, state: State) -> Standing:
+        return rank_by_score(state.score)
+
+    def view(self, state: State, seat: int | None) -> View:
+        return view_of(state, seat)
+
+    def scene(self, stage: _Stage) -> Picture:
+        return scene.picture(stage)
+
+    def motions(self, stage: _Stage, index: int) -> Sequence[Motion]:
+        return motions.motions(stage, index)
+
+    def narrate(
+        self, event: BackgammonEvent, names: Sequence[str], seat: int | None
+    ) -> Sequence[Line]:
+        return narration.narrate(event, names, seat)
+
+    def parse(self, stage: _Stage, entry: Picked | str) -> BackgammonAction | Draft | None:
+        return parse(stage, entry)
+
+
+def _public(outcome: phases.Outcome) -> Step[State]:
+    state, events = outcome
+    return state, [Told(event, EVERYONE) for event in events]

@@ -1,0 +1,161 @@
+"""The rules: one function for each phase. Dice come from a function, so records can be replayed."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from cardd.core.game import RefusalError
+from cardd.core.games.backgammon import events
+from cardd.core.games.backgammon.actions import (
+    DOUBLE,
+    DROP,
+    ROLL,
+    SKIP,
+    TAKE,
+    BackgammonAction,
+    Play,
+)
+from cardd.core.games.backgammon.board import BLACK, by_seat, loss_size, worst_loss
+from cardd.core.games.backgammon.events import BackgammonEvent
+from cardd.core.games.backgammon.options import Options
+from cardd.core.games.backgammon.state import HIGHEST_CUBE, Phase, State
+from cardd.core.games.backgammon.turn import STILL_A_MOVE, Turn
+from cardd.core.movegen import Position, legal_plays
+
+Die = Callable[[], int]
+Outcome = tuple[State, list[BackgammonEvent]]
+
+
+def new_game(
+    options: Options, number: int = 1, score: tuple[int, int] = (0, 0), crawford: bool = False
+) -> Outcome:
+    """A Position ID says who is on roll, so a game from one has no opening."""
+    position = options.start_position().id
+    phase = Phase.ROLL if options.position else Phase.OPENING
+    state = State(options, phase, position, game=number, score=score, crawford=crawford)
+    return state, [events.GameStarted(number, options.match, score, crawford, position)]
+
+
+def deciding(state: State) -> Sequence[int]:
+    match state.phase:
+        case Phase.OPENING:
+            return [seat for seat, die in enumerate(state.dice) if not die]
+        case Phase.DOUBLED:
+            return (1 - state.on_roll,)
+        case Phase.OVER:
+            return ()
+    return (state.on_roll,)
+
+
+def legal(state: State) -> Sequence[BackgammonAction]:
+    match state.phase:
+        case Phase.PLAY:
+            plays = legal_plays(Position.from_id(state.position), *state.dice)
+            return [Play(play.steps) for play in plays] or [SKIP]
+        case Phase.DOUBLED:
+            return (TAKE, DROP)
+        case Phase.ROLL if state.may_double:
+            return (ROLL, DOUBLE)
+    return (ROLL,)
+
+
+def apply(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
+    """A deciding seat's action."""
+    return _PHASES[state.phase](state, seat, action, die)
+
+
+def resign(state: State, seat: int) -> Outcome:
+    sides = by_seat(Position.from_id(state.position), state.on_roll)
+    size = worst_loss(sides[seat], sides[1 - seat])
+    return win(state, 1 - seat, "resigned", size, events.Resigned(seat))
+
+
+def win(state: State, seat: int, how: events.Ending, size: int, cause: BackgammonEvent) -> Outcome:
+    """Scores a game, and begins the next unless the match is won."""
+    length = state.options.match
+    points = state.cube * (size if length > 1 else 1)
+    black, white = state.score
+    score = (black + points, white) if seat == BLACK else (black, white + points)
+    last = Position.from_id(state.position)
+    last_id = (last if state.on_roll == BLACK else last.flipped()).id
+    told = [cause, events.GameWon(seat, how, size, points, score, last_id)]
+    if score[seat] >= length:
+        over = replace(state, phase=Phase.OVER, dice=(0, 0), score=score)
+        return over, [*told, events.MatchWon(seat)]
+    crawford = max(state.score) < length - 1 == score[seat]
+    following, started = new_game(state.options, state.game + 1, score, crawford)
+    return following, told + started
+
+
+def _opening(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
+    if action != ROLL:
+        raise RefusalError("Roll one die first, to see who starts.")
+    own, other = die(), state.dice[1 - seat]
+    dice = (own, other) if seat == BLACK else (other, own)
+    told: list[BackgammonEvent] = [events.OpeningRolled(seat, own)]
+    if not other:
+        return replace(state, dice=dice), told
+    if own == other:
+        return replace(state, dice=(0, 0)), [*told, events.Tied(own)]
+    starter, dice = dice.index(max(dice)), (max(dice), min(dice))
+    told.append(events.Rolled(starter, dice, opening=True))
+    return replace(state, phase=Phase.PLAY, on_roll=starter, dice=dice), told
+
+
+def _roll(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
+    if action == ROLL:
+        dice = die(), die()
+        return replace(state, phase=Phase.PLAY, dice=dice), [events.Rolled(seat, dice, False)]
+    if action != DOUBLE:
+        raise RefusalError("Roll the dice first.")
+    if not state.may_double:
+        raise RefusalError(_why_no_double(state))
+    return replace(state, phase=Phase.DOUBLED), [events.Doubled(seat, 2 * state.cube)]
+
+
+def _why_no_double(state: State) -> str:
+    if not state.options.cube:
+        return "This table plays without the cube."
+    if state.crawford:
+        return "Nobody may double in the Crawford game."
+    if state.cube >= HIGHEST_CUBE:
+        return f"The cube goes no higher than {HIGHEST_CUBE:,}."
+    return "Your opponent owns the cube."
+
+
+def _play(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
+    turn = Turn.begin(seat, Position.from_id(state.position), state.dice)
+    told: BackgammonEvent
+    if action == SKIP:
+        if turn.choices():
+            raise RefusalError(STILL_A_MOVE)
+        told = events.Skipped(seat, state.dice)
+    elif isinstance(action, Play):
+        if not turn.choices():
+            raise RefusalError("You have no legal move with this roll, so skip.")
+        turn = turn.take(action.steps)
+        turn.check_complete()
+        told = events.Played(seat, state.dice, turn.steps, turn.hits, state.position)
+    elif action == DOUBLE:
+        raise RefusalError("You can double only before you roll.")
+    else:
+        raise RefusalError("You have rolled: now play your dice.")
+
+    position = turn.position
+    if not any(position.mover):
+        final = replace(state, position=position.id)
+        return win(final, seat, "borne_off", loss_size(position.opponent), told)
+    passed = position.flipped().id
+    return replace(state, phase=Phase.ROLL, position=passed, on_roll=1 - seat, dice=(0, 0)), [told]
+
+
+def _doubled(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
+    if action == DROP:
+        return win(state, 1 - seat, "dropped", 1, events.Dropped(seat))
+    if action != TAKE:
+        raise RefusalError("You have been doubled: take or drop.")
+    cube = 2 * state.cube
+    return replace(state, phase=Phase.ROLL, cube=cube, cube_owner=seat), [events.Took(seat, cube)]
+
+
+_PHASES = {Phase.OPENING: _opening, Phase.ROLL: _roll, Phase.PLAY: _play, Phase.DOUBLED: _doubled}
