@@ -1,6 +1,7 @@
 """Maps the top-level folders into the `cardd` package and builds the compiled kernels."""
 
 import sys
+from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
@@ -14,6 +15,9 @@ setup(
     + [f"cardd.{name}" for name in find_packages(include=[f"{folder}*" for folder in FOLDERS])],
     include_package_data=False,
     package_data={"": ["py.typed", "*.pyi", "*.md"]},
+    cffi_modules=[
+        f"{script.as_posix()}:ffibuilder" for script in sorted(Path("core").glob("*_build.py"))
+    ],
     ext_modules=cythonize(
         [
             Extension(
