@@ -162,7 +162,12 @@ class Match(Struct, frozen=True):
             actor = move.seat
             last_acts = last_acts | {actor: (turns[actor], move.deed)}
         for seat in self.deciding:
-            if seat == actor or seat not in deciding:
+            # Another's move can put a new decision in the place of one that was open.
+            if (
+                seat == actor
+                or seat not in deciding
+                or (game.legal(self.state, seat) != game.legal(state, seat))
+            ):
                 turns[seat] += 1
 
         for told in move.told:

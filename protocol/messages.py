@@ -145,13 +145,15 @@ def request_id(message: dict[str, Any]) -> RequestId:
 
 
 def read_request(message: dict[str, Any]) -> Request:
+    """A field that is nil counts as left out."""
     request_type = REQUESTS.get(message["type"])
     if request_type is None:
         raise RefusalError(
             f"There is no request of type {quote(message['type'])}.", Code.BAD_REQUEST
         )
     try:
-        return msgspec.convert(message, request_type)
+        given = {name: value for name, value in message.items() if value is not None}
+        return msgspec.convert(given, request_type)
     except msgspec.ValidationError as error:
         raise RefusalError(f"Bad `{message['type']}`: {explain(error)}", Code.BAD_REQUEST) from None
 

@@ -29,7 +29,7 @@ class Connection:
         self._unsent = 0
         self._wake = trio.Event()
         self._writing = trio.CancelScope(shield=True)
-        self._closing = False
+        self._closing = self._mute = False
 
     async def receive(self) -> bytes | None:
         """The next frame's body, or None at the end. Raises `FrameTooLargeError`."""
@@ -53,7 +53,7 @@ class Connection:
         self.send_frame(pack(message))
 
     def send_frame(self, frame: bytes) -> None:
-        if self._closing:
+        if self._closing or self._mute:
             return
         self._unsent += len(frame)
         if self._unsent > self._max_unsent:
@@ -88,7 +88,8 @@ class Connection:
                 await self._stream.send_all(data)
                 self._unsent -= len(data)
             await self._linger()
-        self.close()
+        # Requests that came before the link broke are still read, and done.
+        self._mute = True
 
     async def _linger(self) -> None:
         """Closing with input unread resets the link, which can destroy the last words."""

@@ -10,6 +10,9 @@ from cardd.server.pages.screen import Screen
 from cardd.server.rooms.room import Room
 from cardd.server.updates import UpdateFeed
 
+# Their chat is still heard. A bot that plays on and on and never leaves must not hold them all.
+_FINISHED_ROOMS_FOLLOWED = 8
+
 
 class Desk:
     """A client follows rooms by updates, as many as it likes, or has a screen that shows one."""
@@ -70,6 +73,9 @@ class Desk:
                 await feed.follow(room, since)
                 self._unfollow(table.code)
                 self._feeds[table.code] = feed
+                finished = [code for code, other in self._feeds.items() if other.over]
+                for old in finished[:-_FINISHED_ROOMS_FOLLOWED]:
+                    self._unfollow(old)
             seat = room.seat(self.player)
             self._connection.send(
                 Joined(id=request.id, room=table.code, game=table.game, seat=seat)

@@ -1,12 +1,13 @@
 """`cardd` with no command: serves until it is told to stop."""
 
+import dataclasses
 import logging
 import signal
 import socket
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -20,14 +21,44 @@ from cardd.server.service import is_loopback, open_service
 from cardd.server.settings import Settings
 from cardd.server.store import StoreError
 
+log = logging.getLogger(__name__)
+
+# The store, the port, and the connections that are being told that the server is full.
+_OWN_FILES = 100
+_CONNECTIONS_WORTH_A_WORD = 10_000
+
 
 def serve(host: str | None, port: int, data: Path, private: bool, settings: Settings) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    settings = _within_open_files(settings)
     try:
         with open_port(host, port) as listening, _own_folder(data, private) as folder:
             trio.run(_run, listening, host or "0.0.0.0", folder, private, settings)
     except (ListenError, StoreError) as error:
         raise click.ClickException(str(error)) from None
+
+
+def _within_open_files(settings: Settings) -> Settings:
+    """Raises the limit on open files as far as it may go, and admits no more than fit under it."""
+    if sys.platform == "win32":
+        return settings
+    import resource
+
+    wanted = settings.max_connections + _OWN_FILES
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError, OSError):
+            raised = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
+            soft = raised
+        fitting = max(1, soft - _OWN_FILES)
+        if fitting < min(settings.max_connections, _CONNECTIONS_WORTH_A_WORD):
+            log.warning(
+                "Only %d files may be open, so only %d clients can connect. Raise `ulimit -n`.",
+                *(soft, fitting),
+            )
+        return dataclasses.replace(settings, max_connections=fitting)
+    return settings
 
 
 @contextmanager

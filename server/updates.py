@@ -18,6 +18,7 @@ class UpdateFeed:
 
     def __init__(self, connection: Connection, player: str, code: str) -> None:
         self.player = player
+        self.over = False
         self._connection, self._code = connection, code
 
     async def follow(self, room: Room, since: int | None) -> None:
@@ -32,6 +33,7 @@ class UpdateFeed:
         room.audience.add(self, backlog)
 
     def hear(self, news: News) -> None:
+        self.over = news.table.status == "over"
         frame = news.frames.get("update")
         if frame is None:
             frame = news.frames["update"] = _frame(news)

@@ -11,8 +11,11 @@ from cardd.core.conformance.verdict import ConformanceError, require
 from cardd.core.game import Action
 from cardd.core.match import AnyGame, Match, Move
 from cardd.core.options import read_record
+from cardd.protocol.errors import RefusalError
 
 __all__ = ["ConformanceError", "check_game"]
+
+_MOVES_FOR_ONE_REQUEST = 4
 
 
 def check_game(
@@ -67,6 +70,7 @@ class _Playout:
         match, move = self._start(self._key)
         secrets.check_start(match, move, lambda: self._start(derive_key(chance.below(1 << 32))))
         self._check_step(None, match, move)
+        self.moves.append(move)
         while not match.over:
             require(len(self.moves) < max_moves, f"it has not ended after {max_moves} moves")
             require(match.deciding, "it is not over, yet nobody has a decision")
@@ -79,12 +83,28 @@ class _Playout:
             after, move = rules.must_play(match, seat, action, f"the {level} bot's")
             self.disguised |= secrets.check_move(match, move, after, self._seen, chance)
             self._check_step(match, after, move)
+            self._try_a_request(match)
+            self.moves.append(move)
             match = after
         rules.check_result(match)
         rules.check_replay(self._codec, self._start(self._key), self.moves, match)
 
+    def _try_a_request(self, match: Match) -> None:
+        """As a side branch, so that the game itself goes on to its natural end."""
+        if not self._game.room_requests or self._chance.below(_MOVES_FOR_ONE_REQUEST):
+            return
+        request = self._chance.choice(sorted(self._game.room_requests))
+        newcomer = request == "join" and match.seats < self._game.max_seats
+        try:
+            after, move = match.play(
+                match.seats if newcomer else self._chance.below(match.seats), request
+            )
+        except RefusalError:
+            return
+        self._check_step(match, after, move)
+
     def _check_step(self, before: Match | None, after: Match, move: Move) -> None:
-        self.moves.append(move)
+        secrets.check_no_secret_is_named(before, after, move, self._chance)
         rules.check_records(self._codec, before, after, move)
         onlooker = self._chance.choice([None, *range(after.seats)])
         for seat in {onlooker, *after.deciding[:1]}:

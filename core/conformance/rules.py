@@ -94,7 +94,7 @@ def check_records(codec: Codec, before: Match | None, after: Match, move: Move) 
     except (TypeError, msgspec.MsgspecError) as error:
         raise ConformanceError(f"a state, view or event does not fit its type: {error}") from None
     require(restored.state == after.state, "the state comes back from the store as another")
-    for seat in (None, *range(after.seats)) if before else ():
+    for seat in (None, *range(before.seats)) if before else ():
         assert before
         require(
             any(told.reaches(seat) for told in move.told)

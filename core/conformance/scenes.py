@@ -29,7 +29,9 @@ def stage_of(match: Match, seat: int | None, **extras: Any) -> Stage[Any, Any]:
 def check_scene(before: Match | None, match: Match, move: Move, seat: int | None) -> None:
     game = match.game
     fresh = [told.event for told in move.told if told.reaches(seat)]
-    stage = stage_of(match, seat, fresh=fresh, before=before and game.view(before.state, seat))
+    was_there = before is not None and (seat is None or seat < before.seats)
+    earlier = game.view(before.state, seat) if before and was_there else None
+    stage = stage_of(match, seat, fresh=fresh, before=earlier)
     lines = [line for event in fresh for line in game.narrate(event, stage.names, seat)]
     widgets = _checked_widgets(match, stage, lines)
     ids = {widget.id for widget in widgets}

@@ -3,8 +3,9 @@
 Each compares the game with a twin that differs only in such things.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from cardd.core.chance import Chance, derive_key
@@ -50,6 +51,39 @@ def check_move(
             continue  # In the twin, the mover does not hold that card.
         _compare_events(after, move, twin_after, twin_move, seat)
     return disguised
+
+
+def check_no_secret_is_named(
+    before: Match | None, after: Match, move: Move, chance: Chance
+) -> None:
+    """A move that turns a card has no twin that looks the same, so its events are searched.
+
+    Text that stands in the state only where a disguise changes it is a secret, such as a card.
+    """
+    game = after.game
+    for seat in (None, *range(after.seats)) if game.secrets else ():
+        told = [item.event for item in move.told if item.reaches(seat) and not item.event.reveals]
+        named = {text for _, text in _texts(to_builtins(told))}
+        views = [
+            game.view(match.state, seat)
+            for match in (before, after)
+            if match and (seat or 0) < match.seats
+        ]
+        named -= {text for _, text in _texts(to_builtins(views))}
+        if named:
+            real = set(_texts(to_builtins(after.state)))
+            disguised = set(_texts(to_builtins(game.disguise(after.state, seat, chance))))
+            hidden = {text for _, text in real} - {text for _, text in real & disguised}
+            secret = named & hidden
+            require(not secret, f"seat {seat} is told of {sorted(secret)}, which its view hides")
+
+
+def _texts(value: object, path: tuple[object, ...] = ()) -> Iterator[tuple[object, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list | tuple):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(part, (*path, key))
 
 
 def _shown(match: Match, seat: int | None) -> bytes:

@@ -10,7 +10,6 @@ from cardd.protocol.scene import (
     Button,
     Column,
     Field,
-    Line,
     Motion,
     Row,
     Scene,
@@ -90,7 +89,8 @@ class TablePage(Page):
 
     def hear_fault(self, message: str) -> None:
         self._fault = message
-        self._log.add([Line(message, "bad")])
+        self._news = self._news._replace(match=None)
+        self._refresh()
 
     def _refresh(self) -> None:
         if self._overlay:
@@ -119,7 +119,7 @@ class TablePage(Page):
                 prompt = menu.verdict(table.result, news.seat)
             elif absent := [seat.name for seat in news.seats if not (seat.connected or seat.left)]:
                 prompt += f" Not connected: {', '.join(map(str, absent))}."
-        elif table.status == "over":
+        elif self._fault or table.status == "over":
             body, prompt = Text(self._fault or "This table has closed."), ""
         else:
             body, prompt = menu.waiting_room(self._offer, news, self.player, self._level)

@@ -1,5 +1,6 @@
 """Who is connected to a room, and what each of them has yet to hear."""
 
+import logging
 from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -9,7 +10,10 @@ from cardd.core.match import Match
 from cardd.protocol.messages import SeatInfo
 from cardd.server.table import Table
 
+log = logging.getLogger(__name__)
+
 _REMARKS_KEPT = 50
+_CANNOT_SHOW = "A fault in the server keeps this table from being shown. The game is kept."
 
 
 class Remark(NamedTuple):
@@ -101,14 +105,23 @@ class Audience:
         for watcher in list(self.watchers):
             seat = self._seat_numbers.get(watcher.player)
             if watcher in backlogs:
-                watcher.hear(News(table, match, self._seats, seat, backlogs[watcher], {}))
+                self._tell(watcher, News(table, match, self._seats, seat, backlogs[watcher], {}))
                 continue
             if seat not in by_seat:
                 events = [item.event for item in told if item.reaches(seat)]
                 by_seat[seat] = News(table, match, self._seats, seat, events, {})
             news = by_seat[seat]
             if for_all or news.events or _decision(before, seat) != _decision(match, seat):
-                watcher.hear(news)
+                self._tell(watcher, news)
+
+    def _tell(self, watcher: Watcher, news: News) -> None:
+        """A fault in showing the game to one watcher must not cost everyone the game."""
+        try:
+            watcher.hear(news)
+        except Exception:
+            log.exception("Room %s cannot be shown to seat %s", news.table.code, news.seat)
+            self.remove(watcher)
+            watcher.hear_fault(_CANNOT_SHOW)
 
     def _take_roll(self, table: Table) -> bool:
         """Works out who sits where and who is connected, and says whether that changed."""

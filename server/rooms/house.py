@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 # A bot's effort is a count of steps. This is only the net under one that never returns.
 _DEADLINE = 30.0
 _PAUSE_AFTER_STORE_FAILURE = 2.0
+_MOVES_UNATTENDED = 20_000
 
 
 class House:
@@ -38,8 +39,9 @@ class House:
     async def _move(self, room: Room, match: Match, seat: int, level: str) -> None:
         sight = match.sight(seat)
         watchers = room.audience.watchers
-        # With nobody connected there is no hurry either, and a table of bots must not spin.
+        # A table of bots alone, which may never end, must not spin.
         paced = not watchers or any(watcher.paced for watcher in watchers)
+        paced |= match.tally.moves - room.moves_at_last_act > _MOVES_UNATTENDED
         earliest = trio.current_time() + (self._pause if paced else 0)
         action = await self._think(room, match, sight, level)
         await trio.sleep_until(earliest)

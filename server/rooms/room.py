@@ -41,6 +41,7 @@ class Room:
     ) -> None:
         self.offer, self.journal, self.audience = offer, journal, audience
         self.table, self.match = table, match
+        self.moves_at_last_act = match.tally.moves if match else 0
         self._on_change = on_change
 
     def seat(self, player: str) -> int | None:
@@ -135,6 +136,7 @@ class Room:
                 f"That move was for turn {turn}, and yours is {match.turn(seat)}.", Code.STALE
             )
         await self._play(seat, action)
+        self.moves_at_last_act = match.tally.moves
         return True
 
     async def act_for_bot(self, seat: int, action: Action) -> None:

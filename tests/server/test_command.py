@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from support.cardd_process import SCRIPTS
-from support.wire import Client
+from support.wire import Client, frame
 
 
 def run(*arguments, **variables):
@@ -46,6 +46,19 @@ def test_a_file_that_is_no_database_is_named(tmp_path):
 @pytest.mark.parametrize("arguments", [["--port", "70000"], ["--prot", "1"], ["dance"]])
 def test_a_usage_error_is_one_line(arguments):
     assert run(*arguments)[0] == 2
+
+
+async def test_requests_sent_just_before_hanging_up_are_done(cardd):
+    ana, bo = await connect(cardd, name="ana"), await connect(cardd, name="bo")
+    async with bo.stream:
+        async with ana.stream:
+            code = (await bo.do("create", game="holdem", seats=3))["room"]
+            await ana.do("join", room=code)
+            await bo.sync()
+            bo.inbox.clear()
+            chats = [frame({"type": "chat", "room": code, "text": "bye"})] * 5
+            await ana.stream.send_all(b"".join([*chats, frame({"type": "leave", "room": code})]))
+        assert (await bo.next(type="update"))["seats"][1]["name"] is None
 
 
 async def test_an_acknowledged_move_outlives_a_kill_and_a_stop_says_bye(cardd):

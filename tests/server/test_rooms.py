@@ -4,6 +4,7 @@ import random
 
 import pytest
 import trio
+import trio.testing
 
 from support.guess import Guess, GuessGame
 from support.wire import serving
@@ -152,6 +153,49 @@ async def test_two_seats_press_ready_together(server):
             )
     await players[0].sync()
     assert players[0].update["view"]["phase"].lower() == "preflop"
+
+
+async def test_a_decision_that_another_players_leaving_replaces_is_a_new_turn(server):
+    code, *players = await server.table("ana", "bo", "cy", game="holdem")
+    first = next(player for player in players if player.update["legal"])
+    await first.act(do="fold")
+    for player in players:
+        await player.sync()
+    deciding = next(player for player in players if player.update["legal"])
+    await next(player for player in players if player not in (first, deciding)).do(
+        "leave", room=code
+    )
+    assert ((await deciding.my_turn())["legal"], deciding.update["turn"]) == ([{"do": "ready"}], 2)
+    assert (await deciding.refused("act", room=code, turn=1, action={"do": "call"}))[0] == "stale"
+
+
+async def test_finished_rooms_do_not_pile_up_on_one_connection(server):
+    ana = await server.player("ana")
+    for _ in range(30):
+        await ana.do(
+            "end", room=(await ana.do("create", game="guess", bots=["random"], watch=None))["room"]
+        )
+    await trio.testing.wait_all_tasks_blocked(0.05)
+    assert len(server.service.lobby._owners) == 9
+
+
+class Undrawable(GuessGame):
+    name = "undrawable"
+
+    def scene(self, stage):
+        assert stage.view.to_act == 0, "a bug in the picture"
+        return super().scene(stage)
+
+
+async def test_a_fault_in_one_watchers_scene_does_not_end_the_game(tmp_path):
+    async with serving(tmp_path, Undrawable()) as server:
+        code, ana, bo = await server.table("ana", "bo", game="undrawable", options=ENDLESS)
+        cy = await server.player("cy", scenes=True)
+        await cy.do("join", room=code, watch=True)
+        await ana.act(do="guess", digit=1)
+        await bo.act(do="guess", digit=1)
+        await cy.sync()
+        assert "The game is kept" in cy.scene["body"]["text"]
 
 
 async def test_a_secret_move_sends_the_others_nothing(server):

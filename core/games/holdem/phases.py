@@ -141,7 +141,9 @@ def _deal(
     blinds = [0] * size
     blinds[small], blinds[big] = stakes
     antes = [0 if options.big_blind_ante else options.ante] * size
-    antes[big] = options.ante
+    if options.big_blind_ante:
+        # A stack too short for both pays the blind first, since a dead ante can win nothing.
+        antes[big] = min(options.ante, max(0, stacks[big] - stakes[1]))
     hand = Hand.begin(stacks, antes, blinds, stakes[1], dead_antes=options.big_blind_ante)
     cards = tuple(chance.sample(DECK, 2 * size + 5))
     deal = Deal(seats, tuple([cards[at : at + 2] for at in range(0, 2 * size, 2)]), cards[-5:])

@@ -104,6 +104,15 @@ def test_antes_come_before_blinds_and_cap_what_a_short_stack_wins():
     assert table.play(CALL).stacks == [9, 18, 87]
 
 
+def test_a_big_blind_too_short_for_the_ante_as_well_pays_the_blind_first():
+    table = Sitting([99, 14, 99], ACES_KINGS_QUEENS, ante=10, big_blind_ante=True)
+    posted = [e for e in table.events if isinstance(e, events.Posted) and e.seat == 1]
+    assert [(event.kind, event.amount) for event in posted] == [
+        ("ante", 4),
+        ("big_blind", 10),
+    ]
+
+
 def test_a_big_blind_ante_is_dead_money_in_the_main_pot():
     table = Sitting([20, 99, 99], ACES_KINGS_QUEENS, ante=30, big_blind_ante=True)
     assert table.play(Raise(20)).call_down().stacks == [90, 49, 79]
