@@ -22,7 +22,8 @@ static inline int lowest(points set) { return __builtin_ctz(set); }
 
 static inline uint64_t eight_counts(const uint8_t *c) {
     return (uint64_t)c[0] | (uint64_t)c[1] << 8 | (uint64_t)c[2] << 16 | (uint64_t)c[3] << 24 |
-           (uint64_t)c[4] << 32 | (uint64_t)c[5] << 40 | (uint64_t)c[6] << 48 | (uint64_t)c[7] << 56;
+           (uint64_t)c[4] << 32 | (uint64_t)c[5] << 40 | (uint64_t)c[6] << 48 |
+           (uint64_t)c[7] << 56;
 }
 
 /* 1 in each byte whose count is at least `least`. */
@@ -30,7 +31,7 @@ static inline uint64_t flags(const uint8_t *counts, int least) {
     return (eight_counts(counts) + EACH_BYTE * (128 - least)) >> 7 & EACH_BYTE;
 }
 
-/* Where the mover has at least `least` checkers. The product gathers eight flags in its top byte. */
+/* Where the mover has at least `least` checkers. The product's top byte gathers eight flags. */
 static inline points mover_has(const bg_board *board, int least) {
     points set = (points)(board->mover[BG_BAR - 1] >= least) << BG_BAR;
     for (int i = 0; i < 24; i += 8)
@@ -157,7 +158,8 @@ static points full_starts(const bg_board *board, int die, int other) {
     for (points rest = starts(held, open, die); rest; rest &= rest - 1) {
         const int start = lowest(rest);
         const points left = after(held, lone, start, die);
-        if (left ? starts(left, open, other) : !(POINT(start) >> other & blots)) set |= POINT(start);
+        if (left ? starts(left, open, other) : !(POINT(start) >> other & blots))
+            set |= POINT(start);
     }
     return set;
 }
@@ -177,24 +179,23 @@ int bg_legal_steps(const bg_board *board, int die1, int die2, bg_play steps[BG_M
     return (int)(finish(finish(steps, 0, 0, by_large, large), 0, 0, by_small, small) - steps);
 }
 
-static inline void make_steps(bg_board *board, bg_play play) {
+void bg_apply(const bg_board *board, bg_play play, bg_board *result) {
+    int barred = board->opponent[BG_BAR - 1];
+    *result = *board;
     for (; play; play >>= 8) {
         const int end = bg_end(play);
-        board->mover[bg_start(play) - 1]--;
+        result->mover[bg_start(play) - 1]--;
         if (!end) continue;
-        board->mover[end - 1]++;
-        board->opponent[BG_BAR - 1] += board->opponent[24 - end];
-        board->opponent[24 - end] = 0;
+        result->mover[end - 1]++;
+        barred += result->opponent[24 - end];
+        result->opponent[24 - end] = 0;
     }
-}
-
-void bg_apply(const bg_board *board, bg_play play, bg_board *result) {
-    *result = *board;
-    make_steps(result, play);
+    result->opponent[BG_BAR - 1] = (uint8_t)barred;
 }
 
 size_t bg_legal_plays_many(const bg_board *boards, const uint8_t *dice1, const uint8_t *dice2,
-                           size_t row, size_t rows, uint64_t *offsets, bg_play *plays, size_t room) {
+                           size_t row, size_t rows, uint64_t *offsets, bg_play *plays,
+                           size_t room) {
     for (size_t used = 0; row < rows && used + BG_MAX_PLAYS <= room; row++) {
         const int count = bg_legal_plays(boards + row, dice1[row], dice2[row], plays + used);
         offsets[row + 1] = offsets[row] + count;
@@ -203,14 +204,15 @@ size_t bg_legal_plays_many(const bg_board *boards, const uint8_t *dice1, const u
     return row;
 }
 
+void bg_apply_each(const bg_board *board, const bg_play *plays, size_t count, bg_board *results) {
+    for (size_t i = 0; i < count; i++) bg_apply(board, plays[i], results + i);
+}
+
 void bg_apply_many(const bg_board *boards, size_t rows, const uint64_t *offsets,
                    const bg_play *plays, bg_board *results) {
     for (size_t row = 0; row < rows; row++) {
-        const bg_board board = boards[row];
-        for (uint64_t i = offsets[row], end = offsets[row + 1]; i < end; i++) {
-            results[i] = board;
-            make_steps(results + i, plays[i]);
-        }
+        const uint64_t first = offsets[row];
+        bg_apply_each(boards + row, plays + first, offsets[row + 1] - first, results + first);
     }
 }
 

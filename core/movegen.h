@@ -61,7 +61,8 @@ static inline bg_board bg_flipped(const bg_board *board) {
 size_t bg_legal_plays_many(const bg_board *boards, const uint8_t *dice1, const uint8_t *dice2,
                            size_t row, size_t rows, uint64_t *offsets, bg_play *plays, size_t room);
 
-/* Writes the result of every play of every row. */
+/* Write the result of every play: of one board, and of every row. */
+void bg_apply_each(const bg_board *board, const bg_play *plays, size_t count, bg_board *results);
 void bg_apply_many(const bg_board *boards, size_t rows, const uint64_t *offsets,
                    const bg_play *plays, bg_board *results);
 

@@ -3,16 +3,18 @@
 import threading
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import total_ordering
+from functools import cache, total_ordering
+from struct import Struct
 from typing import Any, NamedTuple, final, overload
 
 from cardd.core._movegen import ffi, lib
 
-__all__ = ["START", "Position", "legal_plays", "legal_plays_many", "legal_steps"]
+__all__ = ["START", "Play", "Position", "Step", "legal_plays", "legal_plays_many", "legal_steps"]
 
 _PLACES = 25
 _BOARD_BYTES = 2 * _PLACES
 _PLAY_BYTES = 4
+_BOARD = Struct(f"{_BOARD_BYTES}s")
 _ID_LENGTH = 14
 _FACES = bytes(range(1, 7))
 _FAULTS = {
@@ -21,20 +23,19 @@ _FAULTS = {
     lib.BG_NOT_BASE64: "it may hold only letters, digits, + and /",
     lib.BG_STRAY_BITS: "it has stray bits after the last checker",
 }
-# What each byte of a bg_play adds to its steps.
-_STEPS = [((byte & 31, max((byte & 31) - (byte >> 5), 0)),) if byte else () for byte in range(256)]
 
 
 class _Scratch(threading.local):
     """Where C writes, and a view to copy from. One for each thread, since cffi drops the GIL."""
 
     def __init__(self) -> None:
-        plays = ffi.new("uint32_t[]", lib.BG_MAX_PLAYS)
-        self.ends: tuple[Any, Any] = plays, ffi.buffer(plays)
+        out = ffi.new("uint32_t[]", lib.BG_MAX_PLAYS * _BOARD_BYTES // _PLAY_BYTES)
+        self.ends: tuple[Any, Any] = out, ffi.buffer(out)
 
 
 _scratch = _Scratch()
 _new = object.__new__
+_new_tuple = tuple.__new__
 
 
 @final
@@ -120,40 +121,14 @@ def _side(name: str, counts: Iterable[int]) -> bytes:
 START = Position.from_id("4HPwATDgc/ABMA")
 
 
-@final
-class Play:
-    """A whole legal play."""
+class Play(NamedTuple):
+    """A whole legal play, after which the same side is still on roll.
 
-    __slots__ = ("_board", "_code")
+    Its steps are (start, end) pairs in an order that can be played. 25 is the bar, and 0 is off.
+    """
 
-    def __init__(self, board: bytes, code: int) -> None:
-        self._board = board
-        self._code = code
-
-    @property
-    def steps(self) -> tuple[tuple[int, int], ...]:
-        """(start, end) pairs in an order in which they can be played. 25 is the bar, 0 is off."""
-        code = self._code
-        steps = _STEPS[code & 255] + _STEPS[code >> 8 & 255]
-        return steps + _STEPS[code >> 16 & 255] + _STEPS[code >> 24] if code >> 16 else steps
-
-    @property
-    def result(self) -> Position:
-        """The position afterwards, with the same side still on roll."""
-        out, written = _scratch.ends
-        lib.bg_apply(self._board, self._code, out)
-        return _position(written[:_BOARD_BYTES])
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Play):
-            return NotImplemented
-        return self._code == other._code and self._board == other._board
-
-    def __hash__(self) -> int:
-        return hash((self._board, self._code))
-
-    def __repr__(self) -> str:
-        return f"Play(steps={self.steps}, result={self.result})"
+    steps: tuple[tuple[int, int], ...]
+    result: Position
 
 
 class Step(NamedTuple):
@@ -165,10 +140,35 @@ class Step(NamedTuple):
     result: Position
 
 
+@cache
+def _steps(half: int) -> tuple[tuple[int, int], ...]:
+    """The steps in half of a bg_play."""
+    start, die = half & 31, half >> 5 & 7
+    return ((start, max(start - die, 0)), *_steps(half >> 8)) if half else ()
+
+
+def _decoded(board: bytes, codes: bytes) -> list[Play]:
+    """The plays for a run of bg_play codes. The loop is hot, so it bypasses the constructors."""
+    count = len(codes) // _PLAY_BYTES
+    out, written = _scratch.ends
+    lib.bg_apply_each(board, codes, count, out)
+    plays = []
+    for code, (after,) in zip(
+        array("I", codes), _BOARD.iter_unpack(written[: count * _BOARD_BYTES]), strict=True
+    ):
+        result = _new(Position)
+        result._board = after
+        steps = _steps(code & 0xFFFF) + _steps(code >> 16)
+        plays.append(_new_tuple(Play, (steps, result)))
+    return plays
+
+
 @final
 class _Plays(Sequence[Play]):
-    __slots__ = ("_board", "_codes")
-    _board: bytes
+    """Keeps C's codes, and makes objects only of those that are asked for."""
+
+    __slots__ = ("_before", "_codes")
+    _before: bytes
     _codes: bytes
 
     def __len__(self) -> int:
@@ -181,12 +181,11 @@ class _Plays(Sequence[Play]):
     def __getitem__(self, index: int | slice) -> Play | list[Play]:
         codes = array("I", self._codes)
         if isinstance(index, slice):
-            return [Play(self._board, code) for code in codes[index]]
-        return Play(self._board, codes[index])
+            return _decoded(self._before, codes[index].tobytes())
+        return _decoded(self._before, array("I", [codes[index]]).tobytes())[0]
 
     def __iter__(self) -> Iterator[Play]:
-        board = self._board
-        return (Play(board, code) for code in array("I", self._codes))
+        return iter(_decoded(self._before, self._codes))
 
     def __repr__(self) -> str:
         return repr(list(self))
@@ -199,7 +198,7 @@ def legal_plays(position: Position, die1: int, die2: int) -> Sequence[Play]:
     try:
         if not (0 < die1 < 7 and 0 < die2 < 7):
             raise TypeError
-        plays._board = board = position._board
+        plays._before = board = position._board
         plays._codes = written[: lib.bg_legal_plays(board, die1, die2, out) * _PLAY_BYTES]
     except (AttributeError, TypeError):
         # Naming the cause only now keeps the checks out of a good call.
@@ -219,9 +218,15 @@ def legal_steps(position: Position, dice: Iterable[int]) -> list[Step]:
         raise ValueError(f"1 to 4 dice can be left of a roll, not {len(left)}")
     if len(left) > 2 and len(set(left)) > 1:
         raise ValueError(f"more than two dice must all be the same, not {list(left)}")
-    out, _ = _scratch.ends
-    codes = list(out[0 : lib.bg_legal_steps(board, left[0], left[-1], out)])
-    return [Step(*_STEPS[code][0], code >> 5, Play(board, code).result) for code in codes]
+    out, written = _scratch.ends
+    count = lib.bg_legal_steps(board, left[0], left[-1], out)
+    codes = written[: count * _PLAY_BYTES]
+    return [
+        Step(start, end, code >> 5, result)
+        for code, ([(start, end)], result) in zip(
+            array("I", codes), _decoded(board, codes), strict=True
+        )
+    ]
 
 
 @final
@@ -246,14 +251,16 @@ class Batch(Sequence[Sequence[Play]]):
         row = range(len(self))[index]
         start, end = self._offsets[row : row + 2]
         plays = _Plays()
-        plays._board = self._boards[row * _BOARD_BYTES : (row + 1) * _BOARD_BYTES]
+        plays._before = self._boards[row * _BOARD_BYTES : (row + 1) * _BOARD_BYTES]
         plays._codes = bytes(self._codes[start * _PLAY_BYTES : end * _PLAY_BYTES])
         return plays
 
     def results(self) -> bytearray:
         """Every play's result, row after row: the mover's 25 counts, then the opponent's."""
         results = bytearray(self._offsets[-1] * _BOARD_BYTES)
-        offsets, codes, out = map(ffi.from_buffer, (self._offsets, self._codes, results))
+        offsets, codes, out = (
+            ffi.from_buffer(part) for part in (self._offsets, self._codes, results)
+        )
         lib.bg_apply_many(self._boards, len(self), offsets, codes, out)
         return results
 
@@ -283,9 +290,13 @@ def _boards(positions: Iterable[Position]) -> bytes:
         return b"".join([position._board for position in positions])
     except AttributeError as error:
         raise ValueError(f"expected a Position, not {type(error.obj).__name__}") from None
+    except TypeError as error:
+        raise ValueError(f"positions come as a sequence: {error}") from None
 
 
 def _dice(dice: Iterable[int]) -> bytes:
+    if not hasattr(dice, "__iter__"):
+        raise ValueError(f"dice come as a sequence, not as {type(dice).__name__}")
     given = list(dice)
     try:
         if not (faces := bytes(given)).translate(None, _FACES):

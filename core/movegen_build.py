@@ -13,7 +13,7 @@ ffibuilder.cdef("""
     int bg_check(const void *board);
     int bg_legal_plays(const void *board, int die1, int die2, void *plays);
     int bg_legal_steps(const void *board, int die1, int die2, void *steps);
-    void bg_apply(const void *board, uint32_t play, void *result);
+    void bg_apply_each(const void *board, const void *plays, size_t count, void *results);
     size_t bg_legal_plays_many(const void *boards, const void *dice1, const void *dice2,
                                size_t row, size_t rows, void *offsets, void *plays, size_t room);
     void bg_apply_many(const void *boards, size_t rows, const void *offsets, const void *plays,
@@ -27,5 +27,5 @@ ffibuilder.set_source(
     sources=["core/movegen.c"],
     include_dirs=["core"],
     depends=["core/movegen.h"],
-    extra_compile_args=["/O2"] if sys.platform == "win32" else ["-O3"],
+    extra_compile_args=["/O2"] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
 )
