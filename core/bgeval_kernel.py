@@ -1,0 +1,65 @@
+"""The internal face of the backgammon evaluator: chances, and plays ranked for a match score."""
+
+from typing import NamedTuple
+
+from cardd.core._bgeval import ffi, lib
+from cardd.core.movegen import Play, Position, legal_plays
+
+
+class Endings(NamedTuple):
+    """A number for each way that a game can end for the side on roll: a chance, or a worth."""
+
+    lose_backgammon: float
+    lose_gammon: float
+    lose_single: float
+    win_single: float
+    win_gammon: float
+    win_backgammon: float
+
+    @property
+    def losses(self) -> tuple[float, float, float]:
+        """Single, gammon and backgammon, as in `wins`."""
+        return self.lose_single, self.lose_gammon, self.lose_backgammon
+
+    @property
+    def wins(self) -> tuple[float, float, float]:
+        return self.win_single, self.win_gammon, self.win_backgammon
+
+    def flipped(self) -> "Endings":
+        """The same chances as the other side sees them."""
+        return Endings(*reversed(self))
+
+
+POINTS = Endings(-3, -2, -1, 1, 2, 3)
+
+
+def chances(position: Position, plies: int = 0, worth: Endings = POINTS) -> Endings:
+    """The chance of each ending before the roll, when both sides play for `worth`."""
+    _check_plies(plies)
+    found = ffi.new("double[]", len(worth))
+    lib.bg_chances(_board(position), plies, worth, found)
+    return Endings(*ffi.unpack(found, len(worth)))
+
+
+def rank(
+    position: Position, die1: int, die2: int, plies: int, worth: Endings, most: int | None = None
+) -> list[tuple[Play, float]]:
+    """The best plays, or all, each with its mean `worth`: on a scale where a single win is 1."""
+    _check_plies(plies)
+    plays = legal_plays(position, die1, die2)
+    ranking = ffi.new("bg_ranked[]", len(plays))
+    lib.bg_rank(_board(position), die1, die2, plies, worth, ranking)
+    entries = [ranking[place] for place in range(len(plays))[:most]]
+    return [(plays[entry.play], entry.equity) for entry in entries]
+
+
+def _check_plies(plies: int) -> None:
+    if not hasattr(plies, "__index__") or not 0 <= plies <= lib.BG_MAX_PLIES:
+        raise ValueError(f"plies is a whole number from 0 to {lib.BG_MAX_PLIES}, not {plies!r}")
+
+
+def _board(position: Position) -> bytes:
+    board = bytes(position.mover + position.opponent)
+    if not any(board):
+        raise ValueError("neither side has a checker, so there is no game to judge")
+    return board

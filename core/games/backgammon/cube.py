@@ -1,0 +1,132 @@
+"""The doubling cube by the match score, and the match equity table that follows from it.
+
+Every value is a chance of winning the match. With a perfectly live cube, the chance of winning the
+game drifts smoothly and each double comes just at the take point, so the value is a few straight
+lines. With a dead cube it is one. Real games lie between, as in Janowski's model.
+"""
+
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from cardd.core.bgeval_kernel import Endings
+
+LIVELINESS = 0.68
+"""How much of a perfectly live cube's value a real one has."""
+
+# Before the first roll, about a quarter of the wins are gammons.
+_NEW_GAME = Endings(0.005, 0.125, 0.37, 0.37, 0.125, 0.005)
+
+_Curve = list[tuple[float, float]]
+
+
+class Stakes(NamedTuple):
+    """The points that we and they still need, and the cube's value: None if there is no cube."""
+
+    we_need: int
+    they_need: int
+    cube: int | None = 1
+
+    def flipped(self) -> "Stakes":
+        return Stakes(self.they_need, self.we_need, self.cube)
+
+    def doubled(self) -> "Stakes":
+        return Stakes(self.we_need, self.they_need, 2 * (self.cube or 1))
+
+    def after(self, size: int) -> float:
+        """The value once we win a game of that size, 1 to 3, or lose one if it is negative."""
+        points = size * (self.cube or 1)
+        return match_equity(
+            self.we_need - max(points, 0),
+            self.they_need + min(points, 0),
+            with_cube=self.cube is not None,
+            past_crawford=min(self.we_need, self.they_need) == 1,
+        )
+
+    @property
+    def cube_is_dead(self) -> bool:
+        """Whether we have no use for it: there is none, or any win already wins the match."""
+        return self.cube is None or self.cube >= self.we_need
+
+
+@cache
+def match_equity(
+    we_need: int, they_need: int, *, with_cube: bool = True, past_crawford: bool = False
+) -> float:
+    """Our chance of winning the match before a game, between equal players."""
+    if we_need <= 0 or they_need <= 0:
+        return float(we_need <= 0)
+    stakes = Stakes(we_need, they_need, 1 if with_cube else None)
+    if min(we_need, they_need) > 1:
+        return _value(stakes, _NEW_GAME, LIVELINESS, ours=True, theirs=True)
+    return _value(stakes.doubled() if with_cube and past_crawford else stakes, _NEW_GAME, 0)
+
+
+@cache
+def worth(stakes: Stakes) -> Endings:
+    """What each ending is worth, on a scale where a single loss is -1 and a single win is 1."""
+    loss, win = stakes.after(-1), stakes.after(1)
+    return Endings(
+        *(2 * (stakes.after(size) - loss) / (win - loss) - 1 for size in (-3, -2, -1, 1, 2, 3))
+    )
+
+
+def should_double(
+    stakes: Stakes, chances: Endings, *, centred: bool, liveliness: float = LIVELINESS
+) -> bool:
+    if stakes.cube_is_dead:
+        return False
+    if stakes.flipped().cube_is_dead:
+        return True  # Any loss loses the match already.
+    if not any(chances.losses) and not any(chances.wins[1:]):
+        return True  # A sure single win is as well taken now.
+    taken = _value(stakes.doubled(), chances, liveliness, theirs=True)
+    kept = _value(stakes, chances, liveliness, ours=True, theirs=centred)
+    return min(taken, stakes.after(1)) > kept
+
+
+def should_take(stakes: Stakes, chances: Endings, *, liveliness: float = LIVELINESS) -> bool:
+    """`stakes` has the cube's former value, and `chances` are ours, the taker's."""
+    return _value(stakes.doubled(), chances, liveliness, ours=True) >= stakes.after(-1)
+
+
+def _value(
+    stakes: Stakes, chances: Endings, liveliness: float, *, ours: bool = False, theirs: bool = False
+) -> float:
+    """`ours` and `theirs` say who may double next."""
+    winning = sum(chances.wins) / sum(chances)
+    live = _along(_curve(stakes, chances, ours=ours, theirs=theirs), winning)
+    dead = _along(_curve(stakes, chances), winning)
+    return liveliness * live + (1 - liveliness) * dead
+
+
+def _curve(stakes: Stakes, chances: Endings, *, ours: bool = False, theirs: bool = False) -> _Curve:
+    """The corners of the value with a live cube, over our chance of winning the game."""
+    corners = [(0.0, 1 - _mean_win(stakes.flipped(), chances.flipped()))]
+    if theirs and not stakes.flipped().cube_is_dead:
+        corners.append((1 - _cash_point(stakes.flipped(), chances.flipped()), stakes.after(-1)))
+    if ours and not stakes.cube_is_dead:
+        corners.append((_cash_point(stakes, chances), stakes.after(1)))
+    return [*corners, (1.0, _mean_win(stakes, chances))]
+
+
+def _cash_point(stakes: Stakes, chances: Endings) -> float:
+    """The chance of winning from which they must drop our double."""
+    taken = _curve(stakes.doubled(), chances, theirs=True)
+    return _along([(value, winning) for winning, value in taken], stakes.after(1))
+
+
+def _mean_win(stakes: Stakes, chances: Endings) -> float:
+    if not any(chances.wins):
+        return stakes.after(1)
+    total = sum(chance * stakes.after(size) for size, chance in enumerate(chances.wins, 1))
+    return total / sum(chances.wins)
+
+
+def _along(curve: _Curve, x: float) -> float:
+    for (left, low), (right, high) in pairwise(curve):
+        if x <= left:
+            return low
+        if x < right:
+            return low + (high - low) * (x - left) / (right - left)
+    return curve[-1][1]
