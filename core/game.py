@@ -197,6 +197,9 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     """By level: `easy`, `medium` and `hard`. Every game has `random` for free."""
     quick_bots: frozenset[str] = frozenset()
     """The levels that answer within a millisecond. The others think in a thread."""
+    formats: Mapping[str, Callable[[Sequence[str], OptionsT, Sequence[Event]], str]] = {}
+    """By file extension, what writes a game from its names, its options and the events that the
+    reader may know. It raises `RefusalError` for a game that the format cannot hold."""
 
     # The rules
 
@@ -253,7 +256,7 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     @abstractmethod
     def scene(self, stage: Stage[ViewT, ActionT]) -> Picture:
-        """The table. Only what belongs to a legal move may be pickable."""
+        """The table. Only what belongs to a legal move may be pickable, unless `futile`."""
 
     def motions(self, stage: Stage[ViewT, ActionT], index: int) -> Sequence[Motion]:
         """How `stage.fresh[index]` is replayed on the way to the scene."""

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-import platformdirs
 
 from cardd.protocol.messages import DEFAULT_PORT
+from cardd.server.folders import server_folder
 from cardd.server.settings import Settings
 
 # Each is a module of `tools` with a `command`, imported only when it is wanted.
-_TOOLS = ["replay"]
+_TOOLS = ["export", "hint", "replay"]
 
 
 class _Tools(click.Group):
@@ -72,8 +72,7 @@ def cardd(
     if ctx.invoked_subcommand is None:
         from cardd.server.serve import serve
 
-        folder = data or platformdirs.user_data_path("cardd", appauthor=False) / "server"
-        serve(host, port, folder, private, Settings(**settings))
+        serve(host, port, data or server_folder(), private, Settings(**settings))
 
 
 def main() -> None:

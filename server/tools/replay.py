@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import click
 
+from cardd.core.games.backgammon import mat_reader
+from cardd.core.games.backgammon import recorded as recorded_match
 from cardd.core.games.holdem import phh, recorded
 from cardd.protocol.text import clean
 from cardd.server.tools.files import MIB, failure, read_text
@@ -15,10 +17,10 @@ HISTORY_LIMIT = 256 * MIB
 
 
 class Replayed(NamedTuple):
-    """One game or hand: for programs, for people, and whether the file records another result."""
+    """One match or hand: for programs, for people, and whether the file records another result."""
 
     fields: dict[str, Any]
-    sentence: str
+    lines: list[str]
     differs: bool
 
 
@@ -42,7 +44,7 @@ def _replay_phh(path: Path, text: str) -> Iterator[Replayed]:
             "recorded_stacks": on_file,
             "differs": differs,
         }
-        yield Replayed(fields, f"{place}: {_tell_stacks(record, stacks)}", differs)
+        yield Replayed(fields, [f"{place}: {_tell_stacks(record, stacks)}"], differs)
 
 
 def _tell_stacks(record: phh.HandRecord, stacks: list[int] | None) -> str:
@@ -59,9 +61,46 @@ def _tell_stacks(record: phh.HandRecord, stacks: list[int] | None) -> str:
     return "; ".join(parts)
 
 
+def _replay_mat(path: Path, text: str) -> Iterator[Replayed]:
+    try:
+        for match in mat_reader.read_matches(text):
+            if games := recorded_match.replay(match):
+                yield _tell_match(path, match, games)
+    except mat_reader.MatError as error:
+        raise failure(path, str(error)) from None
+
+
+def _tell_match(
+    path: Path, match: mat_reader.MatchRecord, games: list[recorded_match.GameResult]
+) -> Replayed:
+    names, score = match.players, games[-1].score
+    winner = score.index(max(score)) if 0 < match.length <= max(score) else None
+    differs = any(game.differences for game in games)
+    fields = {
+        "file": str(path),
+        "players": names,
+        "match": match.length,
+        "score": score,
+        "winner": winner,
+        "games": [game._asdict() for game in games],
+        "differs": differs,
+    }
+    kind = f"a match to {match.length}" if match.length else "a money session"
+    note = ", unfinished" if match.length and winner is None else ""
+    lines = [f"{path}: {names[0]} {score[0]}, {names[1]} {score[1]} in {kind}{note}"]
+    for game in games:
+        result = "legal so far, but unfinished"
+        if game.winner is not None and game.how:
+            result = f"{names[game.winner]} wins {game.points} ({game.how.replace('_', ' ')})"
+        notes = "".join(f"; it {difference}" for difference in game.differences)
+        lines.append(f"  Game {game.number}: {result}{notes}")
+    return Replayed(fields, lines, differs)
+
+
 _REPLAYERS: dict[str, Callable[[Path, str], Iterator[Replayed]]] = {
     ".phh": _replay_phh,
     ".phhs": _replay_phh,
+    ".mat": _replay_mat,
 }
 
 
@@ -79,19 +118,20 @@ def _replay_file(path: Path) -> Iterator[Replayed]:
 
 @click.command("replay")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
-@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each hand.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each hand or match.")
 def command(files: tuple[Path, ...], as_json: bool) -> None:
     """Play recorded games through the rules.
 
     Reads no-limit hold'em hands in the PHH format (.phh, .phhs) and prints the stacks that each
-    ends with. It stops at the first illegal action, with the reason and exit status 1.
+    ends with, or backgammon matches (.mat) and prints their scores. It stops at the first illegal
+    action, with the reason and exit status 1.
     """
     count = differing = 0
     for path in files:
         for game in _replay_file(path):
             count += 1
             differing += game.differs
-            click.echo(json.dumps(game.fields) if as_json else clean(game.sentence))
+            click.echo(json.dumps(game.fields) if as_json else "\n".join(map(clean, game.lines)))
     if not as_json:
         note = f" The file's own result differs in {differing:,}." if differing else ""
         click.echo(f"Replayed {count:,}, with no illegal action.{note}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import Any, get_args
 
 from cardd.core.game import (
@@ -23,6 +24,7 @@ from cardd.core.games.backgammon.actions import BackgammonAction
 from cardd.core.games.backgammon.bots import LEVELS
 from cardd.core.games.backgammon.entry import parse
 from cardd.core.games.backgammon.events import BackgammonEvent
+from cardd.core.games.backgammon.mat_writer import write_mat
 from cardd.core.games.backgammon.options import Options
 from cardd.core.games.backgammon.state import Phase, State, View, view_of
 from cardd.protocol.scene import Line, Motion
@@ -46,6 +48,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     room_requests = frozenset({"resign"})
     bots = LEVELS
     quick_bots = frozenset({"easy"})
+    formats = MappingProxyType({"mat": write_mat})
 
     def check_options(self, options: Options, seats: int) -> None:
         options.start_position()
