@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from cardd.client.spoken import choice, describe
 from cardd.client.visit import at_table
-from cardd.protocol.scene import AnyWidget, Scene, walk
+from cardd.protocol.scene import AnyWidget, Board, Scene, walk
 
 
 class Narrator:
@@ -70,12 +70,18 @@ def _calls_for_the_body(scene: Scene, before: Scene) -> bool:
     if not at_table(scene):
         return False
     if scene.your_turn:
-        return not before.your_turn or scene.stamp != before.stamp
+        new_decision = not before.your_turn or scene.stamp != before.stamp
+        return new_decision or _boards(scene) != _boards(before)
     return scene.over and not before.over
 
 
+def _boards(scene: Scene) -> list[list[str]]:
+    """A board makes sense only whole, so one that changes is told anew."""
+    return [describe(widget) for widget in walk(scene.body) if isinstance(widget, Board)]
+
+
 def _choices(widgets: Iterable[AnyWidget]) -> list[str]:
-    return [choice(widget) for widget in widgets if widget.pick]
+    return [choice(widget) for widget in widgets if widget.pick and not widget.pick.futile]
 
 
 def _listed(heading: str, choices: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from cardd.protocol.scene import (
     AnyWidget,
     Button,
     Card,
+    Die,
     Field,
     Grid,
     Group,
@@ -14,6 +15,7 @@ from cardd.protocol.scene import (
     Ring,
     Row,
     Seat,
+    Stack,
     Text,
 )
 
@@ -54,6 +56,12 @@ def _lines(widget: AnyWidget) -> list[str]:
             return ["a hidden card"] if widget.face == "down" else []
         case Pile():
             return [f"{widget.label} {widget.count:,}".strip()]
+        case Die():
+            kind = "cube" if widget.numeral else "used die" if widget.used else "die"
+            return [f"{kind} {widget.value or 'not rolled'}"]
+        case Stack():
+            where = f" on {widget.label}" if widget.label else ""
+            return [f"{widget.count} {widget.shade}{where}"] if widget.count else []
         case Button():
             return [widget.label]
         case Field():

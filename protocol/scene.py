@@ -10,16 +10,22 @@ from cardd.protocol.messages import ServerMessage
 
 Tone = Literal["normal", "quiet", "strong", "good", "bad", "notice"]
 Mark = Literal["chosen", "target", "highlight", "dim"]
+Shade = Literal["dark", "light"]
 
 
 class Pickable(Struct, frozen=True, omit_defaults=True):
-    """How to pick a widget. `key` is one character, `enter`, `esc`, or empty for none.
+    """How to pick a widget. `key` is one character, `enter`, `esc`, `backspace`, or empty.
 
     `enter` marks where the cursor starts. `hint` is shown while the cursor is on the widget.
+    A `futile` pick takes a move no further, as a rule because it is refused with a reason: the
+    cursor passes it by, and it is not listed as a choice. A field with `spare_keys` is sent any
+    character that is no widget's key, so that a wrong key gets an answer.
     """
 
     key: str = ""
     hint: str = ""
+    futile: bool = False
+    spare_keys: bool = False
 
 
 class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_defaults=True):
@@ -63,6 +69,31 @@ class Pile(Widget):
     count: int
     label: str = ""
     icon: str = ""
+
+
+class Die(Widget):
+    """A die in a side's `shade`, blank while its `value` is 0. A `numeral` one has no pips."""
+
+    value: int = 0
+    shade: Shade = "light"
+    used: bool = False
+    numeral: bool = False
+
+
+class Stack(Widget):
+    """One side's round counters. Off a board, it is only the counters.
+
+    On a board it is a `place`, and `grows` down from the far edge or up from the near one. `label`
+    is the place's name for everyone, and `number`, unless 0, the viewer's own for it. The mark
+    `highlight` says that a counter can leave it, and `target` that the `chosen` one can come.
+    """
+
+    count: int
+    shade: Shade
+    place: Literal["point", "bar", "tray"] = "point"
+    grows: Literal["up", "down"] = "up"
+    label: str = ""
+    number: int = 0
 
 
 class Button(Widget):
@@ -131,7 +162,16 @@ class Ring(Group):
     center: "AnyWidget"
 
 
-AnyWidget = Text | Card | Pile | Button | Field | Log | Row | Column | Grid | Seat | Ring
+class Board(Group):
+    """Felt in a frame, with points of alternating colours along its far and near edges.
+
+    Its stacks lie along their edges, from left to right. Its other children stand beside it, from
+    the far player's to the near player's.
+    """
+
+
+_Piece = Card | Pile | Die | Stack
+AnyWidget = Text | _Piece | Button | Field | Log | Row | Column | Grid | Seat | Ring | Board
 
 
 class Motion(Struct, omit_defaults=True):

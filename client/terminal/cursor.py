@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cardd.protocol.cells.canvas import Rect
-from cardd.protocol.scene import Scene, pickables
+from cardd.protocol.scene import AnyWidget, Scene, pickables
 
 # How much farther a step sideways counts than one straight ahead.
 _DETOUR = 0.2
@@ -21,7 +21,8 @@ class Cursor:
 
     def settle(self, scene: Scene) -> None:
         """Finds its place in a new scene. At a game it shows itself only where it is asked to."""
-        keys = {each.id: each.pick.key for each in pickables(scene) if each.pick}
+        stops = [each for each in pickables(scene) if is_a_stop(each)]
+        keys = {each.id: each.pick.key for each in stops if each.pick}
         if self.on in keys and self.moved:
             return
         starts = [widget_id for widget_id, key in keys.items() if key == "enter"]
@@ -29,7 +30,16 @@ class Cursor:
             in_menu = {item.id for item in scene.menu}
             in_body = [widget_id for widget_id in keys if widget_id not in in_menu]
             starts = [self.on] if self.on in in_body else starts + in_body
-        self.on, self.moved = next(iter(starts), ""), False
+        marked = [each.id for each in stops if each.mark in ("highlight", "target")]
+        if self.moved and marked and not starts:
+            self.on = marked[0]  # Who steers by the arrows is taken on to the next choice.
+        else:
+            self.on, self.moved = next(iter(starts), ""), False
+
+
+def is_a_stop(widget: AnyWidget) -> bool:
+    """Whether the cursor can rest on it."""
+    return widget.pick is not None and not widget.pick.futile
 
 
 def neighbour(start: Rect, direction: str, places: Mapping[str, Rect]) -> str | None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from cardd.client.terminal.motions import Moment
 from cardd.client.terminal.view import View
 from cardd.protocol.cells.canvas import Canvas, Rect
+from cardd.protocol.cells.counters import landing
 from cardd.protocol.cells.layout import Layout, lay_out
 from cardd.protocol.cells.screen import (
     Viewing,
@@ -107,7 +108,9 @@ def _paint_flight(canvas: Canvas, motion: Motion, progress: float, layout: Layou
         return
     piece = layout.room.measure(replace(motion.piece, id=""))
     middle = Rect(layout.x, layout.y, layout.body.width, layout.body.height)
-    source, target = (canvas.places.get(end, middle) for end in (motion.source, motion.target))
+    source, target = (
+        landing(canvas.places, end) or middle for end in (motion.source, motion.target)
+    )
     share = progress * progress * (3 - 2 * progress)
 
     def between(start: float, end: float, size: int) -> int:

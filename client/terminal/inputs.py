@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from cardd.client.terminal.cursor import neighbour
+from cardd.client.terminal.cursor import is_a_stop, neighbour
 from cardd.client.terminal.drawing import CANCEL, SEND
 from cardd.client.terminal.editor import Editor
 from cardd.client.terminal.keys import Click, Event, Paste, Wheel
@@ -96,8 +96,11 @@ class Inputs:
                 self._scroll(max(1, area.height - 2) * (1 if key == "pagedown" else -1), layout)
             case "home" | "end":
                 self._scroll(1_000_000 * (1 if key == "end" else -1), layout)
-            case _ if key.isdigit():
+            case _ if key.isdigit() and isinstance(current, Field):
                 self._type_into_field(key)
+            case _ if len(key) == 1 and not key.isspace():
+                takers = (w for w in view.picks.values() if w.pick and w.pick.spare_keys)
+                return next((Send(taker.id, self._stamp, key) for taker in takers), None)
         return None
 
     def _owner_of(self, key: str) -> AnyWidget | None:
@@ -161,7 +164,8 @@ class Inputs:
     def _step(self, direction: str, scene: Scene, layout: Layout) -> None:
         """To the nearest widget in sight; or else the page scrolls; or else on to the menu."""
         view, window = self._view, layout.window
-        body, menu = view.body_places(), self._menu_places()
+        body = {k: place for k, place in view.body_places().items() if is_a_stop(view.picks[k])}
+        menu = self._menu_places()
         down = {"up": -1, "down": 1}.get(direction, 0)
         near = {k: p for k, p in body.items() if p.bottom >= window.y and p.y <= window.bottom}
         start = (near | menu).get(view.cursor.on)
@@ -180,7 +184,7 @@ class Inputs:
 
     def _tab(self, step: int) -> None:
         view = self._view
-        ids = list(view.picks)
+        ids = [key for key, widget in view.picks.items() if is_a_stop(widget)]
         if ids:
             index = ids.index(view.cursor.on) + step if view.cursor.on in ids else min(0, step)
             view.cursor.move_to(ids[index % len(ids)])

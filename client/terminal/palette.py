@@ -27,6 +27,15 @@ _GROUNDS: dict[Ground, _Colour] = {
     "back": (25, BLUE),
     "button": (24, BLUE),
     "entry": (238, CYAN),
+    "wood": (94, BLUE),
+    "well": (58, CYAN),
+    "point": (137, YELLOW),
+    "other_point": (88, RED),
+    "open": (77, MAGENTA),
+    "dark": (16, BLACK),
+    "light": (230, WHITE),
+    "ebony": (239, BLUE),
+    "ivory": (230, WHITE),
 }
 _INKS: dict[Ink, _Colour] = {
     "normal": (253, WHITE),
@@ -60,6 +69,11 @@ _INKS_ON: dict[Ground, dict[Ink, _Colour]] = {
     "bar": {"quiet": (249, WHITE)},
     "face": {"trace": (172, MAGENTA)},
     "active": {"strong": (16, BLACK), "notice": (16, BLACK)},
+    "wood": {"quiet": (180, WHITE)},
+    "open": {"strong": (16, WHITE)},
+    "dark": {"trace": (248, WHITE)},
+    "light": {"strong": (16, BLACK), "trace": (180, YELLOW)},
+    "ivory": {"strong": (16, BLACK)},
 }
 _MARKED_GROUNDS: dict[str | None, dict[Ground, _Colour]] = {
     "highlight": {"face": (230, WHITE), "plate": (94, MAGENTA)},
@@ -97,6 +111,8 @@ def look(style: Style, palette: Palette | None, four_colours: bool = False) -> L
     if mark == "dim" and not on_card:
         ink = "quiet"
     fore = _INKS_ON.get(ground, {}).get(ink, _INKS[ink])
+    if style.tint:
+        fore = _GROUNDS[style.tint]
     if four_colours:
         fore = _FOUR_COLOURS.get(ink, fore)
     if mark == "cursor" and ground != "face":

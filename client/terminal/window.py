@@ -62,7 +62,7 @@ class Window:
 
     def show(self, drawing: Drawing) -> None:
         for y in range(drawing.canvas.area.height):
-            runs = drawing.canvas.runs(y)
+            runs = drawing.canvas.runs(y, plain=self._ascii or self._palette is None)
             if runs != self._rows.get(y):
                 self._rows[y] = runs
                 self._write_row(y, runs)

@@ -49,7 +49,9 @@ def check_picks(match: Match, seat: int, chance: Chance) -> None:
         stage = stage_of(match, seat, draft=draft)
         choices = [widget for widget in _checked_widgets(match, stage, []) if widget.pick]
         require(choices, f"seat {seat} has a decision, and nothing to pick")
-        widget = chance.choice(choices)
+        # Mostly onwards, or a long move would be lost among its futile picks and its undoing.
+        onwards = [w for w in choices if w.pick and not w.pick.futile and w.pick.key != "backspace"]
+        widget = chance.choice(onwards if onwards and chance.between(0, 3) else choices)
         text = chance.choice(widget.choices or [widget.value]) if isinstance(widget, Field) else ""
         try:
             meaning = match.game.parse(stage, Picked(widget.id, text))

@@ -8,14 +8,16 @@ from cardd.protocol.scene import AnyWidget, Button, Card, Field, Widget
 from cardd.protocol.text import clean, shorten
 
 KEY = Style("key", bold=True)
+_KEY_NAMES = {"enter": "Enter", "esc": "Esc", "backspace": "Bksp", " ": "Space"}
 
 
 class Scale(NamedTuple):
-    """How large things are drawn: a card's columns and rows, a minor card's, and spare rows."""
+    """How large things are drawn, in columns and rows. `air` is spare rows."""
 
     card: tuple[int, int]
     minor: tuple[int, int]
     air: int
+    counter: tuple[int, int]
 
 
 class Box(NamedTuple):
@@ -54,7 +56,7 @@ class Room(NamedTuple):
 
 def key_label(widget: Widget) -> str:
     key = clean(widget.pick.key) if widget.pick else ""
-    return {"enter": "Enter", "esc": "Esc", " ": "Space"}.get(key) or shorten(key, 5)
+    return _KEY_NAMES.get(key) or shorten(key, 5)
 
 
 def tracked(widget: Widget, box: Box) -> Box:

@@ -10,16 +10,24 @@ from cardd.protocol.text import width
 
 # `edge` is an outline that stands in for a ground, and so shows only where there is no colour.
 Ink = Tone | Literal["key", "edge", "trace", "rail", "pattern", "c", "d", "h", "s"]
-Ground = Literal["page", "bar", "felt", "plate", "active", "face", "back", "button", "entry"]
+Ground = Literal[
+    "page", "bar", "felt", "plate", "active", "face", "back", "button", "entry",
+    "wood", "well", "point", "other_point", "open", "dark", "light", "ebony", "ivory",
+]  # fmt: skip
 
 
 class Style(NamedTuple):
-    """What a cell means; a palette gives the colours. With no `ground` the one beneath shows."""
+    """What a cell means; a palette gives the colours. With no `ground` the one beneath shows.
+
+    A part of a shape is inked in the ground `tint`, and is `plain` without colour or in ASCII.
+    """
 
     ink: Ink = "normal"
     ground: Ground | None = None
     bold: bool = False
     mark: Mark | Literal["cursor"] | None = None
+    tint: Ground | None = None
+    plain: str = ""
 
 
 Span = tuple[str, Style]
@@ -104,6 +112,14 @@ class Canvas:
             self.put(x, y, text, style)
             x += width(text)
 
+    def shape(self, x: int, y: int, blocks: str, ground: Ground, plain: str) -> None:
+        """A row of block characters in a ground's colour. Its spaces leave what lies beneath."""
+        for at, (block, char) in enumerate(zip(blocks, plain, strict=True), x):
+            if block == "█":
+                self.put(at, y, " ", Style("trace", ground, plain=char))
+            elif block != " ":
+                self.put(at, y, block, Style(tint=ground, plain=char))
+
     def fill(self, area: Rect, ground: Ground) -> None:
         area = area.within(self._clip)
         for y in range(area.y, area.bottom if area.width else 0):
@@ -117,17 +133,19 @@ class Canvas:
             for x in range(area.x, area.right):
                 styles[x] = styles[x]._replace(mark=mark)
 
-    def runs(self, y: int) -> list[Span]:
-        """A row, as stretches of one style."""
+    def runs(self, y: int, plain: bool = False) -> list[Span]:
+        """A row, as stretches of one style. With `plain`, shapes give way to their outlines."""
         chars, runs, x = self._chars[y], [], 0
         for style, cells in groupby(self._styles[y]):
             end = x + len(list(cells))
-            runs.append(("".join(chars[x:end]), style))
+            outline = style.plain * (end - x) if plain else ""
+            runs.append((outline or "".join(chars[x:end]), style))
             x = end
         return runs
 
     def text(self) -> str:
-        return "\n".join("".join(row).rstrip() for row in self._chars)
+        rows = (self.runs(y, plain=True) for y in range(self.area.height))
+        return "\n".join("".join(text for text, _ in row).rstrip() for row in rows)
 
 
 def _mend_halves(chars: list[str], start: int, end: int) -> None:

@@ -13,7 +13,9 @@ from cardd.server.rooms.audience import News
 
 RULES = button("room:rules", "Rules", "?")
 CHAT = Field("Chat", id="room:chat", pick=Pickable("!", "Say something to the table."))
-TYPE = Field("Type a move", id="room:type", pick=Pickable("/", "As the rules write it."))
+TYPE = Field(
+    "Type a move", id="room:type", pick=Pickable("/", "As the rules write it.", spare_keys=True)
+)
 MENU = button("room:menu", "Menu", "esc")
 LOBBY = button("room:lobby", "Lobby", "l", "Look at the lobby. Your seat is kept.")
 LEAVE = button("room:leave", "Leave table", "x", "Give up your seat.", "bad")

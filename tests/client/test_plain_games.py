@@ -26,7 +26,7 @@ def play_to_the_end(client):
 
 
 def new_table(client, *settings):
-    client.type("1", *settings, "create")
+    client.type("texas", *settings, "create")
     return re.search(r"table (\w{4})", client.read_until(" · table "))[1]
 
 

@@ -71,7 +71,7 @@ def test_two_newcomers_and_a_bot_play_a_game_by_keys_and_by_mouse(cardd, tmp_pat
             person.press(name, "enter")
             person.wait_for(f"Lobby.*{name}")
 
-        ana.press("1")
+        ana.press(ana.wait_for(r"(\d) Texas")[1])
         ana.wait_for("Seats +‹ 6")
         ana.press("up", "up")
         ana.wait_for("▸Hands")
