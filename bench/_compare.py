@@ -26,8 +26,8 @@ def compare(
 
     table = Table("cardd", f"{peer} {version(peer)}", "speed", "quartiles", "target", title=title)
     table.add_row(
-        _duration(our_time),
-        _duration(their_time),
+        duration(our_time),
+        duration(their_time),
         f"[bold]{ratio:.1f}×",
         f"{low:.1f}–{high:.1f}×",
         f"{target:g}× " + ("[green]met" if ratio >= target else "[red]missed"),
@@ -45,7 +45,7 @@ def _cpu_seconds(work: Work) -> float:
         gc.enable()
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size:
             return f"{seconds / size:.1f} {unit}"

@@ -8,7 +8,7 @@ from typing import Any
 import rich
 from rich.table import Table
 
-from bench._compare import _duration
+from bench._compare import duration
 from cardd.core.chance import derive_key
 from cardd.core.match import AnyGame, Match
 
@@ -29,8 +29,8 @@ def duel(game: AnyGame, options: Any, first: str, second: str, *, pairs: int, ti
             level,
             f"[bold]{score:.3f}",
             f"± {margin:.3f}",
-            _duration(fmean(spent)),
-            _duration(max(spent)),
+            duration(fmean(spent)),
+            duration(max(spent)),
         )
     rich.print(table)
 

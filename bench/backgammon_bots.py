@@ -11,7 +11,7 @@ import gnubg_nn  # type: ignore[import-untyped]
 import rich
 from rich.table import Table
 
-from bench._compare import _duration
+from bench._compare import duration
 from bench._duel import duel
 from cardd.core.bgeval import rank_plays
 from cardd.core.games.backgammon import Backgammon
@@ -55,8 +55,8 @@ def judge() -> None:
             str(plies),
             f"[bold]{fmean(lost):.4f}",
             f"± {1.96 * stdev(lost) / sqrt(DECISIONS):.4f}",
-            _duration(fmean(spent)),
-            _duration(max(spent)),
+            duration(fmean(spent)),
+            duration(max(spent)),
         )
     rich.print(table)
 
