@@ -66,12 +66,16 @@ def connect(address: str, name: str | None, **looks: bool) -> None:
 @_option("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
 @_option("--seats", type=click.IntRange(1, 1000), metavar="N", help="Seats, yours included.")
 @_option("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
+@_option("--humans", type=click.IntRange(1, 60), metavar="N", help="People at this keyboard.")
+@_option("--guest", "guests", metavar="NAME", multiple=True, help="The name of another of them.")
 @_screen_options
 def play(
     game: str | None,
     options: tuple[str, ...],
     seats: int | None,
     bots: tuple[str, ...],
+    humans: int | None,
+    guests: tuple[str, ...],
     name: str | None,
     **looks: bool,
 ) -> None:
@@ -79,17 +83,24 @@ def play(
 
     Without GAME you begin in the lobby. Repeat -o for each option, and --bot for each bot.
     """
-    from cardd.client.session import Looks, play_alone
+    from cardd.client.session import Looks, play_here
     from cardd.protocol.messages import Open
 
+    humans = humans or 1 + len(guests)
+    if len(guests) >= humans:
+        raise click.UsageError(f"--humans {humans} leaves no room for so many of --guest.")
     page = None
     source = click.get_current_context().get_parameter_source
     if game:
         chosen = dict(map(_key_and_value, options))
-        page = Open(page=f"play/{game}", options=chosen, seats=seats, bots=list(bots) or None)
-    elif ParameterSource.COMMANDLINE in map(source, ("options", "seats", "bots")):
-        raise click.UsageError("-o, --seats and --bot need a GAME.")
-    _run(play_alone, page, name, Looks(**looks))
+        page = Open(
+            page=f"play/{game}", options=chosen, seats=seats, bots=list(bots) or None, people=humans
+        )
+    elif ParameterSource.COMMANDLINE in map(
+        source, ("options", "seats", "bots", "humans", "guests")
+    ):
+        raise click.UsageError("-o, --seats, --bot, --humans and --guest need a GAME.")
+    _run(play_here, page, name, [*guests, *[None] * (humans - 1 - len(guests))], Looks(**looks))
 
 
 def _key_and_value(option: str) -> tuple[str, str]:

@@ -7,14 +7,14 @@ import trio
 from cardd.client.console import Console
 from cardd.client.errors import RefusedError
 from cardd.client.narrator import Narrator
-from cardd.client.visit import UNANSWERED, Notice, Reply, Visit, is_still_due
+from cardd.client.visit import UNANSWERED, Notice, Reply, Source, is_still_due
 from cardd.protocol.errors import Code
 from cardd.protocol.scene import Scene, pickables
 
 _RATE_LIMIT_PAUSE = 0.5
 
 
-async def run_plain(visit: Visit, console: Console) -> None:
+async def run_plain(visit: Source, console: Console) -> None:
     """Returns on `quit`, or when the input has ended and all of it has been answered."""
     first = await visit.receive()
     assert isinstance(first, Scene)
@@ -27,7 +27,7 @@ async def run_plain(visit: Visit, console: Console) -> None:
 
 
 class _Dialogue:
-    def __init__(self, visit: Visit, console: Console, first: Scene) -> None:
+    def __init__(self, visit: Source, console: Console, first: Scene) -> None:
         self._visit = visit
         self._console = console
         self._narrator = Narrator()

@@ -1,21 +1,24 @@
 """What `cardc connect` and `cardc play` do: settle on a name, arrive, and hand over to a screen."""
 
 import getpass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cardd.client.address import Address
 from cardd.client.console import Console
 from cardd.client.errors import ClientError, RefusedError
+from cardd.client.hot_seat import HotSeat
 from cardd.client.identities import identity_for, last_name, remember_name
 from cardd.client.link import dial
 from cardd.client.plain import run_plain
 from cardd.client.private_server import SOLO, private_server
-from cardd.client.visit import Visit
+from cardd.client.visit import Source, Visit
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import Open
+from cardd.protocol.text import name_key
 
 _NAME_REFUSALS = (Code.NAME_TAKEN, Code.BAD_NAME)
-_SPARE_NAMES = ["Player", *(f"Player {number}" for number in range(2, 100))]
+_SPARE_NAMES = [f"Player {number}" for number in range(2, 100)]
 
 
 class Looks(NamedTuple):
@@ -48,22 +51,41 @@ async def visit_server(address: Address, name: str | None, looks: Looks) -> None
     await _run_screen(visit, console, looks)
 
 
-async def play_alone(page: Open | None, name: str | None, looks: Looks) -> None:
-    # A default name that the server refuses is no reason to stop or to ask.
-    names = [name] if name else [last_name() or _login_name(), *_SPARE_NAMES]
+async def play_here(
+    page: Open | None, name: str | None, guests: Sequence[str | None], looks: Looks
+) -> None:
+    """On a private server. A guest shares the keyboard, and gets a spare name if they have none."""
     async with private_server() as address:
-        for candidate in names:
-            identity = identity_for(SOLO, candidate)
-            visit = Visit(address, identity)
-            try:
-                await visit.arrive(page)
-                break
-            except RefusedError as error:
-                if error.code not in _NAME_REFUSALS or candidate is names[-1]:
-                    raise
+        # A default name that the server refuses is no reason to stop or to ask.
+        wanted = [name] if name else [last_name() or _login_name(), "Player", *_SPARE_NAMES]
+        visits = [await _arrive_as(wanted, address, page)]
         if name:
-            remember_name(identity.name)
-        await _run_screen(visit, Console(ascii_only=looks.ascii_only), looks)
+            remember_name(visits[0][0])
+        for guest in guests:
+            taken = {name_key(other) for other, _ in visits}
+            wanted = [
+                one for one in ([guest] if guest else _SPARE_NAMES) if name_key(one) not in taken
+            ]
+            if not wanted:
+                raise RefusedError(f"Two people cannot both be {guest}.", Code.BAD_NAME)
+            visits.append(await _arrive_as(wanted, address, None))
+        source = HotSeat(visits) if guests else visits[0][1]
+        await _run_screen(source, Console(ascii_only=looks.ascii_only), looks)
+
+
+async def _arrive_as(
+    names: Sequence[str], address: Address, page: Open | None
+) -> tuple[str, Visit]:
+    """Under the first of these names that the server takes."""
+    identity = identity_for(SOLO, names[0])
+    visit = Visit(address, identity)
+    try:
+        await visit.arrive(page)
+    except RefusedError as error:
+        if error.code not in _NAME_REFUSALS or len(names) == 1:
+            raise
+        return await _arrive_as(names[1:], address, page)
+    return identity.name, visit
 
 
 async def _ask_name(console: Console) -> str:
@@ -78,10 +100,10 @@ def _login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):
-        return _SPARE_NAMES[0]
+        return "Player"
 
 
-async def _run_screen(visit: Visit, console: Console, looks: Looks) -> None:
+async def _run_screen(visit: Source, console: Console, looks: Looks) -> None:
     async with visit.kept_up():
         if console.interactive and not looks.plain:
             from cardd.client.terminal import run_terminal, terminal_works

@@ -2,8 +2,9 @@
 
 import itertools
 import math
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from typing import NamedTuple
 
 import msgspec
@@ -52,21 +53,51 @@ def is_still_due(before: Scene, now: Scene) -> bool:
     return at_table(now) and (now.page, now.stamp) == (before.page, before.stamp)
 
 
-class Visit:
-    """`arrive()` first. From then on it works within `async with visit.kept_up()`."""
+class Source(ABC):
+    """What a screen shows, and sends its input to. It works within `async with kept_up()`."""
+
+    def __init__(self) -> None:
+        self._ending = ""
+        self._tell, self._told = trio.open_memory_channel[Scene | Notice | Reply](math.inf)
+
+    @abstractmethod
+    def kept_up(self) -> AbstractAsyncContextManager[None]: ...
+
+    @abstractmethod
+    def pick(self, widget_id: str, stamp: int, text: str | None = None) -> None: ...
+
+    @abstractmethod
+    def type_line(self, text: str) -> None:
+        """Exactly one `Reply` follows, unless the visit ends."""
+
+    async def receive(self) -> Scene | Notice:
+        """Safe to cancel. Raises `VisitEndedError` once all that came before the end is read."""
+        while isinstance(event := await self.next_event(), Reply):
+            pass
+        return event
+
+    async def next_event(self) -> Scene | Notice | Reply:
+        """As `receive`, for a screen that also types lines."""
+        try:
+            return await self._told.receive()
+        except trio.EndOfChannel:
+            raise VisitEndedError(self._ending) from None
+
+
+class Visit(Source):
+    """`arrive()` first."""
 
     _link: Link
     _scene: Scene
 
     def __init__(self, address: Address, identity: Identity) -> None:
+        super().__init__()
         self._address = address
         self._identity = identity
         self._ids = itertools.count(1)
-        self._unanswered: dict[object, Pick | Typed] = {}
+        self._unanswered: dict[object, Pick | Typed | Open] = {}
         self._connected = False
-        self._ending = ""
-        self._tell, self._told = trio.open_memory_channel[Scene | Notice | Reply](math.inf)
-        self._post, self._posted = trio.open_memory_channel[Pick | Typed](math.inf)
+        self._post, self._posted = trio.open_memory_channel[Pick | Typed | Open](math.inf)
 
     async def arrive(self, page: Open | None = None) -> None:
         """Says hello and goes to `page`, or the lobby. Raises `ClientError` if that fails."""
@@ -83,19 +114,6 @@ class Visit:
         finally:
             await self._link.aclose()
 
-    async def receive(self) -> Scene | Notice:
-        """Safe to cancel. Raises `VisitEndedError` once all that came before the end is read."""
-        while isinstance(event := await self.next_event(), Reply):
-            pass
-        return event
-
-    async def next_event(self) -> Scene | Notice | Reply:
-        """As `receive`, for a screen that also types lines."""
-        try:
-            return await self._told.receive()
-        except trio.EndOfChannel:
-            raise VisitEndedError(self._ending) from None
-
     def pick(self, widget_id: str, stamp: int, text: str | None = None) -> None:
         if self._connected:
             self._request(Pick(id=next(self._ids), widget=widget_id, stamp=stamp, text=text))
@@ -103,14 +121,16 @@ class Visit:
             self._tell.send_nowait(Notice("Not connected, so that was not sent. Reconnecting…"))
 
     def type_line(self, text: str) -> None:
-        """Exactly one `Reply` follows, unless the visit ends."""
         if self._connected:
             self._request(Typed(id=next(self._ids), text=text))
         elif not self._ending:
             unsent = RefusedError("Not connected, so that was not sent.", UNANSWERED)
             self._tell.send_nowait(Reply(unsent))
 
-    def _request(self, request: Pick | Typed) -> None:
+    def open(self, page: Open) -> None:
+        self._request(replace(page, id=next(self._ids)))
+
+    def _request(self, request: Pick | Typed | Open) -> None:
         self._unanswered[request.id] = request
         self._post.send_nowait(request)
 

@@ -248,6 +248,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     def view(self, state: StateT, seat: int | None) -> ViewT:
         """What that seat, or a spectator, may know."""
 
+    def is_private(self, view: ViewT) -> bool:
+        """Whether a seat's view must be kept from the others who share its keyboard."""
+        return self.secrets
+
     def disguise(self, state: StateT, seat: int | None, chance: Chance) -> StateT:
         """For the conformance suite: the state with all that the seat may not know drawn anew."""
         return state

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.frames import MAX_ITEMS
 from cardd.protocol.text import clean, quote, shorten
 
 PROTOCOL = 1
@@ -106,6 +107,7 @@ class Open(Request, kw_only=True):
     """Go to a page: `lobby`, `table/CODE`, `join/CODE`, `new/GAME` or `play/GAME`.
 
     The other fields fill in the form of the last two. An option may be given as a person types it.
+    `play/GAME` keeps seats from the bots for so many `people`.
     """
 
     page: str
@@ -113,6 +115,7 @@ class Open(Request, kw_only=True):
     setup: dict[str, Any] | None = None
     seats: int | None = None
     bots: list[str] | None = None
+    people: Annotated[int, Meta(ge=1, le=MAX_ITEMS)] = 1
 
 
 class Pick(Request, kw_only=True):
@@ -199,7 +202,6 @@ class GameInfo(Struct, frozen=True):
     min_seats: int
     max_seats: int
     default_seats: int
-    secrets: bool
     bots: list[str]
     options: dict[str, Any]
     setup: dict[str, Any]

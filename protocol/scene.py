@@ -198,8 +198,8 @@ class Scene(ServerMessage, kw_only=True):
     `page` is its address, which `open` takes. `stamp` changes when what can be picked comes to
     mean something else, and a pick repeats it. `prompt` says what to do now, and `alert` why the
     last input was refused. `menu` holds the keys that stay at hand on the bottom line. `your_turn`
-    is set while a game waits for this person, and `over` once it has ended. A page with `scrolls`
-    may be taller than the window.
+    is set while a game waits for this person, and `over` once it has ended. A `private` scene shows
+    what other players must not see. A page with `scrolls` may be taller than the window.
     """
 
     page: str
@@ -213,6 +213,7 @@ class Scene(ServerMessage, kw_only=True):
     motions: Sequence[Motion] = ()
     your_turn: bool = False
     over: bool = False
+    private: bool = False
     scrolls: bool = False
 
 

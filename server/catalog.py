@@ -1,6 +1,7 @@
 """The games on offer, found through the entry point group `cardd.games`."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
 from typing import Any
@@ -17,6 +18,8 @@ from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
 
+_GAME_NAME = re.compile(r"[a-z0-9_-]+")
+
 
 class Offer:
     """A game, with what the server works out about it once."""
@@ -32,7 +35,6 @@ class Offer:
             min_seats=game.min_seats,
             max_seats=game.max_seats,
             default_seats=game.default_seats,
-            secrets=game.secrets,
             bots=list(self.bots),
             options=_schema(game.options_type),
             setup=_schema(game.setup_type),
@@ -83,13 +85,19 @@ class Catalog:
     @classmethod
     def installed(cls) -> "Catalog":
         """Every installed game that loads. One that does not is named in the log."""
-        offers = []
-        for entry in metadata.entry_points(group="cardd.games"):
+        offers: dict[str, Offer] = {}
+        # Ours come first, in the lobby and where two games claim one name.
+        entries = metadata.entry_points(group="cardd.games")
+        for entry in sorted(entries, key=lambda entry: not entry.module.startswith("cardd.")):
             try:
-                offers.append(Offer(entry.load()()))
-            except Exception as error:
+                offer = Offer(entry.load()())
+                if offer.game.name in offers or not _GAME_NAME.fullmatch(offer.game.name):
+                    raise ValueError(f"its name {offer.game.name!r} is taken, or is no plain word")
+            except (Exception, SystemExit) as error:
                 log.error("The game %s (%s) did not load: %r", entry.name, entry.value, error)
-        return cls(offers)
+            else:
+                offers[offer.game.name] = offer
+        return cls(offers.values())
 
     def __iter__(self) -> Iterator[Offer]:
         return iter(self._offers.values())

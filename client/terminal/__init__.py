@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cardd.client.visit import Visit
+from cardd.client.visit import Source
 
 __all__ = ["run_terminal", "terminal_works"]
 
@@ -24,7 +24,7 @@ def terminal_works() -> bool:
 
 
 async def run_terminal(
-    visit: Visit, *, ascii_only: bool = False, four_colours: bool = False, motion: bool = True
+    visit: Source, *, ascii_only: bool = False, four_colours: bool = False, motion: bool = True
 ) -> None:
     """Shows the visit until the person quits, or a signal asks us to end."""
     # Not every Python has curses, and the plain mode must start without it.

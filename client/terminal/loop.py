@@ -14,7 +14,7 @@ from cardd.client.terminal.keys import Event, KeyReader
 from cardd.client.terminal.motions import PACE
 from cardd.client.terminal.view import View
 from cardd.client.terminal.window import Window
-from cardd.client.visit import Visit
+from cardd.client.visit import Source
 from cardd.protocol.scene import Scene
 
 _INPUT = 0
@@ -22,7 +22,7 @@ _ESCAPE_SECONDS = 0.025
 _SIGNALS = (signal.SIGWINCH, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
-async def run(visit: Visit, *, ascii_only: bool, four_colours: bool, motion: bool) -> None:
+async def run(visit: Source, *, ascii_only: bool, four_colours: bool, motion: bool) -> None:
     # Signals first, or curses would put in handlers of its own.
     with (
         trio.open_signal_receiver(*_SIGNALS) as signals,
@@ -42,7 +42,9 @@ async def run(visit: Visit, *, ascii_only: bool, four_colours: bool, motion: boo
 
 
 class _Loop:
-    def __init__(self, visit: Visit, window: Window, motion: bool, scope: trio.CancelScope) -> None:
+    def __init__(
+        self, visit: Source, window: Window, motion: bool, scope: trio.CancelScope
+    ) -> None:
         self._visit = visit
         self._window = window
         self._quit = scope.cancel

@@ -16,6 +16,7 @@ class Board:
         self._game, self._log, self._news = game, log, news
         self._draft: Any = None
         self._before: Any = None
+        self.private = False
         # Each fresh event, with the count of fresh log lines before it and after it.
         self._fresh: list[tuple[Event, int, int]] = []
 
@@ -40,6 +41,7 @@ class Board:
                 told = lines_after if motion.kind == "hold" else lines_before
                 motions.append(replace(motion, untold=log.fresh - told))
         self._fresh, self._before = [], stage.view
+        self.private = stage.seat is not None and self._game.is_private(stage.view)
         return self._game.scene(stage), motions
 
     def read(self, entry: Picked | str) -> Action | Draft | None:

@@ -7,6 +7,7 @@ from msgspec import inspect
 
 from cardd.core.game import Picked
 from cardd.core.options import Option, form_options, read_typed, show_value
+from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Create, Open, SeatRequest
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
 from cardd.server.catalog import Offer
@@ -158,21 +159,26 @@ async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page |
 
     Asked for with nothing else, it goes back to their unfinished game of that kind.
     """
-    game, player = offer.game, screen.errands.player
+    game, player, people = offer.game, screen.errands.player, request.people
     if not (request.options or request.setup or request.seats or request.bots):
         for table in await screen.errands.lobby.tables_of(player):
-            if (table.game, table.status, table.people) == (game.name, "playing", [player]):
+            if (table.game, table.status, len(table.people)) == (game.name, "playing", people):
                 await screen.enter(table.code, SeatRequest(watch=True))
                 return None
 
     bots = request.bots or [offer.usual_bot]
     seats = request.seats
-    if seats is None:
-        seats = max(len(bots) + 1, game.min_seats) if request.bots else game.default_seats
+    if seats is None and (request.bots or people > 1):
+        seats = max(len(request.bots or ()) + people, game.min_seats)
+    seats = seats or game.default_seats
     options = read_typed(game.options_type, request.options)
     offer.read_options(options, seats)
     # The last level that was named takes the seats that are left.
-    bots = [*(request.bots or []), *bots[-1:] * (seats - 1 - len(request.bots or []))]
+    bots = [*(request.bots or []), *bots[-1:] * (seats - people - len(request.bots or []))]
+    if people + len(bots) > seats:
+        raise RefusalError(
+            f"{people + len(bots)} players do not fit in {seats} seats.", Code.BAD_OPTIONS
+        )
 
     async def sit(setup: dict[str, Any]) -> None:
         await _create(

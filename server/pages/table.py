@@ -135,6 +135,7 @@ class TablePage(Page):
             prompt=prompt.strip(),
             menu=keys,
             motions=motions,
+            private=self._board.private,
             over=table.status == "over",
         )
 
