@@ -64,6 +64,7 @@ def connect(address: str, name: str | None, **looks: bool) -> None:
 @cardc.command()
 @click.argument("game", required=False)
 @_option("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
+@_option("--setup", "-s", "setup", metavar="KEY=VALUE", multiple=True, help="A choice of your own.")
 @_option("--seats", type=click.IntRange(1, 1000), metavar="N", help="Seats, yours included.")
 @_option("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
 @_option("--humans", type=click.IntRange(1, 60), metavar="N", help="People at this keyboard.")
@@ -72,6 +73,7 @@ def connect(address: str, name: str | None, **looks: bool) -> None:
 def play(
     game: str | None,
     options: tuple[str, ...],
+    setup: tuple[str, ...],
     seats: int | None,
     bots: tuple[str, ...],
     humans: int | None,
@@ -94,12 +96,17 @@ def play(
     if game:
         chosen = dict(map(_key_and_value, options))
         page = Open(
-            page=f"play/{game}", options=chosen, seats=seats, bots=list(bots) or None, people=humans
+            page=f"play/{game}",
+            options=chosen,
+            setup=dict(map(_key_and_value, setup)),
+            seats=seats,
+            bots=list(bots) or None,
+            people=humans,
         )
     elif ParameterSource.COMMANDLINE in map(
-        source, ("options", "seats", "bots", "humans", "guests")
+        source, ("options", "setup", "seats", "bots", "humans", "guests")
     ):
-        raise click.UsageError("-o, --seats, --bot, --humans and --guest need a GAME.")
+        raise click.UsageError("-o, -s, --seats, --bot, --humans and --guest need a GAME.")
     _run(play_here, page, name, [*guests, *[None] * (humans - 1 - len(guests))], Looks(**looks))
 
 

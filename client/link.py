@@ -5,8 +5,10 @@ import os
 import random
 import socket
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+import msgspec
 import trio
 
 from cardd.client.address import Address
@@ -14,7 +16,7 @@ from cardd.client.errors import LinkError, RefusedError, first_leaf
 from cardd.client.identities import Identity
 from cardd.protocol import frames
 from cardd.protocol.errors import ByeCode, Code
-from cardd.protocol.messages import PROTOCOL, Hello, Ping, Pong, request_id
+from cardd.protocol.messages import PROTOCOL, GameInfo, Hello, Ping, Pong, request_id
 from cardd.protocol.text import clean, shorten
 
 Message = dict[str, Any]
@@ -39,6 +41,7 @@ class Link:
         self._sending = trio.StrictFIFOLock()
         self._first_bytes = b""
         self._greeted = False
+        self.games: list[GameInfo] = []
 
     async def aclose(self) -> None:
         await trio.aclose_forcefully(self._stream)
@@ -79,6 +82,8 @@ class Link:
                 pass
             if answer["type"] == "welcome":
                 self._greeted = True
+                with suppress(msgspec.ValidationError):
+                    self.games = msgspec.convert(answer.get("games"), list[GameInfo])
                 return
             if answer.get("code") in PASSING_ERRORS:
                 raise LinkError(str(refusal(answer)))

@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Sequence
+from contextlib import aclosing
 from typing import NamedTuple
 
 from cardd.client.address import Address
@@ -9,7 +10,7 @@ from cardd.client.console import Console
 from cardd.client.errors import ClientError, RefusedError
 from cardd.client.hot_seat import HotSeat
 from cardd.client.identities import identity_for, last_name, remember_name
-from cardd.client.link import dial
+from cardd.client.link import connect, dial
 from cardd.client.plain import run_plain
 from cardd.client.private_server import SOLO, private_server
 from cardd.client.visit import Source, Visit
@@ -55,7 +56,15 @@ async def play_here(
     page: Open | None, name: str | None, guests: Sequence[str | None], looks: Looks
 ) -> None:
     """On a private server. A guest shares the keyboard, and gets a spare name if they have none."""
+    console = Console(ascii_only=looks.ascii_only)
     async with private_server() as address:
+        if (
+            page
+            and console.interactive
+            and not (name or last_name())
+            and await _asks_questions(address, page)
+        ):
+            name = await console.ask(f"Your name (Enter for {_login_name()}):") or _login_name()
         # A default name that the server refuses is no reason to stop or to ask.
         wanted = [name] if name else [last_name() or _login_name(), "Player", *_SPARE_NAMES]
         visits = [await _arrive_as(wanted, address, page)]
@@ -70,7 +79,14 @@ async def play_here(
                 raise RefusedError(f"Two people cannot both be {guest}.", Code.BAD_NAME)
             visits.append(await _arrive_as(wanted, address, None))
         source = HotSeat(visits) if guests else visits[0][1]
-        await _run_screen(source, Console(ascii_only=looks.ascii_only), looks)
+        await _run_screen(source, console, looks)
+
+
+async def _asks_questions(address: Address, page: Open) -> bool:
+    """Whether the game has some before a person sits down. Their name is then the first."""
+    async with aclosing(await connect(address, identity_for(SOLO, "Player"), scenes=False)) as link:
+        asking = [game.name for game in link.games if game.setup.get("properties")]
+    return page.page.removeprefix("play/").lower() in asking
 
 
 async def _arrive_as(
