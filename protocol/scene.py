@@ -11,6 +11,10 @@ from cardd.protocol.messages import ServerMessage
 Tone = Literal["normal", "quiet", "strong", "good", "bad", "notice"]
 Mark = Literal["chosen", "target", "highlight", "dim"]
 Shade = Literal["dark", "light"]
+Element = Literal["fire", "water", "earth", "ice"]
+
+OWNER_SYMBOLS = "●▲■◆"
+"""What tells the owners of tiles apart where colour cannot, the first owner's first."""
 
 
 class Pickable(Struct, frozen=True, omit_defaults=True):
@@ -60,6 +64,25 @@ class Card(Widget):
     face: Literal["up", "down", "empty"] = "up"
     rank: str = ""
     suit: str = ""
+    minor: bool = False
+
+
+class Tile(Widget):
+    """A square card with a value on each edge, its back, the empty place for one, or a coin.
+
+    `edges` are a character each, for the top, right, bottom and left. `owner` counts from 0, and
+    gives a colour and one of `OWNER_SYMBOLS`. `shift` is what the tile's place adds to each edge.
+    `label` is its short name, or its place's. Those `on_board` are the cells of a `Grid`, and
+    are drawn largest, and a `minor` one is the first to be drawn smaller. It always has `words`.
+    """
+
+    face: Literal["up", "down", "empty", "coin"] = "up"
+    edges: Sequence[str] = ()
+    owner: int = 0
+    element: Element | None = None
+    shift: int = 0
+    label: str = ""
+    on_board: bool = False
     minor: bool = False
 
 
@@ -170,7 +193,7 @@ class Board(Group):
     """
 
 
-_Piece = Card | Pile | Die | Stack
+_Piece = Card | Tile | Pile | Die | Stack
 AnyWidget = Text | _Piece | Button | Field | Log | Row | Column | Grid | Seat | Ring | Board
 
 

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from cardd.protocol.cells.canvas import Ground, Ink, Style
+from cardd.protocol.cells.canvas import OWNER_GROUNDS, Ground, Ink, Style
 
 BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE = range(8)
 
@@ -36,6 +36,11 @@ _GROUNDS: dict[Ground, _Colour] = {
     "light": (230, WHITE),
     "ebony": (239, BLUE),
     "ivory": (230, WHITE),
+    "place": (22, GREEN),
+    "first": (25, BLUE),
+    "second": (124, RED),
+    "third": (91, MAGENTA),
+    "fourth": (94, CYAN),
 }
 _INKS: dict[Ink, _Colour] = {
     "normal": (253, WHITE),
@@ -48,6 +53,10 @@ _INKS: dict[Ink, _Colour] = {
     "trace": (240, WHITE),
     "rail": (71, BLACK),
     "pattern": (153, WHITE),
+    "fire": (216, YELLOW),
+    "water": (87, WHITE),
+    "earth": (191, YELLOW),
+    "ice": (225, WHITE),
     "c": (16, BLACK),
     "d": (160, RED),
     "h": (160, RED),
@@ -74,6 +83,11 @@ _INKS_ON: dict[Ground, dict[Ink, _Colour]] = {
     "dark": {"trace": (248, WHITE)},
     "light": {"strong": (16, BLACK), "trace": (180, YELLOW)},
     "ivory": {"strong": (16, BLACK)},
+    "place": {"quiet": (151, BLACK), "trace": (28, BLACK)},
+    "first": {"trace": (75, CYAN)},
+    "second": {"trace": (203, WHITE)},
+    "third": {"trace": (141, WHITE)},
+    "fourth": {"trace": (179, BLUE), "strong": (231, BLACK)},
 }
 _MARKED_GROUNDS: dict[str | None, dict[Ground, _Colour]] = {
     "highlight": {"face": (230, WHITE), "plate": (94, MAGENTA)},
@@ -97,7 +111,7 @@ class Look(NamedTuple):
 
 def look(style: Style, palette: Palette | None, four_colours: bool = False) -> Look:
     ink, ground, mark = style.ink, style.ground or "page", style.mark
-    on_card = ground in ("face", "back")
+    on_card = ground in ("face", "back", "place", *OWNER_GROUNDS)
     bold = (style.bold or mark in ("highlight", "chosen")) and mark != "dim"
     underline = mark in ("target", "chosen") and not on_card
     if palette is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cardd.protocol.cells.canvas import Canvas, Rect, Span, Style, spans_width
-from cardd.protocol.scene import AnyWidget, Button, Card, Field, Widget
+from cardd.protocol.scene import AnyWidget, Button, Card, Field, Tile, Widget
 from cardd.protocol.text import clean, shorten
 
 KEY = Style("key", bold=True)
@@ -12,12 +12,16 @@ _KEY_NAMES = {"enter": "Enter", "esc": "Esc", "backspace": "Bksp", " ": "Space"}
 
 
 class Scale(NamedTuple):
-    """How large things are drawn, in columns and rows. `air` is spare rows."""
+    """How large things are drawn, in columns and rows. `air` is spare rows.
+
+    `tiles` are the sizes of one on a board, of one off it, and of a minor one.
+    """
 
     card: tuple[int, int]
     minor: tuple[int, int]
     air: int
     counter: tuple[int, int]
+    tiles: tuple[tuple[int, int], ...]
 
 
 class Box(NamedTuple):
@@ -46,7 +50,7 @@ class Room(NamedTuple):
 
     def measure(self, widget: AnyWidget) -> Box:
         measure = self.kinds[type(widget)]
-        if widget.pick and widget.pick.key and not isinstance(widget, Button | Field | Card):
+        if widget.pick and widget.pick.key and not isinstance(widget, Button | Field | Card | Tile):
             key = key_label(widget)
             box = keyed(key, measure(widget, self.sized(self.width - len(key) - 1)))
         else:

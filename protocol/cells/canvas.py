@@ -5,15 +5,17 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from cardd.protocol.scene import Mark, Tone
+from cardd.protocol.scene import Element, Mark, Tone
 from cardd.protocol.text import width
 
 # `edge` is an outline that stands in for a ground, and so shows only where there is no colour.
-Ink = Tone | Literal["key", "edge", "trace", "rail", "pattern", "c", "d", "h", "s"]
+Ink = Tone | Element | Literal["key", "edge", "trace", "rail", "pattern", "c", "d", "h", "s"]
 Ground = Literal[
     "page", "bar", "felt", "plate", "active", "face", "back", "button", "entry",
     "wood", "well", "point", "other_point", "open", "dark", "light", "ebony", "ivory",
+    "place", "first", "second", "third", "fourth",
 ]  # fmt: skip
+OWNER_GROUNDS: tuple[Ground, ...] = ("first", "second", "third", "fourth")
 
 
 class Style(NamedTuple):

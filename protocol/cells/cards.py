@@ -47,7 +47,7 @@ def _paint_face(canvas: Canvas, area: Rect, card: Card) -> None:
     index = ("10" if card.rank == "T" else clean(card.rank)[:2]) + suit
     style = Style(ink, "face", bold=True)
     canvas.fill(area, "face")
-    _outline(canvas, area, card, Style("trace" if card.mark in _OUTLINES else "edge", "face"))
+    outline(canvas, area, card.mark, Style("trace" if card.mark in _OUTLINES else "edge", "face"))
     if area.height < 3:
         canvas.put(area.x, area.y, index, style)
         return
@@ -73,19 +73,19 @@ def _paint_back(canvas: Canvas, area: Rect, card: Card) -> None:
     style = Style("pattern", "back")
     for y in range(area.y, area.bottom):
         canvas.put(area.x, y, "▒" * area.width, style)
-    _outline(canvas, area, card, style)
+    outline(canvas, area, card.mark, style)
 
 
 def _paint_place(canvas: Canvas, area: Rect, card: Card) -> None:
     if area.height < 3:
         canvas.put(area.x + area.width // 2, area.y, "·", Style("trace"))
-    _outline(canvas, area, card, Style("trace"))
+    outline(canvas, area, card.mark, Style("trace"))
 
 
-def _outline(canvas: Canvas, area: Rect, card: Card, style: Style) -> None:
+def outline(canvas: Canvas, area: Rect, mark: Mark | None, style: Style) -> None:
     if area.height < 3:
         return
-    glyphs = list(_OUTLINES.get(card.mark, _PLAIN_OUTLINE))
+    glyphs = list(_OUTLINES.get(mark, _PLAIN_OUTLINE))
     top_left, top_right, low_left, low_right, flat, side = glyphs
     canvas.put(area.x, area.y, top_left + flat * (area.width - 2) + top_right, style)
     canvas.put(area.x, area.bottom - 1, low_left + flat * (area.width - 2) + low_right, style)

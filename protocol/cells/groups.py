@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from cardd.protocol.cells.box import Box, Room, arranged, centred
 from cardd.protocol.cells.controls import shared_widths
-from cardd.protocol.scene import AnyWidget, Button, Card, Column, Grid, Group, Row, Seat, Text
+from cardd.protocol.scene import AnyWidget, Button, Card, Column, Grid, Group, Row, Seat, Text, Tile
 
 _GAP = 2
 
@@ -24,7 +24,9 @@ def side_by_side(widgets: Sequence[AnyWidget], room: Room, gap: int) -> Box:
     if row.width <= room.width and [type(widget) for widget in widgets[-2:]] == [Button, Text]:
         # A button must not slip from under the mouse as the words beside it change.
         return row._replace(aside=gap + boxes[-1].width)
-    if row.width <= room.width or any(isinstance(widget, Card | Group) for widget in widgets):
+    if row.width <= room.width or any(
+        isinstance(widget, Card | Tile | Group) for widget in widgets
+    ):
         return row
     lines: list[list[Box]] = [[]]
     for widget in widgets:
@@ -42,13 +44,14 @@ def measure_column(column: Column, room: Room) -> Box:
 def measure_grid(grid: Grid, room: Room) -> Box:
     count = max(1, min(grid.columns, len(grid.children)))
     pieces = any(isinstance(child, Card | Seat) for child in grid.children)
-    gap = 1 + room.scale.air if pieces else _GAP
+    tiles = [child for child in grid.children if isinstance(child, Tile)]
+    gap = 1 + room.scale.air if pieces else 1 if tiles else _GAP
 
     def measure(index: int, width: int) -> list[Box]:
         return _lined_up(grid.children[index::count], room, width)
 
     columns = _share(count, measure, room.width, gap)
-    row_gap = room.scale.air if pieces else 0
+    row_gap = room.scale.air if pieces or any(tile.on_board for tile in tiles) else 0
     parts, x, y = [], 0, 0
     lefts = []
     for column in columns:

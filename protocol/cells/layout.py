@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cardd.protocol import scene as kinds
-from cardd.protocol.cells import board, cards, controls, counters, dice, groups, table, words
+from cardd.protocol.cells import board, cards, controls, counters, dice, groups, table, tiles, words
 from cardd.protocol.cells.box import Box, Room, Scale, centred
 from cardd.protocol.cells.canvas import Rect
 from cardd.protocol.scene import Column, Scene
@@ -15,6 +15,7 @@ _KINDS: dict[type, Callable[[Any, Room], Box]] = {
     kinds.Pile: words.measure_pile,
     kinds.Log: words.measure_log,
     kinds.Card: cards.measure_card,
+    kinds.Tile: tiles.measure_tile,
     kinds.Die: dice.measure_die,
     kinds.Stack: counters.measure_stack,
     kinds.Button: controls.measure_button,
@@ -28,16 +29,16 @@ _KINDS: dict[type, Callable[[Any, Room], Box]] = {
 }
 
 _SCALES = (
-    Scale(card=(9, 7), minor=(9, 7), air=1, counter=(7, 3)),
-    Scale(card=(9, 7), minor=(7, 5), air=1, counter=(7, 3)),
-    Scale(card=(7, 5), minor=(7, 5), air=1, counter=(5, 2)),
-    Scale(card=(7, 5), minor=(5, 3), air=1, counter=(5, 2)),
-    Scale(card=(7, 5), minor=(5, 3), air=0, counter=(5, 1)),
-    Scale(card=(5, 3), minor=(5, 3), air=1, counter=(5, 1)),
-    Scale(card=(5, 3), minor=(4, 3), air=0, counter=(4, 1)),
-    Scale(card=(4, 3), minor=(4, 3), air=0, counter=(4, 1)),
-    Scale(card=(4, 3), minor=(3, 1), air=0, counter=(3, 1)),
-    Scale(card=(3, 1), minor=(3, 1), air=0, counter=(3, 1)),
+    Scale(card=(9, 7), minor=(9, 7), air=1, counter=(7, 3), tiles=((15, 7), (11, 5), (11, 5))),
+    Scale(card=(9, 7), minor=(7, 5), air=1, counter=(7, 3), tiles=((15, 7), (9, 5), (9, 5))),
+    Scale(card=(7, 5), minor=(7, 5), air=1, counter=(5, 2), tiles=((11, 5), (9, 5), (9, 5))),
+    Scale(card=(7, 5), minor=(5, 3), air=1, counter=(5, 2), tiles=((11, 5), (9, 5), (5, 3))),
+    Scale(card=(7, 5), minor=(5, 3), air=0, counter=(5, 1), tiles=((11, 5), (5, 3), (5, 3))),
+    Scale(card=(5, 3), minor=(5, 3), air=1, counter=(5, 1), tiles=((9, 3), (5, 3), (5, 3))),
+    Scale(card=(5, 3), minor=(4, 3), air=0, counter=(4, 1), tiles=((7, 3), (5, 3), (5, 3))),
+    Scale(card=(4, 3), minor=(4, 3), air=0, counter=(4, 1), tiles=((7, 3), (5, 3), (5, 1))),
+    Scale(card=(4, 3), minor=(3, 1), air=0, counter=(3, 1), tiles=((5, 3), (5, 3), (5, 1))),
+    Scale(card=(3, 1), minor=(3, 1), air=0, counter=(3, 1), tiles=((5, 3), (5, 1), (5, 1))),
 )
 _PAGE_SCALES = _SCALES[5:]
 

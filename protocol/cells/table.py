@@ -39,7 +39,7 @@ def measure_seat(seat: Seat, room: Room) -> Box:
 
 
 def measure_ring(ring: Ring, room: Room) -> Box:
-    (card_width, card_height), (minor_width, _), air, _ = room.scale
+    (card_width, card_height), (minor_width, _), air, *_ = room.scale
     near, side, far = _seating(len(ring.children))
     rim = 1 + air
     board = _CARDS_IN_THE_CENTER * (card_width + 1) + 1
