@@ -41,7 +41,7 @@ def check_game(
     own = [read_record(game.setup_type, one, "setup") for one in setups or [{}] * seats]
     rules.check_declarations(game)
 
-    disguised = False
+    disguised = private = False
     for number in range(games):
         playout = _Playout(game, chosen, own, derive_key("conformance", seed, number))
         try:
@@ -50,8 +50,9 @@ def check_game(
             where = f"{game.name}, seed {seed}, game {number}, move {len(playout.moves)}"
             raise ConformanceError(f"{where}: {error}") from None
         disguised |= playout.disguised
+        private |= playout.private
     require(
-        disguised or not game.secrets,
+        disguised or not private,
         f"{game.name} has `secrets`, but `disguise` never changed a state, so none was checked",
     )
 
@@ -63,7 +64,7 @@ class _Playout:
         self._chance = Chance(derive_key(key, "checks"))
         self._seen: list[Action] = []
         self.moves: list[Move] = []
-        self.disguised = False
+        self.disguised = self.private = False
 
     def run(self, bots: Sequence[str], max_moves: int) -> None:
         chance, levels = self._chance, self._game.bot_levels()
@@ -76,6 +77,7 @@ class _Playout:
             require(match.deciding, "it is not over, yet nobody has a decision")
             seat = chance.choice(match.deciding)
             sight, level = match.sight(seat), bots[seat % len(bots)]
+            self.private |= self._game.is_private(sight.view)
             self._seen += chance.sample(sight.legal, min(2, len(sight.legal)))
             rules.check_decision(self._codec, match, seat, self._seen, chance)
             scenes.check_picks(match, seat, chance)

@@ -84,7 +84,7 @@ class FormPage(Page):
         return Scene(
             page=self._address,
             stamp=0,
-            title=f"{self.submit_label} · {game.title}",
+            title=f"{self.submit_label} · {game.title} · {self.player}",
             body=Column(parts, "start"),
             prompt=f"Change what you like, then choose {self.submit_label}.",
             menu=[button("help", "Rules", "?"), BACK],

@@ -20,12 +20,6 @@ GAME = Triad()
 EXTRAS = dict.fromkeys(("same", "same_wall", "plus", "elemental"), True) | {"rules": "classic"}
 
 
-class OpenTriad(Triad):
-    """With open hands there is no secret for the suite to look for."""
-
-    secrets = False
-
-
 def start(seats=2, seed=0, difficulty="medium", **options):
     return Match.start(GAME, Options(**options), [Setup(difficulty)] * seats, derive_key(seed))[0]
 
@@ -163,9 +157,8 @@ def test_sudden_death_deals_each_side_the_cards_that_it_owned():
     ],
 )
 def test_it_conforms(options, seats, games):
-    game = OpenTriad() if options.get("open") else GAME
     setups = [{"difficulty": level} for level in ("easy", "hard", "medium", "easy")[:seats]]
-    check_game(game, options=options, seats=seats, setups=setups, games=games)
+    check_game(GAME, options=options, seats=seats, setups=setups, games=games)
 
 
 def test_the_playthrough_is_unchanged():
