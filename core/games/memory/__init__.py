@@ -1,0 +1,92 @@
+"""Memory: find the pairs among cards that lie face down."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from msgspec.structs import replace
+
+from cardd.core.game import (
+    EVERYONE,
+    Chance,
+    Game,
+    Picked,
+    Picture,
+    Standing,
+    Step,
+    Told,
+    rank_by_score,
+)
+from cardd.core.games.memory import motions, narration, phases, scene
+from cardd.core.games.memory.bots import LEVELS
+from cardd.core.games.memory.entry import parse
+from cardd.core.games.memory.events import MemoryEvent
+from cardd.core.games.memory.scene import MemoryStage
+from cardd.core.games.memory.state import Flip, Options, Phase, State, View, view_of
+from cardd.protocol.scene import Line, Motion
+
+__all__ = ["Memory"]
+
+
+class Memory(Game[Options, State, View, Flip]):
+    name = "memory"
+    title = "Memory"
+    summary = "Turn up two cards at a time to find the pairs, for 1 to 4."
+
+    min_seats = 1
+    max_seats = 4
+
+    options_type = Options
+    state_type = State
+    view_type = View
+    action_types = (Flip,)
+    event_types = get_args(MemoryEvent)
+
+    secrets = True
+    shared_screen = True
+    bots = LEVELS
+    quick_bots = frozenset(LEVELS)
+
+    def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
+        empty = State(Phase.DEAL, pairs=(0,) * len(setups))
+        return _to_everyone(*phases.deal(empty, options.pairs, chance))
+
+    def deciding(self, state: State) -> Sequence[int]:
+        return () if self.is_over(state) else (state.to_move,)
+
+    def legal(self, state: State, seat: int) -> Sequence[Flip]:
+        return [Flip(place) for place in state.face_down]
+
+    def apply(self, state: State, seat: int, action: Flip, chance: Chance) -> Step[State]:
+        return _to_everyone(*phases.flip(state, action.card))
+
+    def is_over(self, state: State) -> bool:
+        return state.phase is Phase.SCORE
+
+    def result(self, state: State) -> Standing:
+        return rank_by_score(state.pairs if len(state.pairs) > 1 else [state.turns])
+
+    def view(self, state: State, seat: int | None) -> View:
+        return view_of(state)
+
+    def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
+        """Cards that were turned back move too, since no view or scene may keep them."""
+        faces, places = list(state.faces), state.face_down
+        for place, source in zip(places, chance.sample(places, len(places)), strict=True):
+            faces[place - 1] = state.face(source)
+        return replace(state, faces=tuple(faces))
+
+    def scene(self, stage: MemoryStage) -> Picture:
+        return scene.picture(stage)
+
+    def motions(self, stage: MemoryStage, index: int) -> Sequence[Motion]:
+        return motions.motions(stage, index)
+
+    def narrate(self, event: MemoryEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
+        return narration.narrate(event, names, seat)
+
+    def parse(self, stage: MemoryStage, entry: Picked | str) -> Flip | None:
+        return parse(stage.view, entry)
+
+
+def _to_everyone(state: State, events: Sequence[MemoryEvent]) -> Step[State]:
+    return state, [Told(event, EVERYONE) for event in events]
