@@ -103,8 +103,9 @@ static bool lead_holds(tricks_search *search, uint64_t ending, int led, uint64_t
         int card = lowest(answers);
         uint64_t next = card > led ? without(without(ending, card), led)
                                    : without(without(ending, led), card);
-        if (beats(card, led, search->trumps) ? can_take(search, next ^ cards_of(next), tricks - need)
-                                             : !can_take(search, next, need - 1))
+        bool lost = beats(card, led, search->trumps);
+        if (lost ? can_take(search, next ^ cards_of(next), tricks - need)
+                 : !can_take(search, next, need - 1))
             return false;
     }
     return true;
@@ -119,7 +120,8 @@ static bool can_take(tricks_search *search, uint64_t ending, int need) {
     if (need > known.most || --search->steps < 0) return false;
 
     known.ending = canonical(ending, trumps);
-    tricks_bounds *memo = &search->memo[known.ending * 0x9e3779b97f4a7c15 >> (64 - TRICKS_MEMO_BITS)];
+    uint64_t hash = known.ending * 0x9e3779b97f4a7c15;
+    tricks_bounds *memo = &search->memo[hash >> (64 - TRICKS_MEMO_BITS)];
     if (memo->ending == known.ending) known = *memo;
     if (need <= known.least) return true;
     if (need > known.most) return false;
