@@ -17,6 +17,7 @@ from cardd.protocol.scene import (
     Seat,
     Stack,
     Text,
+    Tile,
 )
 
 _RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
@@ -54,6 +55,8 @@ def _lines(widget: AnyWidget) -> list[str]:
             return [f"{rank} of {_SUITS.get(widget.suit, widget.suit)}"]
         case Card():
             return ["a hidden card"] if widget.face == "down" else []
+        case Tile():
+            return [f"{widget.label} {'-'.join(widget.edges) or widget.face}".strip()]
         case Pile():
             return [f"{widget.label} {widget.count:,}".strip()]
         case Die():

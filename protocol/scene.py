@@ -204,6 +204,7 @@ class Motion(Struct, omit_defaults=True):
     over, and `hold` waits `seconds`. Until the motion ends, each of `stand_ins` is drawn in place
     of the widget with its id; where several waiting motions have one for an id, the first counts.
     The last `untold` lines of the log lie still ahead, and stay hidden during the motion.
+    An `essential` hold shows what the scene does not, and is kept where animation is switched off.
     """
 
     kind: Literal["move", "flip", "hold"]
@@ -213,6 +214,7 @@ class Motion(Struct, omit_defaults=True):
     seconds: float = 0.0
     stand_ins: Sequence[AnyWidget] = ()
     untold: int = 0
+    essential: bool = False
 
 
 class Scene(ServerMessage, kw_only=True):

@@ -1,5 +1,7 @@
 """What the person is looking at: the scene, and all that the client keeps beside it."""
 
+from msgspec.structs import replace
+
 from cardd.client.terminal.cursor import Cursor
 from cardd.client.terminal.editor import Editor
 from cardd.client.terminal.motions import MotionQueue
@@ -43,6 +45,8 @@ class View:
             self.motions.clear()
         if self._plays_motions:
             self.motions.add(scene)
+        elif essential := [motion for motion in scene.motions if motion.essential]:
+            self.motions.add(replace(scene, motions=essential))
         self.picks = {widget.id: widget for widget in pickables(scene)}
         self.cursor.settle(scene)
         self._keep_editor(same_page=last is not None and last.page == scene.page)

@@ -267,6 +267,11 @@ def test_a_stall_skips_nothing_but_a_backlog_speeds_up():
     assert not person.view.motions
 
 
+def test_what_only_a_hold_shows_is_seen_with_motions_off():
+    hold = Motion("hold", seconds=1, stand_ins=[ACE], essential=True)
+    assert "A♠" in Person(BACK, motion=False, motions=[hold]).text
+
+
 def test_motions_can_be_switched_off():
     person = Person(FOLD, motion=False, motions=[Motion("hold", seconds=1)])
     assert person.does("f") == [Send("fold", 1)]

@@ -42,7 +42,6 @@ class Memory(Game[Options, State, View, Flip]):
     event_types = get_args(MemoryEvent)
 
     secrets = True
-    shared_screen = True
     bots = LEVELS
     quick_bots = frozenset(LEVELS)
 
@@ -67,6 +66,9 @@ class Memory(Game[Options, State, View, Flip]):
 
     def view(self, state: State, seat: int | None) -> View:
         return view_of(state)
+
+    def is_private(self, view: View) -> bool:
+        return False
 
     def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
         """Cards that were turned back move too, since no view or scene may keep them."""

@@ -18,7 +18,9 @@ def motions(stage: MemoryStage, index: int) -> list[Motion]:
         case Missed(seat, cards):
             seats, faces = _players_before(stage, index, seat), [face_up(each) for each in cards]
             return [
-                Motion("hold", seconds=_SECONDS_FOR_A_MISS, stand_ins=[*faces, seats]),
+                Motion(
+                    "hold", seconds=_SECONDS_FOR_A_MISS, stand_ins=[*faces, seats], essential=True
+                ),
                 *(Motion("flip", target=face.id, stand_ins=[face, seats]) for face in faces),
             ]
         case Matched(seat, cards):

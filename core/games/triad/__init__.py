@@ -42,6 +42,7 @@ class Triad(Game[Options, State, View, Place]):
 
     secrets = True
     bots = LEVELS
+    quick_bots = frozenset({"easy"})
 
     def check_options(self, options: Options, seats: int) -> None:
         options.check(seats)

@@ -56,6 +56,7 @@ def test_cards_are_picked_by_arrows_mouse_and_number():
         person.wait_for("Card 12 is already face up")
         person.click("Z─")
         person.wait_for("Turns 1")
+        person.wait_for("Turn a card")
         person.press("right", "right", "down", "enter")
         person.wait_for("second card")
         person.press("o")
