@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from importlib import resources
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
 from cardd.core.chance import Chance
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Range
+from cardd.protocol.messages import LocalFile, Range
 from cardd.protocol.scene import AnyWidget, Line, Motion
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Draft",
     "Event",
     "Game",
+    "LocalFile",
     "Picked",
     "Picture",
     "Range",
@@ -201,6 +202,25 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     """By file extension, what writes a game from its names, its options and the events that the
     reader may know. It raises `RefusalError` for a game that the format cannot hold."""
 
+    local_files: Sequence[LocalFile] = ()
+    """The files that a player may bring. Their client reads them, and sends what it read."""
+    host_files: Mapping[str, str] = {}
+    """The flags of `cardd` that give this game JSON files, each with its line of help."""
+
+    # What the rules run on
+
+    def with_host_file(self, flag: str, value: Any) -> Self:
+        """This game with one more of the host's files. Raises `RefusalError` for a faulty one."""
+        raise NotImplementedError
+
+    def material(self) -> bytes:
+        """The definitions, such as cards, that the rules read. They are stored with each table."""
+        return b""
+
+    def with_material(self, material: bytes) -> Self:
+        """This game as it was when it gave that material."""
+        return self
+
     # The rules
 
     def check_options(self, options: OptionsT, seats: int) -> None:
@@ -266,6 +286,14 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """How `stage.fresh[index]` is replayed on the way to the scene."""
         return ()
 
+    def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Sequence[str]]:
+        """What a form offers for those fields of a setup whose choices are not in their type."""
+        return {}
+
+    def shown_names(self, options: OptionsT, names: Sequence[str]) -> Sequence[str]:
+        """The names that scenes and the log use for the seats."""
+        return names
+
     @abstractmethod
     def narrate(self, event: Any, names: Sequence[str], seat: int | None) -> Sequence[Line]:
         """The lines of the log, often one, that tell an event to that seat."""
@@ -286,6 +314,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
             return self.summary
 
     # For the house
+
+    def is_rated(self, options: OptionsT, setups: Sequence[Any]) -> bool:
+        """False for a game that was set up or eased, which counts towards no rating."""
+        return True
 
     def bot_levels(self) -> dict[str, Bot[ViewT, ActionT]]:
         return {"random": random_bot, **self.bots}

@@ -118,6 +118,14 @@ class Open(Request, kw_only=True):
     people: Annotated[int, Meta(ge=1, le=MAX_ITEMS)] = 1
 
 
+class Bring(Request, kw_only=True):
+    """What a player's files hold. It goes into each form of that game on this connection."""
+
+    game: str
+    options: dict[str, Any] | None = None
+    setup: dict[str, Any] | None = None
+
+
 class Pick(Request, kw_only=True):
     """A widget of the scene with this `stamp` was picked. A field's new value is `text`."""
 
@@ -136,7 +144,7 @@ REQUESTS: dict[str, type[Request]] = {
     str(request.__struct_config__.tag): request
     for request in (
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
-        *(Resign, SitOut, SitIn, AddBot, Open, Pick, Typed),
+        *(Resign, SitOut, SitIn, AddBot, Open, Bring, Pick, Typed),
     )
 }
 
@@ -193,6 +201,26 @@ class Result(Struct, frozen=True):
     scores: list[int]
 
 
+class LocalFile(Struct, frozen=True):
+    """A JSON file of the player's, whose value goes into `field` of the setup or the options.
+
+    `--FLAG [FILE]` names it, and FILE is `file_name` if left out. One that is `automatic` is read
+    without its flag, if it is there. With `only_with`, it is sent only along with that flag's file.
+    Giving `player_name` as one's name counts as the flag. If a list is too long to send whole,
+    the entry whose `name` is the value of the field `chosen_by` is sent alone.
+    """
+
+    flag: str
+    file_name: str
+    into: Literal["setup", "options"]
+    field: str
+    help: str
+    automatic: bool = False
+    only_with: str = ""
+    player_name: str = ""
+    chosen_by: str = ""
+
+
 class GameInfo(Struct, frozen=True):
     """A game on offer. `options` and `setup` are JSON Schemas."""
 
@@ -205,6 +233,7 @@ class GameInfo(Struct, frozen=True):
     bots: list[str]
     options: dict[str, Any]
     setup: dict[str, Any]
+    files: Sequence[LocalFile] = ()
 
 
 class RoomInfo(Struct, frozen=True):

@@ -10,8 +10,9 @@ import click
 from cardd.core.games.backgammon import mat_reader
 from cardd.core.games.backgammon import recorded as recorded_match
 from cardd.core.games.holdem import phh, recorded
+from cardd.protocol.files import MIB
 from cardd.protocol.text import clean
-from cardd.server.tools.files import MIB, failure, read_text
+from cardd.server.tools.files import failure, read_text
 
 HISTORY_LIMIT = 256 * MIB
 
