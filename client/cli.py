@@ -7,10 +7,11 @@ from typing import Any, NoReturn
 import click
 from click.core import ParameterSource
 
-from cardd.client.errors import ClientError, RefusedError, first_leaf
+from cardd.client.errors import ClientError, RefusedError, UsageError, first_leaf
 from cardd.protocol.errors import Code
 
 _INTERRUPTED = 130
+_GAME_FLAGS = "A game may add flags for files of your own, --FLAG [FILE]. Its rules list them."
 # The server judges the game, options and name of a command line.
 _USAGE_REFUSALS = (Code.NO_GAME, Code.BAD_OPTIONS, Code.BAD_NAME)
 
@@ -43,26 +44,30 @@ def cardc() -> None:
     """
 
 
-@cardc.command()
+@cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
 @click.argument("address", metavar="HOST[:PORT]")
+@click.argument("game_flags", nargs=-1, type=click.UNPROCESSED, metavar="")
 @_screen_options
-def connect(address: str, name: str | None, **looks: bool) -> None:
+def connect(address: str, game_flags: tuple[str, ...], name: str | None, **looks: bool) -> None:
     """Go to the lobby of a server.
 
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
     from cardd.client.address import parse_address
+    from cardd.client.luggage import Luggage
     from cardd.client.session import Looks, visit_server
 
+    if address.startswith("-"):
+        raise click.UsageError(f"No such option: {address}. A game's own come after HOST.")
     try:
         server = parse_address(address)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
-    _run(visit_server, server, name, Looks(**looks))
+    _run(visit_server, server, name, Luggage(game_flags), Looks(**looks))
 
 
-@cardc.command()
-@click.argument("game", required=False)
+@cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
+@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[GAME]")
 @_option("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
 @_option("--setup", "-s", "setup", metavar="KEY=VALUE", multiple=True, help="A choice of your own.")
 @_option("--seats", type=click.IntRange(1, 1000), metavar="N", help="Seats, yours included.")
@@ -71,7 +76,7 @@ def connect(address: str, name: str | None, **looks: bool) -> None:
 @_option("--guest", "guests", metavar="NAME", multiple=True, help="The name of another of them.")
 @_screen_options
 def play(
-    game: str | None,
+    words: tuple[str, ...],
     options: tuple[str, ...],
     setup: tuple[str, ...],
     seats: int | None,
@@ -85,9 +90,12 @@ def play(
 
     Without GAME you begin in the lobby. Repeat -o for each option, and --bot for each bot.
     """
+    from cardd.client.luggage import Luggage
     from cardd.client.session import Looks, play_here
     from cardd.protocol.messages import Open
 
+    game = words[0] if words and not words[0].startswith("-") else None
+    luggage = Luggage(words[bool(game) :], game, dict(map(_key_and_value, setup)))
     humans = humans or 1 + len(guests)
     if len(guests) >= humans:
         raise click.UsageError(f"--humans {humans} leaves no room for so many of --guest.")
@@ -107,7 +115,14 @@ def play(
         source, ("options", "setup", "seats", "bots", "humans", "guests")
     ):
         raise click.UsageError("-o, -s, --seats, --bot, --humans and --guest need a GAME.")
-    _run(play_here, page, name, [*guests, *[None] * (humans - 1 - len(guests))], Looks(**looks))
+    _run(
+        play_here,
+        page,
+        name,
+        [*guests, *[None] * (humans - 1 - len(guests))],
+        luggage,
+        Looks(**looks),
+    )
 
 
 def _key_and_value(option: str) -> tuple[str, str]:
@@ -130,6 +145,8 @@ def _run(session: Callable[..., Awaitable[None]], *arguments: object) -> None:
                 pass
             case KeyboardInterrupt():
                 sys.exit(_INTERRUPTED)
+            case UsageError():
+                _fail(str(error), 2)
             case RefusedError() if error.code in _USAGE_REFUSALS:
                 _fail(str(error), 2)
             case ClientError() | OSError():
@@ -153,6 +170,8 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
+    except UsageError as error:
+        _fail(str(error), 2)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:

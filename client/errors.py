@@ -5,6 +5,10 @@ class ClientError(Exception):
     """Its text is one line that is safe to print."""
 
 
+class UsageError(ClientError):
+    """The command line is wrong."""
+
+
 class LinkError(ClientError):
     """The server could not be reached, or was lost. Another try may work."""
 

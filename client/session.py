@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from cardd.client.address import Address
 from cardd.client.console import Console
-from cardd.client.errors import ClientError, RefusedError
+from cardd.client.errors import ClientError, LinkError, RefusedError, UsageError
 from cardd.client.hot_seat import HotSeat
 from cardd.client.identities import identity_for, last_name, remember_name
 from cardd.client.link import connect, dial
+from cardd.client.luggage import Luggage
 from cardd.client.plain import run_plain
 from cardd.client.private_server import SOLO, private_server
 from cardd.client.visit import Source, Visit
@@ -29,7 +30,18 @@ class Looks(NamedTuple):
     no_motion: bool
 
 
-async def visit_server(address: Address, name: str | None, looks: Looks) -> None:
+async def visit_server(address: Address, name: str | None, luggage: Luggage, looks: Looks) -> None:
+    try:
+        await _visit_server(address, name, luggage, looks)
+    except LinkError as error:
+        if not luggage.flags:
+            raise
+        raise UsageError(
+            f"--{next(iter(luggage.flags))} is no option of cardc's own. {error}"
+        ) from None
+
+
+async def _visit_server(address: Address, name: str | None, luggage: Luggage, looks: Looks) -> None:
     console = Console(ascii_only=looks.ascii_only)
     name = name or last_name()
     # A script that did not expect the question has moves on its lines, not names.
@@ -39,7 +51,7 @@ async def visit_server(address: Address, name: str | None, looks: Looks) -> None
         await (await dial(address)).aclose()
     while True:
         identity = identity_for(address.key, name or await _ask_name(console))
-        visit = Visit(address, identity)
+        visit = Visit(address, identity, luggage)
         try:
             await visit.arrive()
             break
@@ -53,7 +65,11 @@ async def visit_server(address: Address, name: str | None, looks: Looks) -> None
 
 
 async def play_here(
-    page: Open | None, name: str | None, guests: Sequence[str | None], looks: Looks
+    page: Open | None,
+    name: str | None,
+    guests: Sequence[str | None],
+    luggage: Luggage,
+    looks: Looks,
 ) -> None:
     """On a private server. A guest shares the keyboard, and gets a spare name if they have none."""
     console = Console(ascii_only=looks.ascii_only)
@@ -67,8 +83,9 @@ async def play_here(
             name = await console.ask(f"Your name (Enter for {_login_name()}):") or _login_name()
         # A default name that the server refuses is no reason to stop or to ask.
         wanted = [name] if name else [last_name() or _login_name(), "Player", *_SPARE_NAMES]
-        visits = [await _arrive_as(wanted, address, page)]
-        if name:
+        luggage.player = name or ""
+        visits = [await _arrive_as(wanted, address, page, luggage)]
+        if name and not luggage.name_is_a_flag:
             remember_name(visits[0][0])
         for guest in guests:
             taken = {name_key(other) for other, _ in visits}
@@ -77,7 +94,7 @@ async def play_here(
             ]
             if not wanted:
                 raise RefusedError(f"Two people cannot both be {guest}.", Code.BAD_NAME)
-            visits.append(await _arrive_as(wanted, address, None))
+            visits.append(await _arrive_as(wanted, address, None, luggage))
         source = HotSeat(visits) if guests else visits[0][1]
         await _run_screen(source, console, looks)
 
@@ -90,17 +107,17 @@ async def _asks_questions(address: Address, page: Open) -> bool:
 
 
 async def _arrive_as(
-    names: Sequence[str], address: Address, page: Open | None
+    names: Sequence[str], address: Address, page: Open | None, luggage: Luggage
 ) -> tuple[str, Visit]:
     """Under the first of these names that the server takes."""
     identity = identity_for(SOLO, names[0])
-    visit = Visit(address, identity)
+    visit = Visit(address, identity, luggage)
     try:
         await visit.arrive(page)
     except RefusedError as error:
         if error.code not in _NAME_REFUSALS or len(names) == 1:
             raise
-        return await _arrive_as(names[1:], address, page)
+        return await _arrive_as(names[1:], address, page, luggage)
     return identity.name, visit
 
 

@@ -15,7 +15,8 @@ from cardd.client.address import Address
 from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.identities import Identity
 from cardd.client.link import Link, Message, connect, refusal, retry_pauses
-from cardd.protocol.messages import Open, Pick, Typed, request_id
+from cardd.client.luggage import Luggage
+from cardd.protocol.messages import Bring, Open, Pick, Typed, request_id
 from cardd.protocol.scene import Scene, read_scene, walk
 
 UNANSWERED = "unanswered"
@@ -90,10 +91,13 @@ class Visit(Source):
     _link: Link
     _scene: Scene
 
-    def __init__(self, address: Address, identity: Identity) -> None:
+    def __init__(
+        self, address: Address, identity: Identity, luggage: Luggage | None = None
+    ) -> None:
         super().__init__()
         self._address = address
         self._identity = identity
+        self._luggage = luggage or Luggage(())
         self._ids = itertools.count(1)
         self._unanswered: dict[object, Pick | Typed | Open] = {}
         self._connected = False
@@ -101,7 +105,8 @@ class Visit(Source):
 
     async def arrive(self, page: Open | None = None) -> None:
         """Says hello and goes to `page`, or the lobby. Raises `ClientError` if that fails."""
-        self._show(await self._connect(page))
+        scene = await self._connect(page)
+        self._show(replace(scene, alert=scene.alert or self._luggage.complaint))
         self._connected = True
 
     @asynccontextmanager
@@ -218,6 +223,11 @@ class Visit(Source):
         self._link = await connect(self._address, self._identity, scenes=True)
         try:
             with trio.move_on_after(_ARRIVAL_SECONDS):
+                for bring in self._luggage.pack(self._link.games):
+                    if refused := await self._open(bring):
+                        raise refused
+                    # The lobby's first scene has gone by.
+                    page = page or Open(page="lobby")
                 refused = await self._open(page) if page else None
                 if refused and not or_lobby:
                     raise refused
@@ -231,7 +241,7 @@ class Visit(Source):
             await self._link.aclose()
             raise
 
-    async def _open(self, page: Open) -> RefusedError | None:
+    async def _open(self, page: Open | Bring) -> RefusedError | None:
         """The scenes that come before the answer are of the page that we are leaving."""
         page = replace(page, id=next(self._ids))
         await self._link.send(page)

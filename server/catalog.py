@@ -1,5 +1,6 @@
 """The games on offer, found through the entry point group `cardd.games`."""
 
+import hashlib
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +14,9 @@ from cardd.core.game import Action, Bot
 from cardd.core.match import AnyGame
 from cardd.core.options import read_record, unknown
 from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.files import MAX_BROUGHT
 from cardd.protocol.messages import GameInfo
+from cardd.protocol.text import quote
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -28,6 +31,9 @@ class Offer:
         self.game = game
         self.codec = Codec(game)
         self.bots: dict[str, Bot[Any, Action]] = game.bot_levels()
+        self.material = game.material()
+        self.material_hash = hashlib.sha256(self.material).digest() if self.material else b""
+        self._earlier: dict[bytes, Offer] = {}
         self.info = GameInfo(
             name=game.name,
             title=game.title,
@@ -38,7 +44,14 @@ class Offer:
             bots=list(self.bots),
             options=_schema(game.options_type),
             setup=_schema(game.setup_type),
+            files=game.local_files,
         )
+
+    def with_material(self, material: bytes) -> "Offer":
+        """The game as it was offered to an older table."""
+        if material not in self._earlier:
+            self._earlier[material] = Offer(self.game.with_material(material))
+        return self._earlier[material]
 
     @property
     def usual_bot(self) -> str:
@@ -51,11 +64,13 @@ class Offer:
             raise RefusalError(
                 f"{game.title} takes {counts} players, not {seats}.", Code.BAD_OPTIONS
             )
+        check_brought(given, "options")
         options = read_record(game.options_type, given, "option")
         game.check_options(options, seats)
         return options
 
     def read_setup(self, options: Any, given: Mapping[str, Any] | None) -> Any:
+        check_brought(given, "setup")
         setup = read_record(self.game.setup_type, given, "setup field")
         self.game.check_setup(options, setup)
         return setup
@@ -68,6 +83,15 @@ class Offer:
     def check_bot(self, level: str) -> None:
         if level not in self.bots:
             raise RefusalError(unknown("bot", level, self.bots), Code.BAD_OPTIONS)
+
+
+def check_brought(given: Mapping[str, Any] | None, what: str) -> None:
+    for name, value in (given or {}).items():
+        if len(msgspec.msgpack.encode(value)) > MAX_BROUGHT:
+            limit = MAX_BROUGHT // 1024
+            raise RefusalError(
+                f"{quote(name)} in the {what} is past the limit of {limit} KiB.", Code.LIMIT
+            )
 
 
 def _schema(record_type: type) -> dict[str, Any]:
@@ -98,6 +122,16 @@ class Catalog:
             else:
                 offers[offer.game.name] = offer
         return cls(offers.values())
+
+    def host_flags(self) -> dict[str, str]:
+        """The games' own flags of `cardd`, with their help."""
+        return {flag: line for offer in self for flag, line in offer.game.host_files.items()}
+
+    def add_host_file(self, flag: str, value: Any) -> None:
+        """Raises `RefusalError` for a faulty one."""
+        for name, offer in self._offers.items():
+            if flag in offer.game.host_files:
+                self._offers[name] = Offer(offer.game.with_host_file(flag, value))
 
     def __iter__(self) -> Iterator[Offer]:
         return iter(self._offers.values())

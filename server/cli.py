@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib
+import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,15 +10,30 @@ from typing import Any
 
 import click
 
+from cardd.protocol.errors import RefusalError
 from cardd.protocol.messages import DEFAULT_PORT
 from cardd.server.folders import server_folder
 from cardd.server.settings import Settings
 
 # Each is a module of `tools` with a `command`, imported only when it is wanted.
-_TOOLS = ["export", "hint", "replay"]
+_TOOLS = ["check", "export", "hint", "replay"]
 
 
 class _Tools(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The games add flags of their own. A tool is spared the time that loading them takes."""
+        if not args or args[0] not in _TOOLS:
+            from cardd.server.catalog import Catalog
+
+            logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+            ctx.obj = catalog = Catalog.installed()
+            for flag, line in catalog.host_flags().items():
+                file = click.Path(dir_okay=False, path_type=Path)
+                self.params.append(
+                    click.Option([f"--{flag}"], multiple=True, type=file, metavar="FILE", help=line)
+                )
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _TOOLS
 
@@ -71,8 +87,16 @@ def cardd(
     """
     if ctx.invoked_subcommand is None:
         from cardd.server.serve import serve
+        from cardd.server.tools.files import failure, read_json
 
-        serve(host, port, data or server_folder(), private, Settings(**settings))
+        catalog = ctx.obj
+        for flag in catalog.host_flags():
+            for path in settings.pop(flag.replace("-", "_")):
+                try:
+                    catalog.add_host_file(flag, read_json(path))
+                except RefusalError as refusal:
+                    raise failure(path, refusal.message) from None
+        serve(host, port, data or server_folder(), private, catalog, Settings(**settings))
 
 
 def main() -> None:

@@ -73,7 +73,7 @@ class Lobby:
         while True:
             code = _new_code(_CODE_LENGTH + tries // _TRIES_AT_EACH_LENGTH)
             table = msgspec.structs.replace(table, code=code)
-            if await self.store.add_table(table, request.key):
+            if await self.store.add_table(table, request.key, self.catalog[table.game].material):
                 self._note_change(table, table)
                 return code
             if request.key is not None and (
@@ -125,6 +125,7 @@ class Lobby:
             game=game.name,
             version=game.version,
             options=msgspec.to_builtins(options),
+            material=offer.material_hash,
             secret=_new_secret(),
             host=player,
             size=size,

@@ -28,12 +28,13 @@ _OWN_FILES = 100
 _CONNECTIONS_WORTH_A_WORD = 10_000
 
 
-def serve(host: str | None, port: int, data: Path, private: bool, settings: Settings) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+def serve(
+    host: str | None, port: int, data: Path, private: bool, catalog: Catalog, settings: Settings
+) -> None:
     settings = _within_open_files(settings)
     try:
         with open_port(host, port) as listening, _own_folder(data, private) as folder:
-            trio.run(_run, listening, host or "0.0.0.0", folder, private, settings)
+            trio.run(_run, listening, host or "0.0.0.0", folder, private, catalog, settings)
     except (ListenError, StoreError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -84,11 +85,16 @@ def _own_folder(data: Path, private: bool) -> Iterator[Path]:
 
 
 async def _run(
-    listening: socket.socket, host: str, folder: Path, private: bool, settings: Settings
+    listening: socket.socket,
+    host: str,
+    folder: Path,
+    private: bool,
+    catalog: Catalog,
+    settings: Settings,
 ) -> None:
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
-            open_service(folder, Catalog.installed(), settings) as service,
+            open_service(folder, catalog, settings) as service,
             trio.open_nursery() as nursery,
         ):
             click.echo("\n".join(_banner(listening, host)))

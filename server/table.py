@@ -1,11 +1,14 @@
 """The stored record of a room: its game, and who sits where. Each change gives a new record."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cardd.core.chance import derive_key
+from cardd.core.match import AnyGame
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Result, Status
 
@@ -35,6 +38,8 @@ class Table(Struct, frozen=True, kw_only=True):
     game: str
     version: int
     options: dict[str, Any]
+    material: bytes = b""
+    """The hash of the definitions that its game runs on, if it has any."""
     secret: bytes
     host: str
     size: int
@@ -72,6 +77,10 @@ class Table(Struct, frozen=True, kw_only=True):
             if sitter and not sitter.house and sitter.name == player:
                 return seat
         return None
+
+    def shown_names(self, game: AnyGame) -> Sequence[str]:
+        names = [sitter.name for sitter in self.sitters]
+        return game.shown_names(msgspec.convert(self.options, game.options_type), names)
 
     def chance_key(self) -> bytes:
         entropy = (sitter.entropy for sitter in self.sitters[: self.seats_at_start])

@@ -14,6 +14,7 @@ from cardd.server.rooms.audience import News
 class Board:
     def __init__(self, game: AnyGame, log: TableLog, news: News) -> None:
         self._game, self._log, self._news = game, log, news
+        self._names = news.table.shown_names(game) if news.match else ()
         self._draft: Any = None
         self._before: Any = None
         self.private = False
@@ -21,13 +22,14 @@ class Board:
         self._fresh: list[tuple[Event, int, int]] = []
 
     def hear(self, news: News) -> None:
-        """The news has a match."""
         if (news.seat, news.turn) != (self._news.seat, self._news.turn):
             self._draft = None
-        self._news, names = news, news.names
+        if news.match and news.table is not self._news.table:
+            self._names = news.table.shown_names(self._game)
+        self._news = news
         for event in news.events:
             lines_before = self._log.fresh
-            self._log.add_event(event, names, news.seat)
+            self._log.add_event(event, self._names, news.seat)
             self._fresh.append((event, lines_before, self._log.fresh))
 
     def skip_motions(self) -> None:
@@ -55,4 +57,4 @@ class Board:
         news = self._news
         assert news.match
         fresh = [event for event, _, _ in self._fresh]
-        return news.match.stage(news.seat, news.names, self._draft, fresh, self._before)
+        return news.match.stage(news.seat, self._names, self._draft, fresh, self._before)

@@ -23,10 +23,6 @@ class Form:
     def __init__(self, name: str, options: Mapping[str, Option], values: dict[str, Any]) -> None:
         self.name, self.options, self.values = name, options, values
 
-    @classmethod
-    def of(cls, name: str, record_type: type, given: Mapping[str, Any] | None) -> "Form":
-        return cls(name, form_options(record_type), read_typed(record_type, given))
-
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name, self.options[name].default)
 
@@ -114,8 +110,8 @@ class NewTablePage(FormPage):
             self._table.values["seats"] = request.seats
         if request.bots:
             self._table.values |= {"bots": len(request.bots), "bot_level": request.bots[0]}
-        self._options = Form.of("option", game.options_type, request.options)
-        self._setup = Form.of("setup", game.setup_type, request.setup)
+        self._options = _options_form(screen, offer, request.options)
+        self._setup = _setup_form(screen, offer, request.setup)
         super().__init__(
             screen, offer, f"new/{game.name}", [self._table, self._setup, self._options]
         )
@@ -143,7 +139,7 @@ class SetupPage(FormPage):
         given: Mapping[str, Any] | None,
         sit: Callable[[dict[str, Any]], Awaitable[None]],
     ) -> None:
-        self._setup, self._sit = Form.of("setup", offer.game.setup_type, given), sit
+        self._setup, self._sit = _setup_form(screen, offer, given), sit
         super().__init__(screen, offer, address, [self._setup])
 
     async def submit(self) -> None:
@@ -160,7 +156,8 @@ async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page |
     Asked for with nothing else, it goes back to their unfinished game of that kind.
     """
     game, player, people = offer.game, screen.errands.player, request.people
-    if not (request.options or request.setup or request.seats or request.bots):
+    options = _options_form(screen, offer, request.options).values
+    if not (options or request.setup or request.seats or request.bots):
         for table in await screen.errands.lobby.tables_of(player):
             if (table.game, table.status, len(table.people)) == (game.name, "playing", people):
                 await screen.enter(table.code, SeatRequest(watch=True))
@@ -171,7 +168,6 @@ async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page |
     if seats is None and (request.bots or people > 1):
         seats = max(len(request.bots or ()) + people, game.min_seats)
     seats = seats or game.default_seats
-    options = read_typed(game.options_type, request.options)
     offer.read_options(options, seats)
     # The last level that was named takes the seats that are left.
     bots = [*(request.bots or []), *bots[-1:] * (seats - people - len(request.bots or []))]
@@ -185,10 +181,26 @@ async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page |
             screen, Create(game=game.name, options=options, setup=setup, seats=seats, bots=bots)
         )
 
-    if asks_for_setup(offer, request.setup):
+    # Options that come from a file set the whole game up, and leave nothing to ask.
+    if asks_for_setup(offer, request.setup) and not screen.brought(offer).options:
         return SetupPage(screen, offer, f"play/{game.name}", request.setup, sit)
-    await sit(read_typed(game.setup_type, request.setup))
+    await sit(_setup_form(screen, offer, request.setup).values)
     return None
+
+
+def _options_form(screen: Navigator, offer: Offer, given: Mapping[str, Any] | None) -> Form:
+    record_type = offer.game.options_type
+    values = (screen.brought(offer).options or {}) | read_typed(record_type, given)
+    return Form("option", form_options(record_type), values)
+
+
+def _setup_form(screen: Navigator, offer: Offer, given: Mapping[str, Any] | None) -> Form:
+    game = offer.game
+    values = (screen.brought(offer).setup or {}) | read_typed(game.setup_type, given)
+    options = dict(form_options(game.setup_type))
+    for name, choices in game.setup_choices(values).items():
+        options[name] = options[name]._replace(kind=inspect.LiteralType(tuple(choices)))
+    return Form("setup", options, values)
 
 
 async def _create(screen: Navigator, request: Create) -> None:

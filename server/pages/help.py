@@ -33,7 +33,11 @@ def help_scene(
     address: str, game: AnyGame | None, options: Mapping[str, Any] | None = None, prompt: str = ""
 ) -> Scene:
     """With `options`, those of the table in hand are listed, and otherwise the defaults."""
-    page = _LOBBY if game is None else f"{game.rules()}\n\n{_options(game, options or {})}"
+    page = (
+        _LOBBY
+        if game is None
+        else f"{game.rules()}\n\n{_options(game, options or {})}\n\n{_files(game)}"
+    )
     return Scene(
         page=address,
         stamp=0,
@@ -51,6 +55,12 @@ def _options(game: AnyGame, values: Mapping[str, Any]) -> str:
         for name, option in form_options(game.options_type).items()
     ]
     return "# Options\n\n" + "\n".join(lines) if lines else ""
+
+
+def _files(game: AnyGame) -> str:
+    flags = [file for file in game.local_files if not file.only_with]
+    lines = [f"- cardc … --{file.flag} [FILE]: {file.help}" for file in flags]
+    return "# Files of your own\n\n" + "\n".join(lines) if lines else ""
 
 
 def _paragraphs(markdown: str) -> Iterator[Text]:

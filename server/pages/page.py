@@ -6,9 +6,10 @@ from typing import Protocol
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import SeatRequest
+from cardd.protocol.messages import Bring, SeatRequest
 from cardd.protocol.scene import AnyWidget, Button, Field, Pickable, Scene, Tone, pickables
 from cardd.protocol.text import quote
+from cardd.server.catalog import Offer
 from cardd.server.errands import Errands
 
 
@@ -21,6 +22,9 @@ class Navigator(Protocol):
 
     def show(self) -> None:
         """Sends the page's scene anew."""
+
+    def brought(self, offer: Offer) -> Bring:
+        """What the player's files hold for that game."""
 
     async def open(self, address: str) -> None: ...
 

@@ -2,9 +2,10 @@
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Ok, Open, Pick, Request, SeatRequest, Typed
+from cardd.protocol.messages import Bring, Ok, Open, Pick, Request, SeatRequest, Typed
 from cardd.protocol.scene import Scene, pickables
 from cardd.protocol.text import quote
+from cardd.server.catalog import Offer, check_brought
 from cardd.server.connection import Connection
 from cardd.server.errands import Errands
 from cardd.server.pages.forms import NewTablePage, SetupPage, asks_for_setup, play_at_once
@@ -22,6 +23,7 @@ class Screen:
         self._connection, self._lobby = connection, errands.lobby
         self._page: Page | None = None
         self._in_request = False
+        self._brought: dict[str, Bring] = {}
 
     def close(self) -> None:
         self._turn_to(None)
@@ -35,6 +37,12 @@ class Screen:
 
     async def handle(self, request: Request) -> bool:
         """`open` is answered before its scene, and a pick or a typed line after."""
+        if isinstance(request, Bring):
+            check_brought(request.options, "options")
+            check_brought(request.setup, "setup")
+            self._brought[self._lobby.catalog[request.game].game.name] = request
+            self._connection.send(Ok(id=request.id))
+            return False
         self._in_request = True
         try:
             moved = await self._obey(request)
@@ -50,6 +58,9 @@ class Screen:
             self.show()
             self._connection.send(Ok(id=request.id))
         return moved
+
+    def brought(self, offer: Offer) -> Bring:
+        return self._brought.get(offer.game.name) or Bring(game=offer.game.name)
 
     async def open(self, address: str, request: Open | None = None) -> None:
         request = request or Open(page=address)

@@ -26,7 +26,7 @@ class TableLog:
             events = await room.journal.last_events(match, seat, LINES_KEPT)
         in_deal = len(match.events(seat)) if match else 0
         deal_begins = events[-in_deal][1] if 0 < in_deal <= len(events) else None
-        names = [sitter.name for sitter in room.table.sitters]
+        names = room.table.shown_names(self._game) if match else ()
         # A remark comes before the move whose number is its count of moves.
         remarks = ((remark.moves, remark) for remark in room.audience.remarks)
         entries: Iterable[tuple[int, Remark | Event]] = merge(

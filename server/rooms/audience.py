@@ -35,10 +35,6 @@ class News(NamedTuple):
     frames: dict[str, bytes]
 
     @property
-    def names(self) -> list[str]:
-        return [sitter.name for sitter in self.table.sitters]
-
-    @property
     def turn(self) -> int:
         return self.match.turn(self.seat) if self.match else 0
 

@@ -95,6 +95,8 @@ class RoomOwner:
             raise RefusalError(f"There is no table {quote(self._code)}.", Code.NO_ROOM)
         table.check_not_closed()
         offer = self._catalog[table.game]
+        if table.material != offer.material_hash:
+            offer = offer.with_material(await self._store.material(table))
         journal = Journal(self._store, offer, self._code)
         match = None if table.status == "waiting" else await journal.load(table)
         return Room(offer, journal, table, match, self._audience, self._on_change)

@@ -32,6 +32,10 @@ MIGRATIONS = [
         record BLOB NOT NULL,
         PRIMARY KEY (code, number)
     ) WITHOUT ROWID;
+    CREATE TABLE materials (
+        hash BLOB PRIMARY KEY,
+        content BLOB NOT NULL
+    );
     CREATE TABLE snapshots (
         code TEXT PRIMARY KEY,
         record BLOB NOT NULL

@@ -47,7 +47,7 @@ class Store:
         query = "INSERT INTO players VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
         return await self._database.write(lambda db: db.execute(query, row).rowcount == 1)
 
-    async def add_table(self, table: Table, create_key: str | None) -> bool:
+    async def add_table(self, table: Table, create_key: str | None, material: bytes) -> bool:
         """False if the code was ever used, or the host has used the key."""
         row = (table.code, table.host, create_key, table.status, time.time(), _encode(table))
 
@@ -56,6 +56,10 @@ class Store:
             added = db.execute(query, row).rowcount == 1
             if added:
                 _write_members(db, table)
+            if added and material:
+                db.execute(
+                    "INSERT OR IGNORE INTO materials VALUES (?, ?)", (table.material, material)
+                )
             return added
 
         return await self._database.write(insert)
@@ -87,6 +91,13 @@ class Store:
     async def table(self, code: str) -> Table | None:
         rows = await self._database.read("SELECT record FROM tables WHERE code = ?", code)
         return _decode_table(rows[0][0]) if rows else None
+
+    async def material(self, table: Table) -> bytes:
+        rows = await self._database.read(
+            "SELECT content FROM materials WHERE hash = ?", table.material
+        )
+        content: bytes = rows[0][0]
+        return content
 
     async def code_for_key(self, creator: str, create_key: str) -> str | None:
         rows = await self._database.read(

@@ -16,7 +16,7 @@ def play(*arguments, lines=()):
 
 
 def test_a_curtain_stands_between_hands_of_cards():
-    lines = ["ready", "call", "peek", "ready", *["check", "ready"] * 12]
+    lines = ["peek", "ready", "call", "ready", "check"] * 10
     said = play("holdem", "-o", "hands=1", "--guest", "Bo", lines=lines).stdout
     assert "Game over" in said and 'who types "ready"' in said
     before_showdown = said[: said.index(" showed ")]
