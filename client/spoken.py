@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from cardd.protocol.scene import (
     AnyWidget,
+    Banner,
     Button,
     Card,
     Die,
     Field,
+    Figure,
     Grid,
     Group,
     Log,
@@ -57,6 +59,8 @@ def _lines(widget: AnyWidget) -> list[str]:
             return ["a hidden card"] if widget.face == "down" else []
         case Tile():
             return [f"{widget.label} {'-'.join(widget.edges) or widget.face}".strip()]
+        case Figure() | Banner():
+            return [_phrase([widget.name, *(f"{stat.kind} {stat.value}" for stat in widget.stats)])]
         case Pile():
             return [f"{widget.label} {widget.count:,}".strip()]
         case Die():

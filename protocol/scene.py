@@ -32,18 +32,28 @@ class Pickable(Struct, frozen=True, omit_defaults=True):
     spare_keys: bool = False
 
 
+class Line(Struct, frozen=True, array_like=True):
+    text: str
+    tone: Tone = "normal"
+
+
 class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_defaults=True):
     """What all widgets have.
 
     `id` is unique in the scene and stable between scenes; whatever is picked or moved needs one.
     `words` say what the widget is, in plain mode and where a client does not know its kind. A
     group's words stand for all that is in it. None leaves it to the widget's label or children.
+
+    `detail` is all that there is to read about it, a heading first. A widget with an id and detail
+    can be looked at by anyone at any time, with no word to the server. A client has one place
+    where it shows the detail of what is looked at, or else of what is `chosen`.
     """
 
     id: str = ""
     words: str | None = None
     pick: Pickable | None = None
     mark: Mark | None = None
+    detail: Sequence[Line] = ()
 
 
 class Text(Widget):
@@ -84,6 +94,42 @@ class Tile(Widget):
     label: str = ""
     on_board: bool = False
     minor: bool = False
+
+
+class Stat(Struct, frozen=True, array_like=True):
+    """A number that describes a figure or a player. Its `tone` tells that it is not as usual."""
+
+    kind: Literal["attack", "health", "defense", "energy", "time", "hand", "deck"]
+    value: int
+    tone: Tone = "normal"
+
+
+class Figure(Widget):
+    """A card with a name, its back, or the empty place for one. It always has `words`.
+
+    It stands on the `field`, is held in a `hand`, or is the `ground` between two sides, with a
+    `label` for that place. A `far` one is the other side's. `notes` are a word or two each on its
+    present state, the weightiest first, and `text` is shown as far as there is room.
+    """
+
+    name: str = ""
+    face: Literal["up", "down", "empty"] = "up"
+    place: Literal["field", "hand", "ground"] = "field"
+    far: bool = False
+    label: str = ""
+    costs: Sequence[Stat] = ()
+    stats: Sequence[Stat] = ()
+    notes: Sequence[str] = ()
+    text: Sequence[str] = ()
+
+
+class Banner(Widget):
+    """A line across the table with a player's name and numbers. `active` while they are to act."""
+
+    name: str
+    note: str = ""
+    stats: Sequence[Stat] = ()
+    active: bool = False
 
 
 class Pile(Widget):
@@ -133,11 +179,6 @@ class Field(Widget):
     note: str = ""
 
 
-class Line(Struct, frozen=True, array_like=True):
-    text: str
-    tone: Tone = "normal"
-
-
 class Log(Widget):
     """The latest lines, oldest first. The last `fresh` of them are new in this scene."""
 
@@ -153,6 +194,10 @@ class Row(Group):
     """Side by side. `tight` children belong together, as the cards of a hand do."""
 
     tight: bool = False
+
+
+class Spread(Group):
+    """Side by side in equal shares of the width, as lanes are."""
 
 
 class Column(Group):
@@ -193,8 +238,9 @@ class Board(Group):
     """
 
 
-_Piece = Card | Tile | Pile | Die | Stack
-AnyWidget = Text | _Piece | Button | Field | Log | Row | Column | Grid | Seat | Ring | Board
+_Piece = Card | Tile | Figure | Pile | Die | Stack
+_Group = Row | Spread | Column | Grid | Seat | Ring | Board
+AnyWidget = Text | Banner | _Piece | Button | Field | Log | _Group
 
 
 class Motion(Struct, omit_defaults=True):
@@ -257,6 +303,11 @@ def pickables(scene: Scene) -> list[AnyWidget]:
     return [widget for widget in (*walk(scene.body), *scene.menu) if widget.pick]
 
 
+def readables(scene: Scene) -> list[AnyWidget]:
+    """All that can be looked at."""
+    return [widget for widget in walk(scene.body) if widget.id and widget.detail]
+
+
 def read_scene(message: dict[str, Any]) -> Scene:
     """A received scene. What a newer server added is shown as its words, or left out."""
     try:
@@ -289,7 +340,7 @@ def _known_widget(widget: Any) -> Any:
         widget["center"] = _known_widget(widget["center"])
     if _fits(widget, AnyWidget):
         return widget
-    common = {key: widget[key] for key in ("id", "words", "pick") if key in widget}
+    common = {key: widget[key] for key in ("id", "words", "pick", "detail") if key in widget}
     if "children" in widget:
         return common | {"kind": "column", "children": widget["children"]}
     words = widget.get("words") or widget.get("text") or widget.get("label") or ""

@@ -1,27 +1,44 @@
-"""Which widget Enter would pick."""
+"""Which widget Enter would pick, and which one is looked at."""
 
 from collections.abc import Mapping
 
 from cardd.protocol.cells.canvas import Rect
-from cardd.protocol.scene import AnyWidget, Scene, pickables
+from cardd.protocol.scene import AnyWidget, Line, Scene, pickables, readables
 
 # How much farther a step sideways counts than one straight ahead.
 _DETOUR = 0.2
 
 
 class Cursor:
-    """`on` is a widget's id, or empty while hidden. `moved` tells that the person put it there."""
+    """`on` is a widget's id, or empty while hidden. `moved` tells that the person put it there.
+
+    `reading` is the id of the widget whose detail is shown: the last one pointed at or chosen.
+    """
 
     def __init__(self) -> None:
         self.on = ""
         self.moved = False
+        self.reading = ""
+        self._chosen: list[tuple[str, Line]] = []
 
     def move_to(self, widget_id: str) -> None:
-        self.on, self.moved = widget_id, True
+        self.on, self.moved, self.reading = widget_id, True, widget_id
+
+    def put_away(self) -> None:
+        self.on, self.moved, self.reading = "", False, ""
 
     def settle(self, scene: Scene) -> None:
         """Finds its place in a new scene. At a game it shows itself only where it is asked to."""
-        stops = [each for each in pickables(scene) if is_a_stop(each)]
+        readable = readables(scene)
+        chosen = [(each.id, each.detail[0]) for each in readable if each.mark == "chosen"]
+        choice_changed, self._chosen = chosen != self._chosen, chosen
+        # What others do must not take a card from under the eyes of one who reads it.
+        if choice_changed or not (self.moved and any(each.id == self.on for each in readable)):
+            self._find_a_pick(scene)
+            self.reading = chosen[0][0] if chosen else self.on
+
+    def _find_a_pick(self, scene: Scene) -> None:
+        stops = [each for each in pickables(scene) if each.pick and not each.pick.futile]
         keys = {each.id: each.pick.key for each in stops if each.pick}
         if self.on in keys and self.moved:
             return
@@ -39,7 +56,7 @@ class Cursor:
 
 def is_a_stop(widget: AnyWidget) -> bool:
     """Whether the cursor can rest on it."""
-    return widget.pick is not None and not widget.pick.futile
+    return bool(widget.detail) or (widget.pick is not None and not widget.pick.futile)
 
 
 def neighbour(start: Rect, direction: str, places: Mapping[str, Rect]) -> str | None:

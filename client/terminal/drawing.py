@@ -47,6 +47,7 @@ def draw(view: View) -> Drawing:
         viewing = viewing._replace(untold=moment.motion.untold)
     elif not editor:
         canvas.cursor = view.cursor.on
+        viewing = viewing._replace(detail=view.detail())
     paint(canvas, replace(scene, menu=(SEND, CANCEL)) if editor else scene, layout, viewing)
     view.places = canvas.places
     if moment and moment.motion.kind == "move":
@@ -89,8 +90,10 @@ def _advice(view: View, scene: Scene) -> str:
     widget = view.picks.get(view.cursor.on)
     if isinstance(widget, Field):
         return "←→ change" if widget.choices else "Enter edits"
-    if widget:
+    if widget and widget.pick and not widget.pick.futile:
         return "↑↓ move, Enter picks" if scene.scrolls else "Enter picks"
+    if any(each.detail for each in view.within_reach.values()):
+        return "Arrows show details"
     return "↑↓ scroll" if view.layout and view.layout.most_scroll else ""
 
 

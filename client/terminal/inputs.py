@@ -89,6 +89,8 @@ class Inputs:
                 return self._cycle(current, 1 if key == "right" else -1)
             case "up" | "down" | "left" | "right":
                 self._step(key, scene, layout)
+            case "backspace" if view.detail():
+                view.cursor.put_away()
             case "tab" | "backtab":
                 self._tab(1 if key == "tab" else -1)
             case "pageup" | "pagedown":
@@ -114,6 +116,7 @@ class Inputs:
             return "quit"
         if self._in_a_form(widget):
             view.cursor.move_to(widget.id)
+        view.cursor.reading = widget.id
         if not isinstance(widget, Field):
             return Send(widget.id, self._stamp)
         if widget.choices:
@@ -152,8 +155,12 @@ class Inputs:
         # The innermost widget is the last to be placed.
         for widget_id, place in reversed(places.items()):
             if place.holds(*click):
+                if widget_id not in view.picks:
+                    view.cursor.move_to(widget_id)
+                    return None
                 back = steps_back(view.places, widget_id, *click)
                 return self._pick(view.picks[widget_id], -1 if back else 1)
+        view.cursor.reading = ""
         return None
 
     def _menu_places(self) -> dict[str, Rect]:
@@ -164,13 +171,16 @@ class Inputs:
     def _step(self, direction: str, scene: Scene, layout: Layout) -> None:
         """To the nearest widget in sight; or else the page scrolls; or else on to the menu."""
         view, window = self._view, layout.window
-        body = {k: place for k, place in view.body_places().items() if is_a_stop(view.picks[k])}
+        reach = view.within_reach
+        body = {k: place for k, place in view.body_places().items() if is_a_stop(reach[k])}
         menu = self._menu_places()
         down = {"up": -1, "down": 1}.get(direction, 0)
         near = {k: p for k, p in body.items() if p.bottom >= window.y and p.y <= window.bottom}
         start = (near | menu).get(view.cursor.on)
         if start is None:
-            target = next(iter(reversed(near) if down < 0 and scene.scrolls else near), None)
+            order = list(reversed(near) if down < 0 and scene.scrolls else near)
+            marked = [key for key in order if reach[key].mark in ("highlight", "target")]
+            target = next(iter(marked + order), None)
         else:
             along_the_menu = view.cursor.on in menu and not down
             target = neighbour(start, direction, menu if along_the_menu else near)
@@ -184,7 +194,7 @@ class Inputs:
 
     def _tab(self, step: int) -> None:
         view = self._view
-        ids = [key for key, widget in view.picks.items() if is_a_stop(widget)]
+        ids = [key for key, widget in view.within_reach.items() if is_a_stop(widget)]
         if ids:
             index = ids.index(view.cursor.on) + step if view.cursor.on in ids else min(0, step)
             view.cursor.move_to(ids[index % len(ids)])

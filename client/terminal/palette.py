@@ -41,6 +41,8 @@ _GROUNDS: dict[Ground, _Colour] = {
     "second": (124, RED),
     "third": (91, MAGENTA),
     "fourth": (94, CYAN),
+    "ally": (24, BLUE),
+    "foe": (52, RED),
 }
 _INKS: dict[Ink, _Colour] = {
     "normal": (253, WHITE),
@@ -88,13 +90,17 @@ _INKS_ON: dict[Ground, dict[Ink, _Colour]] = {
     "second": {"trace": (203, WHITE)},
     "third": {"trace": (141, WHITE)},
     "fourth": {"trace": (179, BLUE), "strong": (231, BLACK)},
+    "ally": {"trace": (74, CYAN), "quiet": (152, WHITE), "bad": (217, MAGENTA)},
+    "foe": {"trace": (131, WHITE), "quiet": (181, WHITE), "bad": (210, MAGENTA)},
 }
 _MARKED_GROUNDS: dict[str | None, dict[Ground, _Colour]] = {
     "highlight": {"face": (230, WHITE), "plate": (94, MAGENTA)},
     "chosen": {"face": (159, CYAN), "back": (31, CYAN), "page": (24, BLUE), "felt": (24, BLUE)},
     "target": {"face": (194, WHITE), "page": (236, BLACK), "felt": (29, GREEN)},
-    "dim": {"face": (248, WHITE), "back": (239, BLACK)},
+    "dim": {"face": (248, WHITE), "back": (239, BLACK), "ally": (236, BLACK), "foe": (236, BLACK)},
 }
+_MARKED_GROUNDS["chosen"] |= {"ally": (31, CYAN), "foe": (124, MAGENTA)}
+_MARKED_GROUNDS["target"] |= dict.fromkeys(("ally", "foe", "well", "plate"), (54, MAGENTA))
 _CURSOR_INK, _CURSOR_GROUND = (16, BLACK), (222, YELLOW)
 
 
@@ -113,7 +119,10 @@ def look(style: Style, palette: Palette | None, four_colours: bool = False) -> L
     ink, ground, mark = style.ink, style.ground or "page", style.mark
     on_card = ground in ("face", "back", "place", *OWNER_GROUNDS)
     bold = (style.bold or mark in ("highlight", "chosen")) and mark != "dim"
-    underline = mark in ("target", "chosen") and not on_card
+    on_figure = ground in ("ally", "foe", "well", "plate")
+    underline = (
+        mark in ("target", "chosen") and not on_card and not (on_figure and palette is not None)
+    )
     if palette is None:
         reverse = mark == "cursor" or ground == "active"
         return Look(None, None, bold, mark == "dim" or ink == "quiet", underline, reverse)

@@ -1,5 +1,7 @@
 """What the person is looking at: the scene, and all that the client keeps beside it."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from cardd.client.terminal.cursor import Cursor
@@ -7,8 +9,8 @@ from cardd.client.terminal.editor import Editor
 from cardd.client.terminal.motions import MotionQueue
 from cardd.protocol.cells.canvas import Canvas, Rect
 from cardd.protocol.cells.layout import Layout, lay_out
-from cardd.protocol.cells.screen import most_log_scroll
-from cardd.protocol.scene import AnyWidget, Field, Scene, Seat, pickables, walk
+from cardd.protocol.cells.screen import chosen_detail, most_log_scroll
+from cardd.protocol.scene import AnyWidget, Field, Line, Scene, Seat, pickables, walk
 
 _ROWS_AROUND_THE_CURSOR = 2
 
@@ -16,7 +18,8 @@ _ROWS_AROUND_THE_CURSOR = 2
 class View:
     """`layout` is None before the first scene, and while the window is too small.
 
-    `picks` holds what can be picked, by id. `places` is where the last drawing put each widget.
+    `picks` holds what can be picked, by id, and `within_reach` that and what can be looked at.
+    `places` is where the last drawing put each widget.
     """
 
     def __init__(self, columns: int, rows: int, motion: bool = True) -> None:
@@ -24,6 +27,7 @@ class View:
         self.scene: Scene | None = None
         self.layout: Layout | None = None
         self.picks: dict[str, AnyWidget] = {}
+        self.within_reach: dict[str, AnyWidget] = {}
         self.places: dict[str, Rect] = {}
         self.cursor = Cursor()
         self.editor: Editor | None = None
@@ -48,6 +52,8 @@ class View:
         elif essential := [motion for motion in scene.motions if motion.essential]:
             self.motions.add(replace(scene, motions=essential))
         self.picks = {widget.id: widget for widget in pickables(scene)}
+        widgets = (*walk(scene.body), *scene.menu)
+        self.within_reach = {w.id: w for w in widgets if w.pick or (w.id and w.detail)}
         self.cursor.settle(scene)
         self._keep_editor(same_page=last is not None and last.page == scene.page)
         same_shape = last is not None and not new_page and _seats(last) == _seats(scene)
@@ -77,6 +83,13 @@ class View:
         same_table = page.startswith(scene.page) or scene.page.startswith(page)
         return not (same_table and stamp == scene.stamp)
 
+    def detail(self) -> Sequence[Line]:
+        """That of the widget which is looked at, or else of the one that is chosen."""
+        widget = self.within_reach.get(self.cursor.reading)
+        if widget and widget.detail:
+            return widget.detail
+        return chosen_detail(self.scene) if self.scene and not self.log_scroll else ()
+
     def scroll_page(self, rows: int) -> bool:
         """Scrolls as far as it can, and tells whether that was any way at all."""
         before = self.scroll
@@ -85,16 +98,17 @@ class View:
         return self.scroll != before
 
     def scroll_log(self, rows: int) -> None:
+        self.cursor.reading = ""
         self.log_scroll -= rows
         self._stay_in_range()
 
     def body_places(self) -> dict[str, Rect]:
-        """Where the body's pickable widgets lie, those scrolled out of sight too."""
+        """Where the body's widgets within reach lie, those scrolled out of sight too."""
         if self.layout is None:
             return {}
         canvas = Canvas(0, 0)
         self.layout.body.paint(canvas, self.layout.x, self.layout.y - self.scroll)
-        return {key: place for key, place in canvas.places.items() if key in self.picks}
+        return {key: place for key, place in canvas.places.items() if key in self.within_reach}
 
     def follow_cursor(self) -> None:
         place = self.body_places().get(self.cursor.on)

@@ -82,6 +82,7 @@ def _checked_widgets(match: Match, stage: Stage[Any, Any], lines: list[Line]) ->
         twice = [name for name, count in counts.items() if count > 1]
         require(not twice, f"the {what} {twice} are each used twice in a scene")
     require(all(widget.id for widget in widgets if widget.pick), "a pickable widget has no id")
+    require(all(widget.id for widget in widgets if widget.detail), "a widget with detail has no id")
     require(not _ROOM_KEYS & set(keys), f"the keys {sorted(_ROOM_KEYS)} belong to the room")
     taken = [name for name in ids if name in ("quit", "log") or name.startswith("room:")]
     require(not taken, f"the ids {taken} belong to the room")

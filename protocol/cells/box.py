@@ -4,17 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cardd.protocol.cells.canvas import Canvas, Rect, Span, Style, spans_width
-from cardd.protocol.scene import AnyWidget, Button, Card, Field, Tile, Widget
+from cardd.protocol.scene import AnyWidget, Banner, Button, Card, Field, Figure, Tile, Widget
 from cardd.protocol.text import clean, shorten
 
 KEY = Style("key", bold=True)
 _KEY_NAMES = {"enter": "Enter", "esc": "Esc", "backspace": "Bksp", " ": "Space"}
+_SHOW_THEIR_KEY = (Button, Field, Card, Tile, Figure, Banner)
 
 
 class Scale(NamedTuple):
     """How large things are drawn, in columns and rows. `air` is spare rows.
 
-    `tiles` are the sizes of one on a board, of one off it, and of a minor one.
+    `tiles` are the sizes of one on a board, of one off it, and of a minor one. `figure` is one's
+    greatest width, and its rows on the field and in a hand.
     """
 
     card: tuple[int, int]
@@ -22,6 +24,7 @@ class Scale(NamedTuple):
     air: int
     counter: tuple[int, int]
     tiles: tuple[tuple[int, int], ...]
+    figure: tuple[int, int, int]
 
 
 class Box(NamedTuple):
@@ -50,7 +53,7 @@ class Room(NamedTuple):
 
     def measure(self, widget: AnyWidget) -> Box:
         measure = self.kinds[type(widget)]
-        if widget.pick and widget.pick.key and not isinstance(widget, Button | Field | Card | Tile):
+        if widget.pick and widget.pick.key and not isinstance(widget, _SHOW_THEIR_KEY):
             key = key_label(widget)
             box = keyed(key, measure(widget, self.sized(self.width - len(key) - 1)))
         else:

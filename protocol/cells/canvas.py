@@ -13,7 +13,7 @@ Ink = Tone | Element | Literal["key", "edge", "trace", "rail", "pattern", "c", "
 Ground = Literal[
     "page", "bar", "felt", "plate", "active", "face", "back", "button", "entry",
     "wood", "well", "point", "other_point", "open", "dark", "light", "ebony", "ivory",
-    "place", "first", "second", "third", "fourth",
+    "place", "first", "second", "third", "fourth", "ally", "foe",
 ]  # fmt: skip
 OWNER_GROUNDS: tuple[Ground, ...] = ("first", "second", "third", "fourth")
 

@@ -4,10 +4,21 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cardd.protocol import scene as kinds
-from cardd.protocol.cells import board, cards, controls, counters, dice, groups, table, tiles, words
+from cardd.protocol.cells import (
+    board,
+    cards,
+    controls,
+    counters,
+    dice,
+    figures,
+    groups,
+    table,
+    tiles,
+    words,
+)
 from cardd.protocol.cells.box import Box, Room, Scale, centred
 from cardd.protocol.cells.canvas import Rect
-from cardd.protocol.scene import Column, Scene
+from cardd.protocol.scene import Column, Scene, readables
 
 # A new kind of widget needs one function, and a line here.
 _KINDS: dict[type, Callable[[Any, Room], Box]] = {
@@ -16,6 +27,9 @@ _KINDS: dict[type, Callable[[Any, Room], Box]] = {
     kinds.Log: words.measure_log,
     kinds.Card: cards.measure_card,
     kinds.Tile: tiles.measure_tile,
+    kinds.Figure: figures.measure_figure,
+    kinds.Banner: figures.measure_banner,
+    kinds.Spread: figures.measure_spread,
     kinds.Die: dice.measure_die,
     kinds.Stack: counters.measure_stack,
     kinds.Button: controls.measure_button,
@@ -29,16 +43,17 @@ _KINDS: dict[type, Callable[[Any, Room], Box]] = {
 }
 
 _SCALES = (
-    Scale(card=(9, 7), minor=(9, 7), air=1, counter=(7, 3), tiles=((15, 7), (11, 5), (11, 5))),
-    Scale(card=(9, 7), minor=(7, 5), air=1, counter=(7, 3), tiles=((15, 7), (9, 5), (9, 5))),
-    Scale(card=(7, 5), minor=(7, 5), air=1, counter=(5, 2), tiles=((11, 5), (9, 5), (9, 5))),
-    Scale(card=(7, 5), minor=(5, 3), air=1, counter=(5, 2), tiles=((11, 5), (9, 5), (5, 3))),
-    Scale(card=(7, 5), minor=(5, 3), air=0, counter=(5, 1), tiles=((11, 5), (5, 3), (5, 3))),
-    Scale(card=(5, 3), minor=(5, 3), air=1, counter=(5, 1), tiles=((9, 3), (5, 3), (5, 3))),
-    Scale(card=(5, 3), minor=(4, 3), air=0, counter=(4, 1), tiles=((7, 3), (5, 3), (5, 3))),
-    Scale(card=(4, 3), minor=(4, 3), air=0, counter=(4, 1), tiles=((7, 3), (5, 3), (5, 1))),
-    Scale(card=(4, 3), minor=(3, 1), air=0, counter=(3, 1), tiles=((5, 3), (5, 3), (5, 1))),
-    Scale(card=(3, 1), minor=(3, 1), air=0, counter=(3, 1), tiles=((5, 3), (5, 1), (5, 1))),
+    # card, minor, air, counter, tiles, figure
+    Scale((9, 7), (9, 7), 1, (7, 3), ((15, 7), (11, 5), (11, 5)), (26, 13, 11)),
+    Scale((9, 7), (7, 5), 1, (7, 3), ((15, 7), (9, 5), (9, 5)), (24, 10, 9)),
+    Scale((7, 5), (7, 5), 1, (5, 2), ((11, 5), (9, 5), (9, 5)), (22, 8, 7)),
+    Scale((7, 5), (5, 3), 1, (5, 2), ((11, 5), (9, 5), (5, 3)), (22, 7, 6)),
+    Scale((7, 5), (5, 3), 0, (5, 1), ((11, 5), (5, 3), (5, 3)), (20, 6, 6)),
+    Scale((5, 3), (5, 3), 1, (5, 1), ((9, 3), (5, 3), (5, 3)), (20, 5, 4)),
+    Scale((5, 3), (4, 3), 0, (4, 1), ((7, 3), (5, 3), (5, 3)), (20, 4, 4)),
+    Scale((4, 3), (4, 3), 0, (4, 1), ((7, 3), (5, 3), (5, 1)), (20, 4, 3)),
+    Scale((4, 3), (3, 1), 0, (3, 1), ((5, 3), (5, 3), (5, 1)), (20, 4, 3)),
+    Scale((3, 1), (3, 1), 0, (3, 1), ((5, 3), (5, 1), (5, 1)), (20, 4, 3)),
 )
 _PAGE_SCALES = _SCALES[5:]
 
@@ -46,6 +61,7 @@ _LEAST_COLUMNS, _LEAST_ROWS = 30, 8
 _FRAME_ROWS = 3  # The title, the status line and the keys.
 _COLUMNS_FOR_A_SIDE_LOG = 110
 _WANTED_LOG_ROWS = 3
+_WANTED_DETAIL_ROWS = 3
 _PAGE_WIDTH = 100
 
 
@@ -97,7 +113,8 @@ def lay_out(scene: Scene, columns: int, rows: int, last: Layout | None = None) -
 def _can_grow(scene: Scene, layout: Layout) -> bool:
     """Whether a line more would still fit: the log's, where that lies below, or a spare one."""
     if scene.log is not None and not layout.plan.log_beside:
-        return scene.scrolls or layout.log.height >= _WANTED_LOG_ROWS
+        wanted = _WANTED_LOG_ROWS + _WANTED_DETAIL_ROWS * bool(readables(scene))
+        return scene.scrolls or layout.log.height >= wanted
     return scene.scrolls or layout.body.height < layout.window.height
 
 

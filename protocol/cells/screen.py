@@ -7,7 +7,7 @@ from cardd.protocol.cells.box import KEY, centred, key_label, line, tracked
 from cardd.protocol.cells.canvas import Canvas, Rect, Style
 from cardd.protocol.cells.layout import Layout, lay_out
 from cardd.protocol.cells.words import log_rows, toned, wrap
-from cardd.protocol.scene import Button, Field, Line, Log, Scene
+from cardd.protocol.scene import Button, Field, Line, Log, Scene, readables
 from cardd.protocol.text import clean, shorten, width
 
 _MOST_STATUS_ROWS = 3
@@ -15,23 +15,31 @@ _MENU_GAP = 2
 
 
 class Viewing(NamedTuple):
-    """What the client adds to a scene. `status` takes the place of the prompt."""
+    """What the client adds to a scene. `status` takes the place of the prompt.
+
+    `detail` is that of the widget which is looked at.
+    """
 
     scroll: int = 0
     log_scroll: int = 0
     untold: int = 0
     status: Line | None = None
     advice: str = ""
+    detail: Sequence[Line] = ()
 
 
 def to_text(scene: Scene, columns: int, rows: int) -> str:
     """The screen as a terminal without colour shows it."""
     canvas = Canvas(columns, rows)
     if layout := lay_out(scene, columns, rows):
-        paint(canvas, scene, layout, Viewing(status=alert_line(scene)))
+        paint(canvas, scene, layout, Viewing(status=alert_line(scene), detail=chosen_detail(scene)))
     else:
         paint_message(canvas, too_small(columns, rows))
     return canvas.text()
+
+
+def chosen_detail(scene: Scene) -> Sequence[Line]:
+    return next((each.detail for each in readables(scene) if each.mark == "chosen"), ())
 
 
 def too_small(columns: int, rows: int) -> str:
@@ -51,7 +59,9 @@ def paint(canvas: Canvas, scene: Scene, layout: Layout, viewing: Viewing) -> Non
         layout.body.paint(canvas, layout.x, layout.y - viewing.scroll)
     if scene.scrolls and layout.most_scroll:
         _paint_scroll_bar(canvas, layout.window, viewing.scroll, layout.most_scroll)
-    if scene.log is not None:
+    if viewing.detail:
+        layout = layout._replace(log=_paint_detail(canvas, viewing.detail, layout))
+    if scene.log is not None and layout.log.height:
         _paint_log(canvas, scene.log, layout, viewing)
     paint_status(canvas, viewing.status or prompt_line(scene), canvas.area.height - 2)
     _paint_menu(canvas, scene.menu, viewing.advice)
@@ -80,6 +90,21 @@ def _paint_scroll_bar(canvas: Canvas, window: Rect, scroll: int, most: int) -> N
         canvas.put(x, window.y + 1 + down, "█" if held else "│", style)
     canvas.put(x, window.y, "▲", KEY if scroll else Style("trace"))
     canvas.put(x, window.bottom - 1, "▼", KEY if scroll < most else Style("trace"))
+
+
+def _paint_detail(canvas: Canvas, detail: Sequence[Line], layout: Layout) -> Rect:
+    """Takes the top of the log's place, and gives what is left. A long one rises over the body."""
+    x, y, columns, rows = layout.log
+    beside = layout.plan.log_beside
+    lines = log_rows(Log(detail), columns - 2 - beside)
+    if beside:
+        lines.append(("", Style()))
+    top = max(1, y - max(0, len(lines) - rows))
+    canvas.fill(Rect(x, top, columns, len(lines)), "bar")
+    for down, (text, style) in enumerate(lines, top):
+        canvas.put(x, down, "┃", Style("key"))
+        canvas.put(x + 1 + beside, down, text, style)
+    return Rect(x, y + len(lines), columns, max(0, rows - len(lines)))
 
 
 def _log_text_area(layout: Layout) -> Rect:
