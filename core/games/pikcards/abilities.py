@@ -57,8 +57,9 @@ class Trigger(Data, frozen=True):
 
     `other` is what the other card must be like. For `card_enters` and `card_leaves` it is any
     minion if left out, and its `where` says what is watched: `anywhere` is the field, which a move
-    neither enters nor leaves. `how` narrows those two and `enters_lane`. `player` is who draws,
-    conjures or is `that_player`. `direct` asks for an attack or counter-attack without Indirect.
+    neither enters nor leaves unless `how` asks for moves. `how` narrows those two and
+    `enters_lane`. `player` is who draws, conjures or is `that_player`. `direct` asks for an attack
+    or counter-attack without Indirect.
     """
 
     on: On
@@ -272,8 +273,8 @@ class Modifier(_Lasting, frozen=True, kw_only=True):
     """A lasting change to the hits that the target minions are `dealing` or `taking`.
 
     It holds if the card at the hit's other end matches `other`, and the hit carries one of `tags`.
-    First `add`, then `scale` (a half is rounded up), then `at_most`. `dealing` changes the Attack
-    that an attack starts from, and `taking` what is left after Defense.
+    First `add`, then `scale` (a half is rounded up), then `at_most`. `dealing` changes the power
+    of an attack or counter-attack, and `taking` what is left after Defense.
     """
 
     when: Literal["dealing", "taking"]
