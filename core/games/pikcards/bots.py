@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from cardd.core.game import Bot, Chance
 from cardd.core.games.pikcards.actions import PikcardsAction
 from cardd.core.games.pikcards.bots_quick import careless_move, greedy_move
+from cardd.core.games.pikcards.bots_search import searched_move
 from cardd.core.games.pikcards.cards import Library
 from cardd.core.games.pikcards.view import View
 
@@ -15,4 +16,4 @@ def levels(library: Library) -> Mapping[str, Bot[View, PikcardsAction]]:
     def bot(policy: _Policy) -> Bot[View, PikcardsAction]:
         return lambda sight, chance: policy(library, sight.view, sight.legal, chance)
 
-    return {"easy": bot(careless_move), "medium": bot(greedy_move)}
+    return {"easy": bot(careless_move), "medium": bot(greedy_move), "hard": bot(searched_move)}
