@@ -34,7 +34,7 @@ def fighter_in(lane: Lane, seat: int, library: Library) -> Fighter | None:
     minion = lane.minions[seat]
     if minion is None:
         face_down = lane.face_down[seat]
-        return face_down and _guess(face_down, library)
+        return _guess(face_down, library) if face_down else None
     return Fighter(
         library[minion.name],
         minion.id,
