@@ -160,13 +160,18 @@ def _change_stats(
     stats = table.attack, table.health, table.defense
     before = [stat(minion) for stat in stats]
     if attack < 0 or table.may_raise_attack(minion, source):
-        minion.attack = clamp(minion.attack + attack)
-    minion.max_health = clamp(minion.max_health + health)
-    minion.defense = clamp(minion.defense + defense)
+        minion.attack = _shifted(minion.attack, attack, table.attack(minion))
+    minion.max_health = _shifted(minion.max_health, health, table.max_health(minion))
+    minion.defense = _shifted(minion.defense, defense, table.defense(minion))
     table.stale = True
     after = [stat(minion) for stat in stats]
     if after != before:
         table.tell(events.StatsChanged(minion.ref(), *zip(before, after, strict=True)))
+
+
+def _shifted(base: int, shift: int, present: int) -> int:
+    """A loss also takes what auras add, so the base goes below 0 by up to that much."""
+    return max(min(0, base - present), min(base + shift, MAX_NUMBER))
 
 
 def _change_tags(table: Table, minion: Piece, effect: abilities.Give | abilities.Take) -> None:

@@ -158,6 +158,16 @@ def test_changes_to_a_minions_numbers(effect, keys, stats):
     assert (bug and (bug.attack, bug.health, bug.max_health, bug.defense)) == stats
 
 
+@pytest.mark.parametrize(("loss", "stats"), [(3, (2, 2, 2)), (5, None)])
+def test_a_loss_of_stats_also_takes_what_an_item_gives(loss, stats):
+    numbers = "attack", "health", "defense"
+    suit = card("Suit", "item", auras=[dict.fromkeys(numbers, 4)])
+    sap = spell("change_stats", target=CHOSEN, **dict.fromkeys(numbers, -loss))
+    table = Table(card("Bug", **dict.fromkeys(numbers, 1)), suit, sap)
+    bug = table.put(1, 0, "Bug").put(1, 0, "Suit").play("Spell", target=(1, 0)).minion(1, 0)
+    assert (bug and (bug.attack, bug.health, bug.defense)) == stats
+
+
 def test_a_player_heals_up_to_20_unless_overhealed():
     table = Table(
         spell("heal", target=ME, amount=5), spell("over_heal", "More", target=ME, amount=3)
