@@ -75,9 +75,9 @@ class Luggage:
         return bool(file.player_name) and name_key(file.player_name) == name_key(self.player)
 
     def _fitted(self, file: LocalFile, value: Any) -> Any:
-        if _size(value) > MAX_BROUGHT and file.chosen_by and isinstance(value, list):
+        if _size(value) > MAX_BROUGHT and file.chosen_by and (entries := _entries(value)):
             wanted = name_key(str(self._chosen.get(file.chosen_by, "")).strip())
-            value = [entry for entry in value if wanted and wanted == _name_of(entry)]
+            value = [entry for entry in entries if wanted and wanted == _name_of(entry)]
             if not value:
                 raise BadFileError(
                     f"it holds more than the {MAX_BROUGHT // 1024} KiB that a server takes, so "
@@ -131,6 +131,12 @@ def _read(path: Path) -> Any:
 
 def _size(value: Any) -> int:
     return len(msgspec.msgpack.encode(value))
+
+
+def _entries(value: Any) -> list[Any]:
+    """The file's list, whether it is bare or stands under a key."""
+    candidates = value.values() if isinstance(value, dict) else [value]
+    return next((candidate for candidate in candidates if isinstance(candidate, list)), [])
 
 
 def _name_of(entry: object) -> str:

@@ -33,6 +33,7 @@ def start(
         _deal(table, seat, cards)
     if not opening.scenario:
         return state, table.told
+    state.simulating = opening.simulate
     with suppress(GameOver):
         first = chance.below(2) if opening.first is None else opening.first
         day.start_round(table, 1 if opening.simulate else opening.round, first)
@@ -42,6 +43,7 @@ def start(
         sight = Sight(mover, view_of(state, mover, library), legal(state, mover, library), (), ())
         state, more = apply(state, mover, bot(sight, bot_chance), library, chance)
         told += more
+    state.simulating = False
     return state, told
 
 

@@ -91,6 +91,8 @@ class State(Struct):
     actions: int = 0
     next_id: int = 1
     scenario: bool = False
+    simulating: bool = False
+    """While bots play a scenario's earlier rounds, no player's Health goes below 1."""
 
     def copy(self) -> Self:
         twin = copy(self)

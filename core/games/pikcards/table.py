@@ -237,7 +237,7 @@ class Table(Board):
         for number, (hit, damage) in enumerate(zip(hits, sums, strict=True)):
             target, player, amount = hit.target, self.state.players[hit.seat], damage.total
             before = self.health(target) if target else player.health
-            after = max(0, before - amount)
+            after = max(int(self.state.simulating and target is None), before - amount)
             if target is None:
                 player.health = after
             elif amount:
