@@ -42,7 +42,7 @@ def test_the_shared_scenario_runs_with_no_deck_list(shared_data):
         state, told = GAME.start(options, [Setup(), Setup()], Chance(bytes([seed])))
         view = GAME.view(state, 0)
         assert (view.scenario, view.round, list(GAME.deciding(state))) == (True, 5, [0])
-        assert view.players[1].health < 20 and not state.simulating
+        assert state.players[1].health < 20 and not state.simulating
 
 
 def test_keys_that_are_left_out_keep_the_normal_rule():
