@@ -35,6 +35,7 @@ class Cursor:
         # What others do must not take a card from under the eyes of one who reads it.
         if choice_changed or not (self.moved and any(each.id == self.on for each in readable)):
             self._find_a_pick(scene)
+        if choice_changed:
             self.reading = chosen[0][0] if chosen else self.on
 
     def _find_a_pick(self, scene: Scene) -> None:

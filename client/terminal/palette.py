@@ -90,6 +90,7 @@ _INKS_ON: dict[Ground, dict[Ink, _Colour]] = {
     "second": {"trace": (203, WHITE)},
     "third": {"trace": (141, WHITE)},
     "fourth": {"trace": (179, BLUE), "strong": (231, BLACK)},
+    "well": {"quiet": (187, BLACK)},
     "ally": {"trace": (74, CYAN), "quiet": (152, WHITE), "bad": (217, MAGENTA)},
     "foe": {"trace": (131, WHITE), "quiet": (181, WHITE), "bad": (210, MAGENTA)},
 }

@@ -87,8 +87,10 @@ def _ground(figure: Figure) -> Ground:
 
 
 def _paint_ground(canvas: Canvas, area: Rect, figure: Figure) -> None:
-    label = _key(figure) or [(clean(figure.label) + " ", Style("quiet"))]
-    name = _name(clean(figure.name), area.width - spans_width(label), 1)
+    label, whole = _key(figure), clean(figure.name)
+    if not label and width(whole + clean(figure.label)) < area.width:
+        label = [(clean(figure.label) + " " * bool(whole), Style("quiet"))]
+    name = _name(whole, area.width - spans_width(label), 1)
     _centre(canvas, area, area.height // 2, [*label, *((row, Style("strong")) for row in name)])
 
 
@@ -112,7 +114,7 @@ def _paint_face(canvas: Canvas, area: Rect, figure: Figure) -> None:
     head = key + _stats(figure.costs, area.width - spans_width(key))
     stats = _stats(figure.stats, area.width)
     if figure.place == "field":
-        remark = shorten(" ".join(notes), area.width - spans_width(head))
+        remark = shorten(", ".join(notes), area.width - spans_width(head))
         head, notes = [*head, (remark, Style("notice"))], []
     name = _name(clean(figure.name), area.width, min(3, max(2, area.height - 3)))
     rows: list[list[Span]] = [head, *([(row, Style("strong", bold=True))] for row in name)]

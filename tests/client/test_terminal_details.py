@@ -65,6 +65,7 @@ def test_what_is_chosen_is_shown_while_the_cursor_goes_on_to_the_next_choice():
 def test_the_key_of_a_futile_pick_shows_its_detail_too():
     person = Person(figure("ant", pick=Pickable("a", futile=True)))
     assert person.does("a") == [Send("ant", 1)]
+    person.sees(figure("ant", pick=Pickable("a", futile=True)))
     assert "About ant" in person.text
 
 

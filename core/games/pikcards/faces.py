@@ -31,6 +31,7 @@ def printed(card: Card, held: HandCard | None = None) -> Figure:
     costs = [Stat("energy", energy), Stat("time", time)]
     stats = _stats(card.attack, card.health, card.defense) if card.kind == "minion" else []
     tags = (*card.elements, *card.traits)
+    kinds = [title(word) for word in (card.kind, *tags) if word != "minion"]
     numbers = ", ".join(_told(stats)) or title(card.kind)
     most = f" of {card.max_health}" if card.max_health not in (None, card.health) else ""
     numbers = numbers.replace(f"Health {card.health}", f"Health {card.health}{most}")
@@ -40,8 +41,8 @@ def printed(card: Card, held: HandCard | None = None) -> Figure:
         place="hand",
         costs=costs,
         stats=stats,
-        notes=[] if stats else [title(card.kind)],
-        text=_text(card, tags),
+        notes=[", ".join(kinds)] if kinds else [],
+        text=card_text(card),
         words=f"{card.name}, {price}, {numbers}",
         detail=[Line(f"{card.name} · {price} · {numbers}", "strong"), *_rules(card, tags)],
     )
@@ -117,8 +118,8 @@ def _minion(minion: Minion, library: Library) -> Figure:
     return Figure(
         card.name,
         stats=stats,
-        notes=notes,
-        text=_text(card, tags),
+        notes=[*notes, *map(title, tags)],
+        text=card_text(card),
         mark="dim" if minion.buried else None,
         words=", ".join(words) + f", carrying {listed(items)}" * bool(items),
         detail=[
@@ -153,10 +154,6 @@ def _told(stats: Sequence[Stat]) -> list[str]:
 
 def _against(value: int, usual: int) -> Tone:
     return "normal" if value == usual else "good" if value > usual else "bad"
-
-
-def _text(card: Card, tags: Sequence[str]) -> list[str]:
-    return [", ".join(map(title, tags))] * bool(tags) + list(card_text(card))
 
 
 def _rules(card: Card, tags: Sequence[str]) -> list[Line]:

@@ -72,7 +72,8 @@ def _changed(was: PikcardsStage, now: PikcardsStage, library: Library) -> list[A
     for seat in (0, 1):
         if (old.sides[seat], old.to_move) != (new.sides[seat], new.to_move):
             widgets.append(_bare(faces.banner(was, seat)))
-    if old.hand != new.hand:
+    # What a new round makes affordable must not light up in the night.
+    if old.seat is not None and (old.hand, old.round) != (new.hand, new.round):
         cards = scene.hand(was, library).children
         widgets.append(Spread([_bare(card) for card in cards], id=scene.HAND_ID))
     return [*widgets, scene.clock(old)] if scene.clock(old) != scene.clock(new) else widgets

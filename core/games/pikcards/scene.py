@@ -50,7 +50,9 @@ def clock(view: View) -> Text:
 def hand(stage: PikcardsStage, library: Library) -> Spread:
     cards = [_held(stage, place, library) for place in range(len(stage.view.hand))]
     # The choices name the others.
-    told = [card for card in cards if card.pick is None or card.pick.futile]
+    told = [
+        card for card in cards if card.pick is None or (card.pick.futile and card.mark == "dim")
+    ]
     heading = "You cannot play" if stage.legal else "Your hand"
     words = f"{heading}: {'; '.join(_spoken(stage, card) for card in told)}." if told else ""
     return Spread(cards or [Figure(face="empty", place="hand", words="")], id=HAND_ID, words=words)
