@@ -21,6 +21,11 @@ def derive_key(*parts: bytes | str | int) -> bytes:
     return digest.digest()
 
 
+def commitment_to(secret: bytes) -> str:
+    """What is published before play, so that the secret cannot be changed: its SHA-256, in hex."""
+    return hashlib.sha256(secret).hexdigest()
+
+
 class Chance:
     """Unbiased draws from 32-bit words.
 

@@ -24,6 +24,7 @@ __all__ = [
     "LocalFile",
     "Picked",
     "Picture",
+    "Plan",
     "Range",
     "Record",
     "RefusalError",
@@ -92,7 +93,7 @@ class Told(NamedTuple):
 Step = tuple[StateT, Sequence[Told]]
 """The next state and the events on the way. A seat whose view changes must be told an event."""
 
-RoomRequest = Literal["join", "leave", "sit_out", "sit_in", "resign", "end"]
+RoomRequest = Literal["join", "leave", "sit_out", "sit_in", "resign", "end", "resume"]
 
 
 class Standing(NamedTuple):
@@ -146,6 +147,17 @@ class Picked(NamedTuple):
 
     widget: str
     text: str = ""
+
+
+class Plan(NamedTuple):
+    """A move that can be chosen before one's turn. It is dropped as soon as it is not on offer
+    exactly as it was, so `terms` holds whatever else it depends on, such as a price."""
+
+    name: str
+    label: str
+    key: str
+    action: Action
+    terms: Any = None
 
 
 class Draft(NamedTuple):
@@ -286,6 +298,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """How `stage.fresh[index]` is replayed on the way to the scene."""
         return ()
 
+    def plans(self, view: ViewT) -> Sequence[Plan]:
+        """What a seat could choose in advance, or could have, if it is now their turn."""
+        return ()
+
     def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Sequence[str]]:
         """What a form offers for those fields of a setup whose choices are not in their type."""
         return {}
@@ -314,6 +330,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
             return self.summary
 
     # For the house
+
+    def is_verifiable(self, options: OptionsT) -> bool:
+        """Whether the game's secret is published at its end, which shows all that was hidden."""
+        return True
 
     def is_rated(self, options: OptionsT, setups: Sequence[Any]) -> bool:
         """False for a game that was set up or eased, which counts towards no rating."""

@@ -11,6 +11,7 @@ from cardd.core.game import (
     Action,
     Event,
     Game,
+    Plan,
     RoomRequest,
     Sight,
     Stage,
@@ -121,6 +122,16 @@ class Match(Struct, frozen=True):
         sight = msgspec.structs.asdict(self.sight(seat))
         return Stage(**sight, names=names, over=self.over, draft=draft, fresh=fresh, before=before)
 
+    def plans(self, seat: int | None) -> Sequence[Plan]:
+        game = self.game
+        if seat is None or self.over or type(game).plans is Game.plans:
+            return ()
+        return game.plans(game.view(self.state, seat))
+
+    def default_action(self, seat: int) -> Action:
+        action: Action = self.game.default_action(self.sight(seat), self.bot_chance(seat))
+        return action
+
     def bot_chance(self, seat: int) -> Chance:
         """A stream for this one decision, apart from the game's own."""
         return Chance(derive_key(self.key, "bot", seat, self.turn(seat)))
@@ -136,7 +147,7 @@ class Match(Struct, frozen=True):
             state, told = game.apply(self.state, seat, deed, chance)
         elif deed in game.room_requests:
             state, told = game.request(self.state, seat, deed, chance)
-        elif deed == "end" or (deed == "resign" and "leave" not in game.room_requests):
+        elif deed in ("end", "resume") or (deed == "resign" and "leave" not in game.room_requests):
             state, told = self.state, ()
         else:
             wish = deed.replace("_", " ")
@@ -162,9 +173,11 @@ class Match(Struct, frozen=True):
             actor = move.seat
             last_acts = last_acts | {actor: (turns[actor], move.deed)}
         for seat in self.deciding:
-            # Another's move can put a new decision in the place of one that was open.
+            # Another's move can put a new decision in the place of one that was open. After a
+            # pause each is asked anew, for the sake of bots that answer a turn only once.
             if (
                 seat == actor
+                or move.deed == "resume"
                 or seat not in deciding
                 or (game.legal(self.state, seat) != game.legal(state, seat))
             ):

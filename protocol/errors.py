@@ -10,6 +10,8 @@ class Code(StrEnum):
     BAD_NAME = "bad_name"
     NAME_TAKEN = "name_taken"
     BAD_TOKEN = "bad_token"
+    PASSWORD = "password"
+    KICKED = "kicked"
     NO_GAME = "no_game"
     BAD_OPTIONS = "bad_options"
     NO_ROOM = "no_room"

@@ -12,9 +12,12 @@ from cardd.protocol.text import clean, quote, shorten
 
 PROTOCOL = 1
 DEFAULT_PORT = 7000
+MAX_PASSWORD = 128
 
 RequestId = int | str | None
 Status = Literal["waiting", "playing", "paused", "over"]
+_Password = Annotated[str, Meta(max_length=MAX_PASSWORD)] | None
+_Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 _Entropy = Annotated[str, Meta(max_length=128)] | int | None
 
 
@@ -28,6 +31,8 @@ class Hello(Request, kw_only=True):
     protocol: int
     name: str = ""
     token: str | None = None
+    password: _Password = None
+    claim: Annotated[str, Meta(max_length=64)] | None = None
     scenes: bool = False
 
 
@@ -43,8 +48,20 @@ class List(Request):
     pass
 
 
+class Pair(Request):
+    """Asks for a code with which another device can claim one's name."""
+
+
+class Clock(Struct, frozen=True):
+    """Seconds for each move, and in each player's bank. With `move` 0 there is no clock."""
+
+    move: _Seconds = 60
+    bank: _Seconds = 120
+
+
 class SeatRequest(Request, kw_only=True):
     watch: bool = False
+    password: _Password = None
     setup: dict[str, Any] | None = None
     entropy: _Entropy = None
 
@@ -54,12 +71,20 @@ class Create(SeatRequest, kw_only=True):
     options: dict[str, Any] | None = None
     seats: int | None = None
     bots: list[str] | None = None
+    invite: list[str] | None = None
+    clock: Clock | bool | None = None
     key: Annotated[str, Meta(max_length=128)] | None = None
 
 
 class Join(SeatRequest, kw_only=True):
     room: str
     since: Annotated[int, Meta(ge=0)] | None = None
+
+
+class Rematch(Request, kw_only=True):
+    room: str
+    setup: dict[str, Any] | None = None
+    entropy: _Entropy = None
 
 
 class RoomRequest(Request, kw_only=True):
@@ -103,7 +128,37 @@ class AddBot(RoomRequest, tag="add_bot", kw_only=True):
     level: str | None = None
 
 
-class Open(Request, kw_only=True):
+class Pause(RoomRequest):
+    pass
+
+
+class Resume(RoomRequest):
+    pass
+
+
+class Remove(RoomRequest, kw_only=True):
+    name: str
+
+
+class Invite(RoomRequest, kw_only=True):
+    name: str
+
+
+class Lock(RoomRequest, kw_only=True):
+    password: _Password = None
+
+
+class PlanAhead(RoomRequest, tag="plan", kw_only=True):
+    plan: str | None = None
+
+
+class Input(Request, kw_only=True):
+    """From a screen. `entropy` counts if the input takes a seat."""
+
+    entropy: _Entropy = None
+
+
+class Open(Input, kw_only=True):
     """Go to a page: `lobby`, `table/CODE`, `join/CODE`, `new/GAME` or `play/GAME`.
 
     The other fields fill in the form of the last two. An option may be given as a person types it.
@@ -126,7 +181,7 @@ class Bring(Request, kw_only=True):
     setup: dict[str, Any] | None = None
 
 
-class Pick(Request, kw_only=True):
+class Pick(Input, kw_only=True):
     """A widget of the scene with this `stamp` was picked. A field's new value is `text`."""
 
     widget: str
@@ -134,7 +189,7 @@ class Pick(Request, kw_only=True):
     text: str | None = None
 
 
-class Typed(Request, kw_only=True):
+class Typed(Input, kw_only=True):
     """A line that a person typed: a move, a widget's key or label, or a command."""
 
     text: str
@@ -144,6 +199,7 @@ REQUESTS: dict[str, type[Request]] = {
     str(request.__struct_config__.tag): request
     for request in (
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
+        *(Pair, Rematch, Pause, Resume, Remove, Invite, Lock, PlanAhead),
         *(Resign, SitOut, SitIn, AddBot, Open, Bring, Pick, Typed),
     )
 }
@@ -191,6 +247,31 @@ class SeatInfo(Struct, frozen=True):
     connected: bool
     level: str | None = None
     left: bool = False
+    away: bool = False
+
+
+class SeatClock(Struct, frozen=True):
+    """The seconds left for this move, and then in the bank."""
+
+    running: bool
+    move: float
+    bank: float
+
+
+class ClockInfo(Struct, frozen=True):
+    """The table's times, and each seat's as they stand. A bot's seat has none."""
+
+    move: float
+    bank: float
+    seats: Sequence[SeatClock | None]
+
+
+class Fairness(Struct, frozen=True):
+    """In hex: the hash of a game's secret, and at the end the secret, if it is `verifiable`."""
+
+    commitment: str
+    verifiable: bool
+    secret: str | None
 
 
 class Result(Struct, frozen=True):
@@ -243,6 +324,8 @@ class RoomInfo(Struct, frozen=True):
     host: str
     players: list[str]
     free_seats: int
+    locked: bool
+    commitment: str
 
 
 class ServerMessage(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True):
@@ -259,6 +342,7 @@ class Welcome(Answer, kw_only=True):
     token: str
     games: Sequence[GameInfo]
     rooms: list[str]
+    next_commitment: str
 
 
 class Ok(Answer):
@@ -266,7 +350,7 @@ class Ok(Answer):
 
 
 class Error(Answer, kw_only=True):
-    """A refusal. With `room` and no `id`, that room has failed."""
+    """A refusal. With `room` and no `id`, you no longer hear of that room."""
 
     code: str
     message: str
@@ -277,6 +361,12 @@ class Joined(Answer, kw_only=True):
     room: str
     game: str
     seat: int | None
+    next_commitment: str
+
+
+class Claim(Answer, kw_only=True):
+    code: str
+    minutes: int
 
 
 class Rooms(Answer, kw_only=True):
@@ -293,13 +383,18 @@ class Update(ServerMessage, kw_only=True):
     seat: int | None
     host: str
     seats: Sequence[SeatInfo]
-    clock: None
+    clock: ClockInfo | None
     view: Any
     events: Sequence[Any]
     result: Result | None
     turn: int
     legal: Sequence[Any]
     ranges: Sequence[Range]
+    plans: Sequence[str]
+    plan: str | None
+    invited: Sequence[str]
+    rematch: str | None
+    fairness: Fairness
 
 
 class Said(ServerMessage, tag="chat", kw_only=True):

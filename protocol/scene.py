@@ -128,6 +128,7 @@ class Banner(Widget):
 
     name: str
     note: str = ""
+    secret: bool = False
     stats: Sequence[Stat] = ()
     active: bool = False
 
@@ -177,6 +178,7 @@ class Field(Widget):
     value: str = ""
     choices: Sequence[str] = ()
     note: str = ""
+    secret: bool = False
 
 
 class Log(Widget):
@@ -263,6 +265,15 @@ class Motion(Struct, omit_defaults=True):
     essential: bool = False
 
 
+class Timer(Struct, frozen=True, omit_defaults=True):
+    """A running clock, which the client counts down: first `move` seconds, then the `bank`."""
+
+    name: str
+    move: float
+    bank: float
+    own: bool = False
+
+
 class Scene(ServerMessage, kw_only=True):
     """A whole screen.
 
@@ -282,6 +293,7 @@ class Scene(ServerMessage, kw_only=True):
     alert: str = ""
     menu: Sequence[Button | Field] = ()
     motions: Sequence[Motion] = ()
+    timers: Sequence[Timer] = ()
     your_turn: bool = False
     over: bool = False
     private: bool = False

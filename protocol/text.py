@@ -43,6 +43,10 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
 
 
+def same_name(one: str, other: str) -> bool:
+    return name_key(one) == name_key(other)
+
+
 def width(text: str) -> int:
     """The cells that clean text takes."""
     return len(text) if text.isascii() else sum(max(0, wcwidth(char)) for char in text)

@@ -20,5 +20,11 @@ class Allowance:
         limit = f"{self._per_second:g} a second, in bursts of {self._burst}"
         return RefusalError(f"Too many {self._what}: the limit is {limit}.", Code.RATE_LIMITED)
 
+    def take(self) -> None:
+        """Spends one, or raises `RefusalError`."""
+        if refusal := self.refusal():
+            raise refusal
+        self.spend()
+
     def spend(self) -> None:
         self._left -= 1

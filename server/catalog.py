@@ -16,7 +16,7 @@ from cardd.core.options import read_record, unknown
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.files import MAX_BROUGHT
 from cardd.protocol.messages import GameInfo
-from cardd.protocol.text import quote
+from cardd.protocol.text import quote, same_name
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -75,10 +75,11 @@ class Offer:
         self.game.check_setup(options, setup)
         return setup
 
-    def free_seats(self, table: Table) -> int:
-        """How many newcomers could sit down now."""
+    def free_seats(self, table: Table, player: str | None = None) -> int:
+        """How many could sit down now, leaving aside the seats kept for others than `player`."""
         joinable = table.status == "waiting" or "join" in self.game.room_requests
-        return table.free_seats if joinable and table.status != "over" else 0
+        kept = sum(not (player and same_name(name, player)) for name in table.awaited)
+        return max(0, table.free_seats - kept) if joinable and table.status != "over" else 0
 
     def check_bot(self, level: str) -> None:
         if level not in self.bots:

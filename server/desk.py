@@ -8,6 +8,7 @@ from cardd.server.errands import Errands
 from cardd.server.lobby import Lobby
 from cardd.server.pages.screen import Screen
 from cardd.server.rooms.room import Room
+from cardd.server.store.players import CLAIM_MINUTES
 from cardd.server.updates import UpdateFeed
 
 # Their chat is still heard. A bot that plays on and on and never leaves must not hold them all.
@@ -20,9 +21,9 @@ class Desk:
     def __init__(self, connection: Connection, lobby: Lobby, player: str, scenes: bool) -> None:
         self.player = player
         self._connection, self._lobby = connection, lobby
-        self._errands = Errands(lobby, player)
+        self.errands = Errands(lobby, player)
         self._feeds: dict[str, UpdateFeed] = {}
-        self.screen = Screen(connection, self._errands) if scenes else None
+        self.screen = Screen(connection, self.errands) if scenes else None
 
     def close(self) -> None:
         for code in list(self._feeds):
@@ -36,11 +37,17 @@ class Desk:
         if isinstance(request, messages.RoomRequest):
             return await self._ask_room(request)
         if isinstance(request, Create):
-            await self._enter(await lobby.create(self.player, request), request, None)
+            await self._enter(await self.errands.create(request), request, None)
         elif isinstance(request, Join):
             await self._enter(request.room, request, request.since)
+        elif isinstance(request, messages.Rematch):
+            join = await self.errands.rematch(request)
+            await self._enter(join.room, join, None)
+        elif isinstance(request, messages.Pair):
+            code = await lobby.store.players.new_claim(self.player)
+            self._connection.send(messages.Claim(id=request.id, code=code, minutes=CLAIM_MINUTES))
         elif isinstance(request, messages.List):
-            rooms = [lobby.describe(table) for table in await lobby.listing()]
+            rooms = [lobby.describe(table, self.player) for table in await lobby.listing()]
             self._connection.send(Rooms(id=request.id, rooms=rooms))
         elif self.screen:
             return await self.screen.handle(request)
@@ -49,39 +56,38 @@ class Desk:
         return False
 
     async def _ask_room(self, request: messages.RoomRequest) -> bool:
-        moved = False
-
-        async def work(room: Room) -> None:
-            nonlocal moved
-            moved = await self._errands.run(room, request)
+        def answer(room: Room) -> None:
             if isinstance(request, messages.Leave):
                 self._unfollow(room.table.code)
             # Sent from the room's task, so that it comes before the update that it causes.
             self._connection.send(Ok(id=request.id))
 
-        await self._lobby.ask(request.room, work)
-        return moved
+        return await self.errands.run(request, answer)
 
     async def _enter(self, code: str, request: Create | Join, since: int | None) -> None:
-        async def work(room: Room) -> None:
-            await self._lobby.admit(room, self.player, request)
+        async def follow(room: Room) -> None:
             table = room.table
-            if self.screen:
-                await self.screen.follow(room)
-            else:
-                feed = UpdateFeed(self._connection, self.player, table.code)
-                await feed.follow(room, since)
-                self._unfollow(table.code)
-                self._feeds[table.code] = feed
-                finished = [code for code, other in self._feeds.items() if other.over]
-                for old in finished[:-_FINISHED_ROOMS_FOLLOWED]:
-                    self._unfollow(old)
-            seat = room.seat(self.player)
+            await (self.screen.follow(room) if self.screen else self._follow(room, since))
             self._connection.send(
-                Joined(id=request.id, room=table.code, game=table.game, seat=seat)
+                Joined(
+                    id=request.id,
+                    room=table.code,
+                    game=table.game,
+                    seat=room.seat(self.player),
+                    next_commitment=self.errands.next_commitment,
+                )
             )
 
-        await self._lobby.ask(code, work)
+        await self.errands.enter(code, request, follow)
+
+    async def _follow(self, room: Room, since: int | None) -> None:
+        feed = UpdateFeed(self._connection, self.player, room.table.code)
+        await feed.follow(room, since)
+        self._unfollow(room.table.code)
+        self._feeds[room.table.code] = feed
+        finished = [code for code, other in self._feeds.items() if other.over]
+        for old in finished[:-_FINISHED_ROOMS_FOLLOWED]:
+            self._unfollow(old)
 
     def _unfollow(self, code: str) -> None:
         if feed := self._feeds.pop(code, None):

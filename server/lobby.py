@@ -1,5 +1,6 @@
 """All the rooms: making them, finding them, and the list of them."""
 
+import itertools
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -8,18 +9,16 @@ import msgspec
 import trio
 
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Create, RoomInfo, SeatRequest
+from cardd.protocol.messages import RoomInfo
 from cardd.server.catalog import Catalog
 from cardd.server.rooms.audience import Watcher
 from cardd.server.rooms.owner import RoomOwner
-from cardd.server.rooms.room import Room, Work, new_sitter
+from cardd.server.rooms.room import Work
 from cardd.server.settings import Settings
 from cardd.server.store import Store
-from cardd.server.table import Table
+from cardd.server.table import CODE_ALPHABET, Table
 
 MAX_LISTED = 200
-# No vowels, so that no code is a word, and nothing that reads as another letter or digit.
-_CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ23456789"
 _CODE_LENGTH = 4
 _TRIES_AT_EACH_LENGTH = 3
 _SECONDS_BETWEEN_LISTINGS = 0.25
@@ -29,11 +28,7 @@ Onlooker = Callable[[list[Table], set[str]], Awaitable[None]]
 
 
 def _new_code(length: int) -> str:
-    return "".join(secrets.choice(_CODE_ALPHABET) for _ in range(length))
-
-
-def _new_secret() -> bytes:
-    return secrets.token_bytes(32)
+    return "".join(secrets.choice(CODE_ALPHABET) for _ in range(length))
 
 
 class Lobby:
@@ -63,33 +58,18 @@ class Lobby:
         if owner := self._owners.get(code):
             owner.unwatch(watcher)
 
-    async def create(self, player: str, request: Create) -> str:
-        """The code of a new room, or of the one that this player made with the same key."""
-        if request.key is not None and (code := await self.store.code_for_key(player, request.key)):
-            return code
-        table = self._new_table(player, request)
-        await self._check_room_count(player)
-        tries = 0
-        while True:
+    async def add(self, table: Table, key: str | None) -> str:
+        """Stores a new table under a code of its own, unless its host has used that key."""
+        await self.check_room_count(table.host)
+        for tries in itertools.count():
             code = _new_code(_CODE_LENGTH + tries // _TRIES_AT_EACH_LENGTH)
             table = msgspec.structs.replace(table, code=code)
-            if await self.store.add_table(table, request.key, self.catalog[table.game].material):
+            if await self.store.add_table(table, key, self.catalog[table.game].material):
                 self._note_change(table, table)
-                return code
-            if request.key is not None and (
-                made := await self.store.code_for_key(player, request.key)
-            ):
+                break
+            if key is not None and (made := await self.store.code_for_key(table.host, key)):
                 return made
-            tries += 1
-
-    async def admit(self, room: Room, player: str, request: SeatRequest) -> None:
-        """Seats a player who does not only want to watch. For use within `ask`."""
-        room.table.check_not_closed()
-        if request.watch or room.seat(player) is not None:
-            return
-        if player != room.table.host:
-            await self._check_room_count(player)
-        await room.sit(player, request.setup, request.entropy)
+        return table.code
 
     async def listing(self) -> list[Table]:
         if self._listing is not None:
@@ -103,44 +83,24 @@ class Lobby:
     async def tables_of(self, player: str) -> list[Table]:
         return self._playable(await self.store.tables_of(player))
 
-    def describe(self, table: Table) -> RoomInfo:
+    def describe(self, table: Table, player: str) -> RoomInfo:
         players = [sitter.name for sitter in table.sitters if not sitter.left]
-        free_seats = self.catalog[table.game].free_seats(table)
-        return RoomInfo(table.code, table.game, table.status, table.host, players, free_seats)
+        free_seats = self.catalog[table.game].free_seats(table, player)
+        return RoomInfo(
+            table.code,
+            table.game,
+            table.status,
+            table.host,
+            players,
+            free_seats,
+            table.is_locked_to(player),
+            table.fairness.commitment,
+        )
 
     def _playable(self, tables: list[Table]) -> list[Table]:
         return [table for table in tables if table.game in self.catalog]
 
-    def _new_table(self, player: str, request: Create) -> Table:
-        offer, bots = self.catalog[request.game], request.bots or []
-        game, wanted = offer.game, len(bots) + (not request.watch)
-        size = request.seats
-        if size is None:
-            size = max(wanted, game.min_seats) if bots else game.default_seats
-        options = offer.read_options(request.options, size)
-        if wanted > size:
-            raise RefusalError(f"{wanted} players do not fit in {size} seats.", Code.BAD_OPTIONS)
-        table = Table(
-            code="",
-            game=game.name,
-            version=game.version,
-            options=msgspec.to_builtins(options),
-            material=offer.material_hash,
-            secret=_new_secret(),
-            host=player,
-            size=size,
-            seats=(None,) * size,
-        )
-        if not request.watch:
-            table = table.with_waiting(
-                new_sitter(offer, table, player, request.setup, request.entropy)
-            )
-        for seat, level in enumerate(bots, size - len(bots)):
-            offer.check_bot(level)
-            table = table.with_seat(seat, table.new_bot(level))
-        return table
-
-    async def _check_room_count(self, player: str) -> None:
+    async def check_room_count(self, player: str) -> None:
         limit = self.settings.max_rooms
         if len(await self.tables_of(player)) >= limit:
             raise RefusalError(

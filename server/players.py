@@ -19,18 +19,22 @@ async def identify(store: Store, hello: Hello) -> tuple[str, str]:
             f"This server speaks protocol {PROTOCOL}, not {hello.protocol}.", Code.UNSUPPORTED
         )
     token = hello.token or secrets.token_urlsafe(32)
-    if hello.token and (name := await store.player(token)):
+    if hello.token and (name := await store.players.name(token)):
         return name, token
-    if len(token) not in _TOKEN_LENGTHS or (hello.token and not hello.name):
+    if len(token) not in _TOKEN_LENGTHS or (hello.token and not (hello.name or hello.claim)):
         raise RefusalError("This server does not know that token.", Code.BAD_TOKEN)
-    name = _read_name(hello.name)
+    if hello.claim:
+        if name := await store.players.claim(hello.claim, token):
+            return name, token
+        raise RefusalError("That code is wrong, used or too old. Ask for another.", Code.BAD_TOKEN)
+    name = read_name(hello.name)
     # The second look is for a client that sent the same hello twice at once.
-    if not await store.add_player(name, token) and await store.player(token) != name:
+    if not await store.players.add(name, token) and await store.players.name(token) != name:
         raise RefusalError(f"The name {name} is taken here. Choose another.", Code.NAME_TAKEN)
     return name, token
 
 
-def _read_name(given: str) -> str:
+def read_name(given: str) -> str:
     name = " ".join(clean(given[: 10 * MAX_NAME]).split())
     if len(name) > MAX_NAME or len(given) > 10 * MAX_NAME:
         raise RefusalError(f"A name is at most {MAX_NAME} characters.", Code.BAD_NAME)

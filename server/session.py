@@ -127,7 +127,13 @@ class Session:
         games = [offer.info for offer in lobby.catalog]
         connection.send(
             Welcome(
-                id=hello.id, protocol=PROTOCOL, name=player, token=token, games=games, rooms=rooms
+                id=hello.id,
+                protocol=PROTOCOL,
+                name=player,
+                token=token,
+                games=games,
+                rooms=rooms,
+                next_commitment=self._desk.errands.next_commitment,
             )
         )
         if self._desk.screen:

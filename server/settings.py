@@ -11,6 +11,10 @@ def _setting(default: float, help_line: str, least: float = 1) -> Any:
 @dataclass(frozen=True)
 class Settings:
     bot_pause: float = _setting(0.6, "Seconds that a house bot waits while a person watches.", 0)
+    move_time: float = _setting(
+        60.0, "Seconds for a move when people play each other. 0 is no clock.", 0
+    )
+    time_bank: float = _setting(120.0, "Seconds more for each of them, over the whole game.", 0)
     max_connections: int = _setting(20_000, "Connections in all.")
     max_per_address: int = _setting(256, "Connections from one address, other than loopback.")
     max_rooms: int = _setting(64, "Open rooms for one player.")

@@ -7,13 +7,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cardd.core.chance import derive_key
+from cardd.core.chance import commitment_to, derive_key
 from cardd.core.match import AnyGame
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Result, Status
+from cardd.protocol.messages import Clock, Fairness, Result, Status
+from cardd.protocol.text import name_key, same_name
 
 # Seat numbers are never used again in a game, and an audience is 64 bits.
 MAX_EVER_SEATED = 60
+# No vowels, so that no code is a word, and nothing that reads as another letter or digit.
+CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ23456789"
 
 
 class Sitter(Struct, frozen=True, omit_defaults=True):
@@ -25,6 +28,10 @@ class Sitter(Struct, frozen=True, omit_defaults=True):
     setup: dict[str, Any] = {}
     entropy: str = ""
     left: bool = False
+    away: bool = False
+    """Their time ran out too often in a row, and they are not waited for."""
+    timeouts: int = 0
+    bank_used: float = 0
 
 
 class Table(Struct, frozen=True, kw_only=True):
@@ -47,6 +54,50 @@ class Table(Struct, frozen=True, kw_only=True):
     seats_at_start: int = 0
     status: Status = "waiting"
     result: Result | None = None
+    rated: bool = False
+    verifiable: bool = True
+    clock: Clock = Clock()
+    timed_alone: bool = False
+    """Whether the clock also runs for one person against bots."""
+    password: bytes = b""
+    admitted: tuple[str, ...] = ()
+    """Those who need not give the password again."""
+    invited: tuple[str, ...] = ()
+    barred: tuple[str, ...] = ()
+    rematch: str = ""
+
+    def sitter(self, seat: int) -> Sitter:
+        sitter = self.seats[seat]
+        assert sitter
+        return sitter
+
+    @property
+    def is_timed(self) -> bool:
+        return self.clock.move > 0 and (self.timed_alone or len(self.people) > 1)
+
+    @property
+    def awaited(self) -> list[str]:
+        """The invited, for as long as they have no seat."""
+        taken = (
+            {name_key(s.name) for s in self.sitters if not s.left or s.level}
+            if self.invited
+            else ()
+        )
+        return [name for name in self.invited if name_key(name) not in taken]
+
+    @property
+    def fairness(self) -> Fairness:
+        revealed = self.secret.hex() if self.verifiable and self.result else None
+        return Fairness(commitment_to(self.secret), self.verifiable, revealed)
+
+    def is_locked_to(self, player: str) -> bool:
+        known = (self.host, *self.admitted, *self.invited, *(s.name for s in self.sitters))
+        return bool(self.password) and not any(same_name(player, name) for name in known)
+
+    def check_open_to(self, player: str) -> None:
+        self.check_not_closed()
+        if player in self.barred:
+            raise RefusalError(f"The host removed you from table {self.code}.", Code.KICKED)
 
     @property
     def sitters(self) -> list[Sitter]:

@@ -43,8 +43,9 @@ class UpdateFeed:
         if remark.speaker is not None:
             self._connection.send(Said(room=self._code, name=remark.speaker, text=remark.text))
 
-    def hear_fault(self, message: str) -> None:
-        self._connection.send(Error(code=Code.FAULT, message=message, room=self._code))
+    def hear_last(self, code: Code, message: str) -> None:
+        self.over = True
+        self._connection.send(Error(code=code, message=message, room=self._code))
 
 
 def _frame(news: News) -> bytes:
@@ -58,13 +59,18 @@ def _frame(news: News) -> bytes:
         seat=seat,
         host=table.host,
         seats=news.seats,
-        clock=None,
+        clock=news.clocks.read(table),
         view=sight.view if sight else None,
         events=news.events,
         result=table.result,
         turn=news.turn,
         legal=sight.legal if sight else (),
         ranges=sight.ranges if sight else (),
+        plans=[plan.name for plan in news.plans],
+        plan=news.plan,
+        invited=table.awaited,
+        rematch=table.rematch or None,
+        fairness=table.fairness,
     )
     frame = pack(update)
     while len(frame) > MAX_SERVER_FRAME and update.events:

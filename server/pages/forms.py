@@ -8,11 +8,12 @@ from msgspec import inspect
 from cardd.core.game import Picked
 from cardd.core.options import Option, form_options, read_typed, show_value
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Create, Open, SeatRequest
+from cardd.protocol.messages import Clock, Create, Open, SeatRequest
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
 from cardd.server.catalog import Offer
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, Navigator, Page, button
+from cardd.server.settings import Settings
 
 _MAX_CHOICES_FOR_A_NUMBER = 10
 
@@ -41,10 +42,12 @@ class Form:
         if isinstance(kind, inspect.IntType) and kind.ge is not None and kind.le is not None:
             numbers = range(kind.ge, kind.le + 1)
             choices = list(map(str, numbers)) if len(numbers) <= _MAX_CHOICES_FOR_A_NUMBER else []
+        value, secret = show_value(self[option.name]), option.name == "password"
         return Field(
             option.label,
-            show_value(self[option.name]),
+            "•" * len(value) if secret else value,
             choices,
+            secret=secret,
             note="" if choices else option.allowed,
             id=f"{self.name}:{option.name}",
             pick=Pickable(hint=option.help),
@@ -105,7 +108,7 @@ class NewTablePage(FormPage):
 
     def __init__(self, screen: Navigator, offer: Offer, request: Open) -> None:
         game = offer.game
-        self._table = Form("table", _table_options(offer), {})
+        self._table = Form("table", _table_options(offer, screen.errands.lobby.settings), {})
         if request.seats is not None:
             self._table.values["seats"] = request.seats
         if request.bots:
@@ -124,6 +127,11 @@ class NewTablePage(FormPage):
             setup=self._setup.values,
             seats=table["seats"] if "seats" in table.options else game.default_seats,
             bots=[table["bot_level"]] * table["bots"],
+            invite=[name for name in table["invite"].split(",") if name.strip()],
+            password=table["password"],
+            clock=Clock(table["move_time"], table["time_bank"])
+            if {"move_time", "time_bank"} & table.values.keys()
+            else None,
         )
         await _create(self.screen, request)
 
@@ -178,7 +186,10 @@ async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page |
 
     async def sit(setup: dict[str, Any]) -> None:
         await _create(
-            screen, Create(game=game.name, options=options, setup=setup, seats=seats, bots=bots)
+            screen,
+            Create(
+                game=game.name, options=options, setup=setup, seats=seats, bots=bots, clock=False
+            ),
         )
 
     # Options that come from a file set the whole game up, and leave nothing to ask.
@@ -204,18 +215,38 @@ def _setup_form(screen: Navigator, offer: Offer, given: Mapping[str, Any] | None
 
 
 async def _create(screen: Navigator, request: Create) -> None:
-    await screen.enter(await screen.errands.lobby.create(screen.errands.player, request), request)
+    request.entropy = screen.entropy
+    await screen.enter(await screen.errands.create(request), request)
 
 
-def _table_options(offer: Offer) -> dict[str, Option]:
+def _table_options(offer: Offer, settings: Settings) -> dict[str, Option]:
     game = offer.game
     seats = inspect.IntType(ge=game.min_seats, le=game.max_seats)
     bots = inspect.IntType(ge=0, le=game.max_seats - 1)
+    seconds = inspect.IntType(ge=0, le=86_400)
     levels = inspect.LiteralType(tuple(offer.bots))
     options = [
         Option("seats", "How many may sit at the table, bots too.", game.default_seats, seats),
         Option("bots", "House bots that sit down with you. You can add more later.", 0, bots),
         Option("bot_level", "How well those bots play.", offer.usual_bot, levels),
+        Option(
+            "move_time",
+            "Seconds for a move, if people play each other. 0 is no clock.",
+            round(settings.move_time),
+            seconds,
+        ),
+        Option(
+            "time_bank",
+            "Seconds more for each person, over the whole game.",
+            round(settings.time_bank),
+            seconds,
+        ),
+        Option(
+            "invite", "Names to keep seats for, with commas between them.", "", inspect.StrType()
+        ),
+        Option(
+            "password", "Newcomers must give it, unless they are invited.", "", inspect.StrType()
+        ),
     ]
     fixed_size = game.min_seats == game.max_seats
     return {option.name: option for option in options[fixed_size:]}

@@ -19,6 +19,7 @@ _MENU = (
     button("help", "Help", "?"),
     Field("Join", note="a table's code", id="join", pick=Pickable("j", "Sit down, by code.")),
     Field("Watch", note="a table's code", id="watch", pick=Pickable("w", "Watch, by code.")),
+    button("device", "Another device", "z", "Carry your name to a second device."),
     QUIT,
 )
 
@@ -78,13 +79,17 @@ class LobbyPage(Page):
         )
 
     def _row(self, place: int, table: Table) -> list[AnyWidget]:
-        info, title = self.lobby.describe(table), self.lobby.catalog[table.game].game.title
+        info, title = (
+            self.lobby.describe(table, self.player),
+            self.lobby.catalog[table.game].game.title,
+        )
         if self.player in table.members:
             page, verb = "table", "Back to"
         else:
             page, verb = ("join", "Join") if info.free_seats else ("table", "Watch")
         players = ", ".join(info.players) or "nobody yet"
         state = f"{info.free_seats} free" if info.free_seats else table.status
+        state += ", password" * info.locked
         hint = f"{verb} {table.host}'s table: {title} with {players}."
         return [
             button(

@@ -17,6 +17,8 @@ class Navigator(Protocol):
     """The screen, as its pages know it."""
 
     errands: Errands
+    entropy: str | int | None
+    """That of the input in hand."""
     scene: Scene
     """The one that was last sent."""
 

@@ -1,18 +1,31 @@
 """One person's screen: the page that is open, and the scene that they were last sent."""
 
+from msgspec.structs import replace
+
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Bring, Ok, Open, Pick, Request, SeatRequest, Typed
+from cardd.protocol.messages import (
+    Bring,
+    Input,
+    Ok,
+    Open,
+    Pick,
+    Rematch,
+    Request,
+    SeatRequest,
+    Typed,
+)
 from cardd.protocol.scene import Scene, pickables
-from cardd.protocol.text import quote
+from cardd.protocol.text import clean, quote
 from cardd.server.catalog import Offer, check_brought
 from cardd.server.connection import Connection
 from cardd.server.errands import Errands
+from cardd.server.pages.door import DevicePage, PasswordPage
 from cardd.server.pages.forms import NewTablePage, SetupPage, asks_for_setup, play_at_once
 from cardd.server.pages.lobby import LobbyPage
 from cardd.server.pages.page import Page
 from cardd.server.pages.table import TablePage
-from cardd.server.rooms.room import Room
+from cardd.server.rooms.room import Room, Work
 
 
 class Screen:
@@ -23,6 +36,7 @@ class Screen:
         self._connection, self._lobby = connection, errands.lobby
         self._page: Page | None = None
         self._in_request = False
+        self.entropy: str | int | None = None
         self._brought: dict[str, Bring] = {}
 
     def close(self) -> None:
@@ -43,7 +57,8 @@ class Screen:
             self._brought[self._lobby.catalog[request.game].game.name] = request
             self._connection.send(Ok(id=request.id))
             return False
-        self._in_request = True
+        assert isinstance(request, Input)
+        self._in_request, self.entropy = True, request.entropy
         try:
             moved = await self._obey(request)
         except RefusalError as refusal:
@@ -71,6 +86,13 @@ class Screen:
                 await self.enter(code, SeatRequest(watch=True))
             case ["join", code, *_]:
                 await self._join(code)
+            case ["rematch", code, *_]:
+                join = await self.errands.rematch(Rematch(room=code))
+                await self.enter(join.room, join)
+            case ["device"]:
+                self._turn_to(
+                    DevicePage(self, await self._lobby.store.players.new_claim(self.errands.player))
+                )
             case ["new", game, *_]:
                 self._turn_to(NewTablePage(self, self._lobby.catalog[game], request))
             case ["play", game, *_]:
@@ -79,12 +101,17 @@ class Screen:
             case _:
                 raise RefusalError(f"There is no page {quote(address)}.", Code.BAD_REQUEST)
 
-    async def enter(self, code: str, request: SeatRequest) -> None:
-        async def work(room: Room) -> None:
-            await self._lobby.admit(room, self.errands.player, request)
-            await self.follow(room)
+    async def enter(self, code: str, request: SeatRequest, then: Work | None = None) -> None:
+        async def give(password: str) -> None:
+            await self.errands.enter(code, replace(request, password=password), then or self.follow)
 
-        await self._lobby.ask(code, work)
+        request = replace(request, entropy=self.entropy)
+        try:
+            await self.errands.enter(code, request, then or self.follow)
+        except RefusalError as refusal:
+            if refusal.code != Code.PASSWORD:
+                raise
+            self._turn_to(PasswordPage(self, f"{'join' if then else 'table'}/{clean(code)}", give))
 
     async def follow(self, room: Room) -> None:
         """Turns to the room's table. For use within its task."""
@@ -96,16 +123,16 @@ class Screen:
         async def sit(setup: dict[str, object]) -> None:
             await self.enter(code, SeatRequest(setup=setup))
 
-        async def work(room: Room) -> None:
+        async def at_the_table(room: Room) -> None:
             player, offer = self.errands.player, room.offer
-            newcomer = room.table.seat_of(player) is None and offer.free_seats(room.table)
+            newcomer = room.table.seat_of(player) is None and offer.free_seats(room.table, player)
             if newcomer and asks_for_setup(offer, None):
                 self._turn_to(SetupPage(self, offer, f"join/{room.table.code}", None, sit))
             else:
-                await self._lobby.admit(room, player, SeatRequest())
+                await self.errands.sit(room, SeatRequest(entropy=self.entropy))
                 await self.follow(room)
 
-        await self._lobby.ask(code, work)
+        await self.enter(code, SeatRequest(watch=True), at_the_table)
 
     async def _obey(self, request: Request) -> bool:
         if isinstance(request, Open):

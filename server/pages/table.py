@@ -7,9 +7,7 @@ from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import (
     AnyWidget,
-    Button,
     Column,
-    Field,
     Motion,
     Row,
     Scene,
@@ -17,30 +15,24 @@ from cardd.protocol.scene import (
     pickables,
 )
 from cardd.server.pages import table_menu as menu
+from cardd.server.pages import table_news
 from cardd.server.pages.board import Board
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
 from cardd.server.pages.table_log import TableLog
+from cardd.server.rooms import play
 from cardd.server.rooms.audience import News, Remark
 from cardd.server.rooms.room import Room
 
-_Overlay = Literal["menu", "rules", "leave", "resign", "end"]
+_Overlay = Literal["menu", "rules", "about", "leave", "resign", "end"]
 
 _QUESTIONS = {
     "leave": "Give up your seat at this table?",
     "resign": "Give up this game as lost?",
     "end": "End the game for everyone?",
 }
-_REQUESTS: dict[str, type[messages.RoomRequest]] = {
-    "leave": messages.Leave,
-    "resign": messages.Resign,
-    "end": messages.End,
-    "start": messages.Start,
-    "sit_out": messages.SitOut,
-    "sit_in": messages.SitIn,
-}
 _BACK = button("room:back", BACK.label, "esc")
-_RESUME = button("room:resume", "Return to the table", "enter")
+_RETURN = button("room:return", "Return to the table", "enter")
 _YES, _NO = button("room:yes", "Yes", "y", tone="bad"), button("room:no", "No", "n")
 
 
@@ -50,12 +42,12 @@ class TablePage(Page):
     def __init__(self, screen: Navigator, room: Room, log: TableLog) -> None:
         super().__init__(screen)
         self._offer, self._code, self._log = room.offer, room.table.code, log
-        self._news = News(room.table, room.match, (), room.seat(self.player), (), {})
+        self._news = News(room.table, room.match, (), room.seat(self.player), (), {}, room.clocks)
         self._board = Board(room.offer.game, log, self._news)
         self._overlay: _Overlay | None = None
         self._level = room.offer.usual_bot
         self._heard = self._shown_result = False
-        self._fault = ""
+        self._last_word = ""
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
@@ -79,7 +71,7 @@ class TablePage(Page):
         self._board.hear(news)
         if news.table.result and not self._shown_result:
             self._shown_result = True
-            self._log.add(menu.standings(news.table.result))
+            self._log.add(table_news.standings(news.table.result))
         self._refresh()
 
     def hear_remark(self, remark: Remark) -> None:
@@ -87,8 +79,8 @@ class TablePage(Page):
         if remark.speaker:
             self._refresh()
 
-    def hear_fault(self, message: str) -> None:
-        self._fault = message
+    def hear_last(self, code: Code, message: str) -> None:
+        self._last_word, self._overlay = message, None
         self._news = self._news._replace(match=None)
         self._refresh()
 
@@ -104,27 +96,23 @@ class TablePage(Page):
     def draw(self) -> Scene:
         scene = self._draw_overlay(self._overlay) if self._overlay else self._draw_table()
         scene.stamp, scene.your_turn = self._news.turn, self._news.deciding
+        if self._news.match:
+            scene.timers = table_news.timers(self._news)
         return scene
 
     def _draw_table(self) -> Scene:
         news, log = self._news, self._log.widget()
         table, motions = news.table, list[Motion]()
-        keys: list[Button | Field] = [menu.RULES, menu.CHAT, menu.MENU]
         body: AnyWidget
+        keys = menu.bottom_line(news, self.player)
         if news.match:
             (body, prompt), motions = self._board.draw(log)
-            if news.deciding:
-                keys.insert(2, menu.TYPE)
-            if table.result:
-                prompt = menu.verdict(table.result, news.seat)
-            elif absent := [seat.name for seat in news.seats if not (seat.connected or seat.left)]:
-                prompt += f" Not connected: {', '.join(map(str, absent))}."
-        elif self._fault or table.status == "over":
-            body, prompt = Text(self._fault or "This table has closed."), ""
+            prompt = table_news.prompt_at_table(news, prompt)
+        elif self._last_word or table.status == "over":
+            body, prompt = Text(self._last_word or "This table has closed."), ""
+            keys = [menu.LOBBY, QUIT]
         else:
-            body, prompt = menu.waiting_room(self._offer, news, self.player, self._level)
-        if table.status == "over":
-            keys = [menu.AGAIN, menu.LOBBY, menu.CHAT, menu.RULES, menu.MENU, QUIT]
+            body, prompt = table_news.waiting_room(self._offer, news, self.player, self._level)
         watching = " · watching" if news.seat is None else ""
         return Scene(
             page=f"table/{self._code}",
@@ -132,7 +120,7 @@ class TablePage(Page):
             title=f"{self._offer.game.title} · table {self._code}{watching}",
             body=body,
             log=log,
-            prompt=prompt.strip(),
+            prompt=prompt,
             menu=keys,
             motions=motions,
             private=self._board.private,
@@ -140,16 +128,19 @@ class TablePage(Page):
         )
 
     def _draw_overlay(self, overlay: _Overlay) -> Scene:
-        address, game = f"table/{self._code}/{overlay}", self._offer.game
-        prompt = "It is your turn at the table." if self._news.deciding else ""
+        address, offer, news = f"table/{self._code}/{overlay}", self._offer, self._news
+        prompt = "It is your turn at the table." if news.deciding else ""
         if overlay == "rules":
-            scene = help_scene(address, game, self._news.table.options, prompt)
+            scene = help_scene(address, offer.game, news.table.options, prompt)
             scene.menu = [_BACK]
             return scene
-        body = Column([_RESUME, *menu.menu_choices(self._offer, self._news, self.player)], "start")
-        if overlay != "menu":
+        if overlay == "menu":
+            body = Column([_RETURN, *menu.menu_choices(offer, news, self.player)], "start")
+        elif overlay == "about":
+            body = table_news.about(offer, news, self.player)
+        else:
             body = Column([Text(_QUESTIONS[overlay], "strong"), Text(""), Row([_YES, _NO])])
-        title = f"Menu · table {self._code}"
+        title = f"{offer.game.title} · table {self._code}"
         return Scene(
             page=address, stamp=0, title=title, body=body, prompt=prompt, menu=[_BACK], scrolls=True
         )
@@ -165,7 +156,13 @@ class TablePage(Page):
             if self._overlay or self._news.table.status == "over":
                 raise not_understood(text)
             raise RefusalError("The game has not begun.", Code.NOT_YOUR_TURN)
-        if picked := find_widget(text, scene.menu) or self._find_in_menu(text):
+        # Words that were typed as a move, too early, must not become a move in advance.
+        at_hand = [
+            item
+            for item in scene.menu
+            if "room:plan:" not in item.id or text == (item.pick and item.pick.key)
+        ]
+        if picked := find_widget(text, at_hand) or self._find_in_menu(text):
             return await self.pick(picked, scene.stamp)
         return await self._move(text)
 
@@ -190,6 +187,8 @@ class TablePage(Page):
         news = self._news
         if news.seat is None:
             raise RefusalError("You are watching, and have no seat.", Code.NOT_ALLOWED)
+        if news.table.status == "paused":
+            raise RefusalError("The game is paused.", Code.NOT_YOUR_TURN)
         if not news.deciding:
             raise RefusalError("It is not your turn.", Code.NOT_YOUR_TURN)
         meaning = self._board.read(entry)
@@ -202,44 +201,40 @@ class TablePage(Page):
             return meaning is not None
 
         async def act(room: Room) -> None:
-            await room.act(self.player, news.turn, meaning)
+            await play.act(room, self.player, news.turn, meaning)
 
         await self.lobby.ask(self._code, act)
         return True
 
     async def _obey(self, command: str, text: str) -> None:
-        code, asked, self._overlay = self._code, self._overlay, None
+        screen, code, asked, self._overlay = self.screen, self._code, self._overlay, None
+        pages = {
+            "lobby": "lobby",
+            "again": f"new/{self._offer.game.name}",
+            "sit": f"join/{code}",
+            "rematch": f"rematch/{code}",
+            "replay": f"replay/{code}",
+        }
         match command:
-            case "menu" | "rules":
+            case "menu" | "rules" | "about":
                 self._overlay = command
             case "leave" | "resign" | "end" if self._news.match:
                 self._overlay = command
-            case "yes" if asked:
-                await self._request(asked)
-            case _ if command in _REQUESTS:
-                await self._request(command)
-            case "lobby":
-                await self.screen.open("lobby")
-            case "again":
-                await self.screen.open(f"new/{self._offer.game.name}")
-            case "sit":
-                await self.screen.open(f"join/{code}")
             case "level":
                 self._offer.check_bot(text.lower())
                 self._level = text.lower()
             case "add_bot" | "fill":
-                for _ in range(self._news.table.free_seats if command == "fill" else 1):
-                    await self._ask(messages.AddBot(room=code, level=self._level))
-            case "chat":
-                await self._ask(messages.Chat(room=code, text=text))
-
-    async def _request(self, name: str) -> None:
-        await self._ask(_REQUESTS[name](room=self._code))
-        if name == "leave":
-            await self.screen.open("lobby")
-
-    async def _ask(self, request: messages.RoomRequest) -> None:
-        async def work(room: Room) -> None:
-            await self.screen.errands.run(room, request)
-
-        await self.lobby.ask(self._code, work)
+                for _ in range(
+                    self._offer.free_seats(self._news.table) if command == "fill" else 1
+                ):
+                    await screen.errands.run(messages.AddBot(room=code, level=self._level))
+            case _ if command in pages:
+                await screen.open(pages[command])
+            case _:
+                request = menu.request_for(
+                    asked if asked and command == "yes" else command, text, self._news
+                )
+                if request:
+                    await screen.errands.run(request)
+                if isinstance(request, messages.Leave):
+                    await screen.open("lobby")

@@ -1,18 +1,22 @@
-"""The parts of a table's page that are the room's and not the game's."""
-
-from collections.abc import Sequence
+"""The room's own choices at a table, and the requests that they stand for."""
 
 from cardd.core.game import RoomRequest
-from cardd.core.options import form_options, show_value
-from cardd.protocol.errors import RefusalError
-from cardd.protocol.messages import Result
-from cardd.protocol.scene import AnyWidget, Button, Column, Field, Grid, Line, Pickable, Row, Text
+from cardd.protocol import messages
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.scene import Button, Field, Pickable
 from cardd.server.catalog import Offer
 from cardd.server.pages.page import QUIT, button
 from cardd.server.rooms.audience import News
 
+
+def _field(
+    name: str, label: str, key: str, hint: str, note: str = "", secret: bool = False
+) -> Field:
+    return Field(label, note=note, secret=secret, id=f"room:{name}", pick=Pickable(key, hint))
+
+
 RULES = button("room:rules", "Rules", "?")
-CHAT = Field("Chat", id="room:chat", pick=Pickable("!", "Say something to the table."))
+CHAT = _field("chat", "Chat", "!", "Say something to the table.")
 TYPE = Field(
     "Type a move", id="room:type", pick=Pickable("/", "As the rules write it.", spare_keys=True)
 )
@@ -24,30 +28,118 @@ END = button("room:end", "End game", "e", "End it for everyone, as it stands.", 
 SIT = button("room:sit", "Take a seat", "t", tone="good")
 SIT_OUT = button("room:sit_out", "Sit out", "o", "Keep your seat, but miss the next deals.")
 SIT_IN = button("room:sit_in", "Sit in", "i", "Play again from the next deal.", "good")
+I_AM_BACK = button("room:sit_in", "I am back", "i", "Play your own seat again.", "good")
+PAUSE = button("room:pause", "Pause", "p", "Stop the game and its clocks.")
+RESUME = button("room:resume", "Resume", "p", "Go on with the game.", "good")
 ADD_BOT = button("room:add_bot", "Add a bot", "a")
-FILL = button("room:fill", "Fill with bots", "f", "Bots take all the free seats, and play begins.")
+FILL = button("room:fill", "Fill with bots", "f", "Bots take all the free seats.")
 START = button("room:start", "Start", "s", "Begin with those who are here.", "good")
+INVITE = _field("invite", "Invite", "v", "Keep a seat for someone.", "a name")
+REMOVE = _field("remove", "Remove", "m", "Take a bot, a person or an invitation away.", "a name")
+LOCK = _field("lock", "Password", "w", "Newcomers must give it. Empty takes it off.", secret=True)
+REMATCH = button(
+    "room:rematch", "Rematch", "r", "The same game again, with the same players.", "good"
+)
+REPLAY = button("room:replay", "Replay", "v", "Step through this game, or export it.")
 AGAIN = button("room:again", "New table", "n", "Make another table of this game.")
-LEVEL_ID = "room:level"
+ABOUT = button("room:about", "About this table", "b", "Who is here, the clock, and fair dealing.")
+
+_PLAIN_REQUESTS: dict[str, type[messages.RoomRequest]] = {
+    "leave": messages.Leave,
+    "resign": messages.Resign,
+    "end": messages.End,
+    "start": messages.Start,
+    "pause": messages.Pause,
+    "resume": messages.Resume,
+    "sit_out": messages.SitOut,
+    "sit_in": messages.SitIn,
+}
 
 
-def menu_choices(offer: Offer, news: News, player: str) -> list[Button]:
+def request_for(command: str, text: str, news: News) -> messages.RoomRequest | None:
+    code = news.table.code
+    match command.split(":"):
+        case ["chat"]:
+            return messages.Chat(room=code, text=text)
+        case ["invite"]:
+            return messages.Invite(room=code, name=text)
+        case ["remove"]:
+            return messages.Remove(room=code, name=text)
+        case ["lock"] if len(text) > messages.MAX_PASSWORD:
+            raise RefusalError(
+                f"A password is at most {messages.MAX_PASSWORD} characters.", Code.LIMIT
+            )
+        case ["lock"]:
+            return messages.Lock(room=code, password=text)
+        case ["plan", name]:
+            return messages.PlanAhead(room=code, plan=None if name == news.plan else name)
+    return _PLAIN_REQUESTS[command](room=code) if command in _PLAIN_REQUESTS else None
+
+
+def bottom_line(news: News, player: str) -> list[Button | Field]:
+    if news.table.status == "over":
+        return [*_afterwards(news), LOBBY, CHAT, MENU, QUIT]
+    urgent = [RESUME] if _may_resume(news, player) else [I_AM_BACK] if _is_away(news) else []
+    if urgent and news.deciding:
+        urgent = []
+    plans = [
+        button(
+            f"room:plan:{plan.name}",
+            "✓ " * (plan.name == news.plan) + plan.label,
+            plan.key,
+            _PLAN_HINT,
+        )
+        for plan in news.plans
+    ]
+    return [*(urgent or plans), RULES, CHAT, *[TYPE] * news.deciding, MENU]
+
+
+_PLAN_HINT = "Choose it now for when your turn comes, or take it back."
+
+
+def menu_choices(offer: Offer, news: News, player: str) -> list[Button | Field]:
     table = news.table
-    running, hosting = table.status != "over", player == table.host
+    running = table.status != "over"
+    hosting = running and player == table.host
     free = offer.free_seats(table) > 0
-    offered = [
-        (SIT, news.seat is None and free),
+    offered: list[tuple[Button | Field, bool]] = [
+        *((choice, True) for choice in ([] if running else _afterwards(news))),
+        (SIT, news.seat is None and offer.free_seats(table, player) > 0),
+        (I_AM_BACK, _is_away(news)),
         (SIT_OUT, _is_granted(news, "sit_out")),
-        (SIT_IN, _is_granted(news, "sit_in")),
+        (SIT_IN, _is_granted(news, "sit_in") and not _is_away(news)),
+        (PAUSE, hosting and table.status == "playing"),
+        (RESUME, _may_resume(news, player)),
         (ADD_BOT, hosting and free),
-        (AGAIN, not running),
+        (INVITE, hosting and (free or bool(table.barred))),
+        (REMOVE, hosting),
+        (LOCK, hosting),
+        (ABOUT, True),
+        (RULES, True),
         (LOBBY, True),
         (RESIGN, _is_granted(news, "resign")),
         (LEAVE, running and player in table.members),
-        (END, running and hosting),
+        (END, hosting),
         (QUIT, True),
     ]
     return [choice for choice, applies in offered if applies]
+
+
+def _afterwards(news: News) -> list[Button]:
+    return [REMATCH, REPLAY, AGAIN] if news.seat is not None and news.table.result else [AGAIN]
+
+
+def _is_away(news: News) -> bool:
+    return (
+        news.seat is not None and news.table.status != "over" and news.table.sitter(news.seat).away
+    )
+
+
+def _may_resume(news: News, player: str) -> bool:
+    host = news.table.host
+    host_is_gone = any(seat.name == host and not seat.connected for seat in news.seats)
+    allowed = player == host or (host_is_gone and news.seat is not None)
+    return news.table.status == "paused" and allowed
 
 
 def _is_granted(news: News, request: RoomRequest) -> bool:
@@ -58,53 +150,3 @@ def _is_granted(news: News, request: RoomRequest) -> bool:
     except RefusalError:
         return False
     return True
-
-
-def waiting_room(offer: Offer, news: News, player: str, level: str) -> tuple[AnyWidget, str]:
-    """The body and the prompt before play begins."""
-    table, game = news.table, offer.game
-    seats: list[AnyWidget] = []
-    for number, seat in enumerate(news.seats, 1):
-        notes = {"you": seat.name == player, "host": seat.name == table.host}
-        notes["not connected"] = bool(seat.name) and not seat.connected
-        note = ", ".join(word for word, holds in notes.items() if holds)
-        name = f"{seat.name} ({note})" if note else seat.name or "free"
-        seats += [Text(f"Seat {number}", "quiet"), Text(name, "normal" if seat.name else "quiet")]
-    changed = [
-        f"{option.label.lower()} {show_value(table.options[name])}"
-        for name, option in form_options(game.options_type).items()
-        if name in table.options and show_value(table.options[name]) != show_value(option.default)
-    ]
-    parts: list[AnyWidget] = [
-        Text(f"Table {table.code}", "strong"),
-        Text(f"With {'; '.join(changed)}." if changed else "With the usual options.", "quiet"),
-        Text(""),
-        Grid(seats, 2),
-        Text(""),
-    ]
-    if player != table.host:
-        parts += [SIT] if news.seat is None else []
-        return Column(parts), f"Waiting for the seats to fill, or for {table.host} to start."
-    levels = Field("Bot level", level, list(offer.bots), id=LEVEL_ID, pick=Pickable("b"))
-    can_start = len(table.sitters) >= game.min_seats
-    parts += [levels, Row([ADD_BOT, FILL, START] if can_start else [ADD_BOT, FILL])]
-    return Column(parts), "Friends see this table in their lobby. Wait for them, or add bots."
-
-
-def verdict(result: Result, seat: int | None) -> str:
-    winners = [name for name, rank in zip(result.players, result.ranks, strict=True) if rank == 1]
-    if len(result.players) == 1:
-        return "Game over."
-    if len(winners) == len(result.players):
-        return "Game over: a draw."
-    if len(winners) > 1:
-        return f"Game over: {' and '.join(winners)} share first place."
-    if seat is not None and result.ranks[seat] == 1:
-        return "Game over: you win!"
-    return f"Game over: {winners[0]} wins."
-
-
-def standings(result: Result) -> Sequence[Line]:
-    rows = sorted(zip(result.ranks, result.players, result.scores, strict=True))
-    places = ", ".join(f"{rank}. {name} ({score:,})" for rank, name, score in rows)
-    return [Line(f"Final standings: {places}", "strong")]

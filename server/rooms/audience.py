@@ -2,12 +2,14 @@
 
 import logging
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from cardd.core.game import Event, Told
+from cardd.core.game import Event, Plan, Told
 from cardd.core.match import Match
+from cardd.protocol.errors import Code
 from cardd.protocol.messages import SeatInfo
+from cardd.server.rooms.clocks import Clocks
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -33,6 +35,14 @@ class News(NamedTuple):
     seat: int | None
     events: Sequence[Event]
     frames: dict[str, bytes]
+    clocks: Clocks
+    plan: str | None = None
+
+    @property
+    def plans(self) -> Sequence[Plan]:
+        """What the seat may choose in advance."""
+        waits = self.match and self.table.status == "playing" and not self.deciding
+        return self.match.plans(self.seat) if self.match and waits else ()
 
     @property
     def turn(self) -> int:
@@ -54,7 +64,8 @@ class Watcher(Protocol):
 
     def hear_remark(self, remark: Remark) -> None: ...
 
-    def hear_fault(self, message: str) -> None: ...
+    def hear_last(self, code: Code, message: str) -> None:
+        """Why they will hear no more of the game."""
 
 
 class Audience:
@@ -67,6 +78,7 @@ class Audience:
         self._match: Match | None = None
         self._seats: list[SeatInfo] = []
         self._seat_numbers: dict[str, int] = {}
+        self._plans: dict[int | None, str] = {}
         self._comings_and_goings = False
 
     def add(self, watcher: Watcher, backlog: Sequence[Event]) -> None:
@@ -79,6 +91,11 @@ class Audience:
         self.watchers.pop(watcher, None)
         self._comings_and_goings = True
 
+    def expel(self, player: str, message: str) -> None:
+        for watcher in [watcher for watcher in self.watchers if watcher.player == player]:
+            self.remove(watcher)
+            watcher.hear_last(Code.KICKED, message)
+
     def note(self, told: Sequence[Told]) -> None:
         """Events that are on disk, for the next `publish`."""
         self._told += told
@@ -88,7 +105,9 @@ class Audience:
         for watcher in list(self.watchers):
             watcher.hear_remark(remark)
 
-    def publish(self, table: Table, match: Match | None) -> None:
+    def publish(
+        self, table: Table, match: Match | None, clocks: Clocks, plans: Mapping[int, Plan]
+    ) -> None:
         """Tells each watcher what changed for their seat. A secret move is no news to others."""
         for_all = table is not self._table
         if for_all or self._comings_and_goings:
@@ -97,17 +116,22 @@ class Audience:
         told, self._told = self._told, []
         backlogs, self._backlogs = self._backlogs, {}
 
+        planned, self._plans = self._plans, {seat: plan.name for seat, plan in plans.items()}
+
+        def news_for(seat: int | None, events: Sequence[Event]) -> News:
+            return News(table, match, self._seats, seat, events, {}, clocks, self._plans.get(seat))
+
         by_seat: dict[int | None, News] = {}
         for watcher in list(self.watchers):
             seat = self._seat_numbers.get(watcher.player)
             if watcher in backlogs:
-                self._tell(watcher, News(table, match, self._seats, seat, backlogs[watcher], {}))
+                self._tell(watcher, news_for(seat, backlogs[watcher]))
                 continue
             if seat not in by_seat:
-                events = [item.event for item in told if item.reaches(seat)]
-                by_seat[seat] = News(table, match, self._seats, seat, events, {})
+                by_seat[seat] = news_for(seat, [item.event for item in told if item.reaches(seat)])
             news = by_seat[seat]
-            if for_all or news.events or _decision(before, seat) != _decision(match, seat):
+            decision_changed = _decision(before, seat) != _decision(match, seat)
+            if for_all or news.events or decision_changed or news.plan != planned.get(seat):
                 self._tell(watcher, news)
 
     def _tell(self, watcher: Watcher, news: News) -> None:
@@ -117,7 +141,7 @@ class Audience:
         except Exception:
             log.exception("Room %s cannot be shown to seat %s", news.table.code, news.seat)
             self.remove(watcher)
-            watcher.hear_fault(_CANNOT_SHOW)
+            watcher.hear_last(Code.FAULT, _CANNOT_SHOW)
 
     def _take_roll(self, table: Table) -> bool:
         """Works out who sits where and who is connected, and says whether that changed."""
@@ -129,6 +153,7 @@ class Audience:
                 connected=sitter.house or (sitter.name in present and not sitter.left),
                 level=sitter.level,
                 left=sitter.left,
+                away=sitter.away,
             )
             if sitter
             else SeatInfo(name=None, bot=False, connected=False)

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 # A bot's effort is a count of steps. This is only the net under one that never returns.
 _DEADLINE = 30.0
-_PAUSE_AFTER_STORE_FAILURE = 2.0
+PAUSE_AFTER_STORE_FAILURE = 2.0
 _MOVES_UNATTENDED = 20_000
 
 
@@ -28,7 +28,7 @@ class House:
 
     def prompt(self, room: Room) -> None:
         """Sets every bot that has a decision thinking."""
-        if room.match is None:
+        if room.match is None or room.table.status == "paused":
             return
         for seat in room.match.deciding:
             sitter = room.table.seats[seat]
@@ -79,19 +79,17 @@ class House:
         assert seat is not None
         if not now or now.turn(seat) != match.turn(seat) or not room.table.sitters[seat].level:
             return
+        if room.table.status != "playing":
+            return
         try:
-            await room.act_for_bot(seat, action or _default_action(now, seat))
+            after, move = now.play(seat, action or now.default_action(seat))
+            await room.commit(room.table, after, (move,))
         except RefusalError as refusal:
             if refusal.code == Code.STORAGE:
-                await trio.sleep(_PAUSE_AFTER_STORE_FAILURE)
+                await trio.sleep(PAUSE_AFTER_STORE_FAILURE)
             elif now is match and action is None:
                 raise RuntimeError(f"the default action was refused: {refusal}") from None
             elif now is match:
                 log.error("Room %s: a bot's %r was refused: %s", room.table.code, action, refusal)
                 await self._play(room, match, sight, None)
             # Otherwise the table changed while the bot thought, and it will be prompted again.
-
-
-def _default_action(match: Match, seat: int) -> Action:
-    action: Action = match.game.default_action(match.sight(seat), match.bot_chance(seat))
-    return action

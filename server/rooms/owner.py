@@ -12,8 +12,9 @@ import trio
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import quote
 from cardd.server.catalog import Catalog
+from cardd.server.rooms import play
 from cardd.server.rooms.audience import Audience, Watcher
-from cardd.server.rooms.house import House
+from cardd.server.rooms.house import PAUSE_AFTER_STORE_FAILURE, House
 from cardd.server.rooms.journal import Journal
 from cardd.server.rooms.room import Room, Work
 from cardd.server.settings import Settings
@@ -126,7 +127,7 @@ class RoomOwner:
             if jobs:
                 await self._do(jobs[0], room)
             else:
-                audience.publish(room.table, room.match)
+                room.publish()
             house.prompt(room)
 
             if audience.watchers:
@@ -137,10 +138,13 @@ class RoomOwner:
                 deadline = trio.current_time() + self._settings.idle_timeout
             if not jobs:
                 self._wake = trio.Event()
-                with trio.move_on_at(deadline) as idle:
+                with trio.move_on_at(min(deadline, room.clocks.next_timeout(room.table)[0])):
                     await self._wake.wait()
-                if idle.cancelled_caught:
+                if trio.current_time() >= deadline and not jobs:
                     return
+            # Checked on every round, so that a stream of jobs cannot hold a timeout off.
+            if trio.current_time() >= room.clocks.next_timeout(room.table)[0]:
+                self._queue(_time_out)
 
     async def _do(self, job: _Job, room: Room) -> None:
         """A job stays in the queue until it is done, so that a fault answers it too."""
@@ -148,7 +152,8 @@ class RoomOwner:
             await job.work(room)
         except RefusalError as refusal:
             job.refusal = refusal
-        self._audience.publish(room.table, room.match)
+        await play.follow_plans(room)
+        room.publish()
         self._jobs.popleft().done.set()
 
     async def _fail(self, room: Room) -> None:
@@ -157,5 +162,18 @@ class RoomOwner:
             with suppress(RefusalError):
                 await room.close()
         for watcher in list(self._audience.watchers):
-            watcher.hear_fault(_FAULT)
-        self._audience.publish(room.table, None)
+            watcher.hear_last(Code.FAULT, _FAULT)
+        room.match = None
+        room.publish()
+
+
+async def _time_out(room: Room) -> None:
+    """Unless a move that was already waiting came in time."""
+    due, seat = room.clocks.next_timeout(room.table)
+    try:
+        if trio.current_time() >= due:
+            await play.time_out(room, seat)
+    except RefusalError as refusal:
+        if refusal.code != Code.STORAGE:
+            raise RuntimeError(f"the default action was refused: {refusal}") from None
+        await trio.sleep(PAUSE_AFTER_STORE_FAILURE)

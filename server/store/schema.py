@@ -7,8 +7,18 @@ MIGRATIONS = [
     """
     CREATE TABLE players (
         name_key TEXT PRIMARY KEY,
-        name TEXT NOT NULL,
-        token_hash BLOB NOT NULL UNIQUE
+        name TEXT NOT NULL
+    );
+    CREATE TABLE tokens (
+        hash BLOB PRIMARY KEY,
+        name_key TEXT NOT NULL
+    );
+    CREATE TABLE claims (
+        name_key TEXT NOT NULL,
+        sole INTEGER NOT NULL,
+        hash BLOB NOT NULL UNIQUE,
+        expires REAL NOT NULL,
+        PRIMARY KEY (name_key, sole)
     );
     CREATE TABLE tables (
         code TEXT PRIMARY KEY,

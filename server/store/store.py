@@ -1,6 +1,5 @@
 """The questions that the server asks of its database."""
 
-import hashlib
 import logging
 import sqlite3
 import time
@@ -10,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from cardd.protocol.text import name_key
 from cardd.server.store.database import Database, open_database
+from cardd.server.store.players import Players
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -33,19 +32,7 @@ class Store:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    async def player(self, token: str) -> str | None:
-        """The name that belongs to a token."""
-        rows = await self._database.read(
-            "SELECT name FROM players WHERE token_hash = ?", _hash(token)
-        )
-        return rows[0][0] if rows else None
-
-    async def add_player(self, name: str, token: str) -> bool:
-        """False if the name or the token is taken."""
-        row = (name_key(name), name, _hash(token))
-        query = "INSERT INTO players VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        return await self._database.write(lambda db: db.execute(query, row).rowcount == 1)
+        self.players = Players(database)
 
     async def add_table(self, table: Table, create_key: str | None, material: bytes) -> bool:
         """False if the code was ever used, or the host has used the key."""
@@ -141,10 +128,6 @@ class Store:
             except (msgspec.DecodeError, UnicodeError, TypeError) as error:
                 log.error("Room %s is damaged in the store: %s", code, error)
         return tables
-
-
-def _hash(token: str) -> bytes:
-    return hashlib.sha256(token.encode()).digest()
 
 
 def _write_members(db: sqlite3.Connection, table: Table) -> None:

@@ -125,3 +125,33 @@ async def test_leaving_asks_first(server):
     await say(ana, "leave", "yes")
     assert ana.scene["page"] == "lobby"
     assert (await bo.next(status="over"))["seats"][0]["left"]
+
+
+async def test_a_host_runs_the_evening_from_the_menus(server):
+    ana, bo = await server.player("ana", scenes=True), await server.player("bo", scenes=True)
+    await say(ana, "guess", "seats 3", "invite Cy", "password Open Sesame", "endless on")
+    assert "Sesame" not in screen(ana)
+    await say(ana, "create")
+    code = ana.scene["page"].removeprefix("table/")
+    assert "kept for Cy" in screen(ana)
+
+    await say(bo, f"join {code}")
+    assert "Sesame" not in (await bo.refused("typed", text="Close Sesame"))[1]
+    await say(bo, "Open Sesame")
+    await ana.sync()
+    await say(ana, "remove cy", "start", "pause")
+    await bo.sync()
+    assert bo.scene["prompt"] == "Paused, until ana resumes." and not bo.scene.get("timers")
+    await say(ana, "resume")
+    assert [(t["name"], t.get("own")) for t in ana.scene["timers"]] == [("ana", True)]
+    await say(ana, "about")
+    assert "Hash of the secret" in screen(ana) and "The secret:" not in screen(ana)
+    await say(ana, "back", "resign", "yes", "rematch")
+    await bo.sync()
+    assert bo.scene["prompt"] == "Game over: you win! A rematch is waiting."
+    await say(bo, "r")
+    await ana.sync()
+    assert bo.scene["page"] == ana.scene["page"] != f"table/{code}"
+    await say(ana, "remove bo")
+    await bo.sync()
+    assert "ana removed you" in screen(bo)

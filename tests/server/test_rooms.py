@@ -39,7 +39,8 @@ async def test_people_sit_from_the_first_seat_and_bots_from_the_last(server):
     bo = await server.player("bo")
     assert (await bo.do("list"))["rooms"] == [
         {"room": code, "game": "guess", "status": "waiting", "host": "ana"}
-        | {"players": ["ana", "Random bot"], "free_seats": 2}
+        | {"players": ["ana", "Random bot"], "free_seats": 2, "locked": False}
+        | {"commitment": ana.update["fairness"]["commitment"]}
     ]
     assert (await bo.do("join", room=code))["seat"] == 1
     assert await bo.refused("start", room=code) == (

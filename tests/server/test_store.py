@@ -125,7 +125,7 @@ async def test_a_damaged_game_keeps_no_other_from_loading(tmp_path, caplog):
 
 async def test_idle_rooms_leave_memory_and_only_a_begun_game_returns(mock_clock, tmp_path):
     async with serving(tmp_path) as server:
-        playing, ana, bo = await server.table("ana", "bo")
+        playing, ana, bo = await server.table("ana", "bo", clock=False)
         waiting = (await ana.do("create", game="guess"))["room"]
         await ana.close(), await bo.close()
         owners = server.service.lobby._owners

@@ -1,0 +1,78 @@
+"""Names and their tokens. Tokens and claim codes are stored only as hashes."""
+
+import hashlib
+import secrets
+import sqlite3
+import time
+
+from cardd.protocol.text import name_key
+from cardd.server.store.database import Database
+from cardd.server.table import CODE_ALPHABET
+
+CLAIM_MINUTES = 15
+_CLAIM_LENGTH = 12
+
+
+class Players:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def name(self, token: str) -> str | None:
+        rows = await self._database.read(
+            "SELECT name FROM tokens JOIN players USING (name_key) WHERE hash = ?", _hash(token)
+        )
+        return rows[0][0] if rows else None
+
+    async def add(self, name: str, token: str) -> bool:
+        """False if the name or the token is taken."""
+
+        def insert(db: sqlite3.Connection) -> bool:
+            if db.execute("SELECT 1 FROM tokens WHERE hash = ?", (_hash(token),)).fetchone():
+                return False
+            key = name_key(name)
+            added = db.execute("INSERT OR IGNORE INTO players VALUES (?, ?)", (key, name)).rowcount
+            if added:
+                db.execute("INSERT INTO tokens VALUES (?, ?)", (_hash(token), key))
+            return added == 1
+
+        return await self._database.write(insert)
+
+    async def new_claim(self, name: str) -> str:
+        """A code for another device of theirs."""
+        code = await self._database.write(lambda db: write_claim(db, name, sole=False))
+        assert code
+        return code
+
+    async def claim(self, code: str, token: str) -> str | None:
+        """Spends a code to make the token that player's. None if the code is wrong or too old."""
+        hashed = _hash("".join(filter(str.isalnum, code.upper())))
+
+        def spend(db: sqlite3.Connection) -> bool:
+            query = "SELECT name_key, sole FROM claims WHERE hash = ? AND expires > ?"
+            for key, sole in db.execute(query, (hashed, time.time())).fetchall():
+                db.execute("DELETE FROM claims WHERE name_key = ?", (key,))
+                if sole:
+                    db.execute("DELETE FROM tokens WHERE name_key = ?", (key,))
+                db.execute("INSERT OR REPLACE INTO tokens VALUES (?, ?)", (_hash(token), key))
+                return True
+            return False
+
+        return await self.name(token) if await self._database.write(spend) else None
+
+
+def write_claim(db: sqlite3.Connection, name: str, sole: bool) -> str | None:
+    """A one-time code for a name, or None if there is no such player.
+
+    Spending a `sole` code voids the name's other tokens.
+    """
+    key = name_key(name)
+    if not db.execute("SELECT 1 FROM players WHERE name_key = ?", (key,)).fetchone():
+        return None
+    code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(_CLAIM_LENGTH))
+    row = (key, sole, _hash(code), time.time() + 60 * CLAIM_MINUTES)
+    db.execute("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)", row)
+    return "-".join(code[at : at + 4] for at in range(0, _CLAIM_LENGTH, 4))
+
+
+def _hash(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
