@@ -100,5 +100,8 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     def parse(self, stage: HoldemStage, entry: Picked | str) -> HoldemAction | None:
         return parse(stage.view, entry)
 
+    def is_verifiable(self, options: Options) -> bool:
+        return options.verifiable
+
     def default_action(self, sight: HoldemSight, chance: Chance) -> HoldemAction:
         return check_or_fold(sight)

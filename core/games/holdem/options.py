@@ -36,6 +36,9 @@ class Options(Record, frozen=True):
         int, Meta(description="Hands until the game ends; 0 is no limit.", ge=0, le=_MOST_HANDS)
     ] = 0
     rebuy: Annotated[bool, Meta(description="A player with no chips may take a new stack.")] = False
+    verifiable: Annotated[
+        bool, Meta(description="Deals can be checked afterwards, which shows folded hands too.")
+    ] = False
 
     def blinds_in(self, hand_number: int) -> tuple[int, int]:
         """The blinds of a hand, the first being number 1."""
