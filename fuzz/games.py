@@ -1,0 +1,115 @@
+"""What a client sends to a game: options, setups, actions, and typed or picked moves."""
+
+import contextlib
+from typing import Any
+
+import msgspec
+
+from cardd.core.game import Action, Draft, Picked
+from cardd.core.match import AnyGame, Match, Move
+from cardd.core.options import form_options, read_typed, show_value
+from cardd.protocol import frames
+from cardd.protocol.errors import RefusalError
+from cardd.protocol.scene import walk
+from cardd.server.catalog import Offer
+from fuzz.play import load_game, play_briefly, scene_after, usual_play
+from fuzz.targets import Target
+
+_TYPED = {
+    "backgammon": ("24/18 13/11", "bar/22*", "6/off(2)", "8/5/3", "roll", "double", "take", "undo"),
+    "holdem": ("raise to 60", "bet 1,000", "r 2.5k", "all in", "half pot", "call", "fold"),
+    "memory": ("a1", "flip b 2", "12"),
+    "pikcards": ("play 1 2", "play Red Pikmin in lane 2", "return 1", "ready", "pass", "keep"),
+    "triad": ("1 a1", "place 2 on b2", "3 5"),
+    "tricks": ("Ah", "play 10 of spades", "bid 2", "queen hearts", "♠K", "pass"),
+}
+
+
+class _Create(msgspec.Struct, tag="create"):
+    seats: int
+    options: dict[str, Any]
+    setup: dict[str, Any]
+
+
+class _Act(msgspec.Struct, tag="act"):
+    moment: int
+    action: dict[str, Any]
+
+
+def wire(name: str) -> Target:
+    game = load_game(name)
+    offer, moments = Offer(game), _moments(game)
+
+    def run(data: bytes) -> None:
+        try:
+            request = msgspec.convert(frames.unpack_from_client(data), _Create | _Act)
+        except (frames.BadFrameError, msgspec.ValidationError):
+            return
+        if isinstance(request, _Create):
+            sit_down(offer, request.seats, request.options, request.setup, moves=4)
+            return
+        match, _ = moments[request.moment % len(moments)]
+        with contextlib.suppress(RefusalError):
+            _, move = match.play(match.deciding[0], offer.codec.read_action(request.action))
+            offer.codec.decode_move(offer.codec.encode_move(move))
+
+    options, setup = (msgspec.to_builtins(kind()) for kind in (game.options_type, game.setup_type))
+    as_typed = {option: show_value(options[option]) for option in form_options(game.options_type)}
+    seeds: list[Any] = [_Create(game.default_seats, given, setup) for given in (options, as_typed)]
+    seeds += [
+        _Act(at, msgspec.to_builtins(game.legal(match.state, match.deciding[0])[-1]))
+        for at, (match, _) in enumerate(moments)
+    ]
+    hints = {key: set(field.choices) for key, field in form_options(game.options_type).items()}
+    hints["do"] = {kind.__struct_config__.tag for kind in game.action_types}
+    return Target(run, list(map(msgspec.msgpack.encode, seeds)), "msgpack", hints)
+
+
+def sit_down(offer: Offer, seats: int, options: Any, setup: Any, moves: int) -> None:
+    """What is not refused here must give a game that can be played."""
+    game = offer.game
+    try:
+        game.setup_choices(setup)
+        options = offer.read_options(read_typed(game.options_type, options), seats)
+        setup = offer.read_setup(options, read_typed(game.setup_type, setup))
+    except RefusalError:
+        return
+    game.shown_names(options, ["ana"] * seats)
+    play_briefly(game, options, [setup] * seats, moves)
+
+
+def typed(name: str) -> Target:
+    """The first byte chooses the moment. Each line is typed, or after `@` picks a widget."""
+    game = load_game(name)
+    moments = _moments(game)
+
+    def run(data: bytes) -> None:
+        match, move = moments[sum(data[:1]) % len(moments)]
+        seat, draft = match.deciding[0], None
+        for line in data[1:].decode(errors="replace").split("\n")[:8]:
+            entry: Picked | str = line
+            if line.startswith("@"):
+                picks = _picks(match, move, draft)
+                entry = Picked(picks[sum(map(ord, line[1:2])) % len(picks)], line[2:])
+            with contextlib.suppress(RefusalError):
+                meaning = game.parse(match.stage(seat, ["ana"] * match.seats, draft), entry)
+                if isinstance(meaning, Draft):
+                    draft = meaning.value
+                elif isinstance(meaning, Action):
+                    msgspec.msgpack.encode(match.play(seat, meaning)[1])
+                    return
+
+    lines = (*_TYPED[name], "@a\n@b60\n@c")
+    seeds = [bytes([at]) + line.encode() for at in range(0, len(moments), 5) for line in lines]
+    return Target(run, seeds)
+
+
+def _picks(match: Match, move: Move, draft: Any) -> list[str]:
+    body = scene_after(match, move, match.deciding[0], draft).body
+    return [widget.id for widget in walk(body) if widget.pick]
+
+
+def _moments(game: AnyGame) -> list[tuple[Match, Move]]:
+    options = {"cube": True} if game.name == "backgammon" else {}
+    steps = [step for seed in range(4) for step in usual_play(game, 60, seed, **options)]
+    return [(match, move) for match, move in steps if not match.over]

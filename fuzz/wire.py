@@ -1,0 +1,91 @@
+"""Frames in both directions, and users' text."""
+
+import contextlib
+import unicodedata
+
+import msgspec
+
+from cardd.client.errors import RefusedError
+from cardd.client.spoken import choice, describe
+from cardd.client.visit import _read as read_received_scene
+from cardd.protocol import frames, messages
+from cardd.protocol.cells import to_text
+from cardd.protocol.errors import RefusalError
+from cardd.protocol.scene import Button, Field, Pickable, Timer, pickables
+from cardd.protocol.text import clean, name_key, quote, shorten, width
+from fuzz.play import load_game, scene_after, usual_play
+from fuzz.targets import GAMES, Target
+
+_WINDOWS = ((80, 24), (80, 24), (140, 50), (40, 16), (1, 1))
+_encode = msgspec.msgpack.encode
+
+
+def requests() -> Target:
+    def answer(body: bytes) -> None:
+        with contextlib.suppress(frames.BadFrameError):
+            message = frames.unpack_from_client(body)
+            try:
+                frames.pack(messages.read_request(message))
+            except RefusalError as refusal:
+                asked = messages.request_id(message)
+                frames.pack(messages.Error(id=asked, code=refusal.code, message=refusal.message))
+
+    def run(data: bytes) -> None:
+        answer(data)
+        stream, cut = len(data).to_bytes(4, "big") + data + data, len(data) // 2
+        reader = frames.FrameReader(frames.MAX_CLIENT_FRAME)
+        with contextlib.suppress(frames.FrameTooLargeError):
+            for piece in (stream[:cut], stream[cut:]):
+                reader.feed(piece)
+                while (body := reader.next_body()) is not None:
+                    answer(body)
+
+    fields = {"id": 1, "protocol": 1, "turn": 1, "stamp": 1, "since": 0, "seats": 2}
+    fields |= dict.fromkeys(("name", "room", "game", "text", "page", "widget", "entropy"), "ana")
+    fields |= {"action": {"do": "fold"}, "clock": {"move": 5, "bank": 1.5}, "bots": ["easy"]}
+    seeds = [
+        _encode({"type": tag} | {name: fields.get(name) for name in kind.__struct_fields__})
+        for tag, kind in messages.REQUESTS.items()
+    ]
+    return Target(run, seeds, "msgpack")
+
+
+def scenes() -> Target:
+    def run(data: bytes) -> None:
+        try:
+            scene = read_received_scene(frames.unpack_from_server(data))
+        except (frames.BadFrameError, RefusedError):
+            return
+        _require_harmless(to_text(scene, *_WINDOWS[scene.stamp % len(_WINDOWS)]).replace("\n", ""))
+        describe(scene.body)
+        for widget in pickables(scene):
+            choice(widget)
+
+    menu = [
+        Button("Quit", id="quit", pick=Pickable("q")),
+        Field("Say", "hi", ["hi", "bye"], id="say", pick=Pickable("/")),
+    ]
+    extras = {"menu": menu, "timers": [Timer("ana", 5.0, 9.0)], "motions": (), "alert": "No."}
+    seeds = [
+        _encode(msgspec.structs.replace(scene_after(*step), stamp=at, scrolls=at == 2, **extras))
+        for name in GAMES
+        for at, step in enumerate(usual_play(load_game(name), 14)[::7])
+    ]
+    return Target(run, seeds, "msgpack")
+
+
+def text() -> Target:
+    def run(data: bytes) -> None:
+        given = data.decode(errors="surrogateescape")
+        cleaned, cells = clean(given), len(data) % 30
+        _require_harmless(cleaned + quote(given))
+        assert width(shorten(cleaned, cells)) <= cells, "shortened text is too wide"
+        name_key(cleaned).encode()
+
+    seeds = ("ana", "\x1b[2J\u202eana\r\n", "界e\u0301\u0301 \U0001f1e6\U0001f3fb\ufe0f\u200d한")
+    return Target(run, [seed.encode() for seed in seeds])
+
+
+def _require_harmless(shown: str) -> None:
+    kinds = set(map(unicodedata.category, set(shown)))
+    assert not kinds & {"Cc", "Cf", "Cs", "Zl", "Zp"}, "a terminal would obey this text"
