@@ -1,0 +1,129 @@
+"""One hand's events as PHH actions, in which nobody can act out of turn."""
+
+from collections.abc import Sequence
+
+from cardd.core.game import Event, RefusalError
+from cardd.core.games.holdem import events
+from cardd.core.games.holdem.hand import Hand
+from cardd.core.games.holdem.table import blind_positions
+
+
+class Transcript:
+    """A player who left folds at their next turn, or mucks if none comes.
+
+    `kept` are the stacks before the pots were paid. If `trimmed`, no bet goes past the most that
+    anyone lost, as is needed when a player left with a bet that nobody then had to answer.
+    `hand` follows the actions as a reader will. `RefusalError` means that they cannot be written.
+    """
+
+    def __init__(
+        self, start: events.HandStarted, rest: Sequence[Event], kept: Sequence[int], trimmed: bool
+    ) -> None:
+        self.trimmed = trimmed
+        self._positions = {seat: position for position, seat in enumerate(start.seats)}
+        self._gone: set[int] = set()
+        self._to_show: dict[int, str] = {}
+        self._done: set[int] = set()
+        self._board = 0
+
+        size, holes = len(start.seats), ["????"] * len(start.seats)
+        self.antes = [0 if start.big_blind_ante else start.ante] * size
+        for event in rest:
+            if isinstance(event, events.Dealt):
+                holes[self._positions[event.seat]] = "".join(event.cards)
+            elif isinstance(event, events.Posted) and event.kind == "ante" and start.big_blind_ante:
+                self.antes[self._positions[event.seat]] = event.amount
+        self.actions = [f"d dh p{number} {hole}" for number, hole in enumerate(holes, 1)]
+
+        # The most that anyone bet and did not get back, antes aside.
+        staked = zip(start.stacks, kept, self.antes, strict=True)
+        self._most = max(0, *(stack - left - ante for stack, left, ante in staked))
+        self._called = 0
+        self.blinds = [0] * size
+        small, big = blind_positions(size)
+        self.blinds[small], self.blinds[big] = start.blinds
+        if trimmed and self._most < start.blinds[1]:
+            self.blinds = [min(blind, self._most) for blind in self.blinds]
+            if size == 2 and self.blinds[small] == self.blinds[big]:
+                self.blinds[small] = 0  # Readers disagree on who opens after equal blinds.
+        self.hand = Hand.begin(
+            start.stacks, self.antes, self.blinds, start.blinds[1], start.big_blind_ante
+        )
+        for event in rest:
+            self._follow(event)
+        self._finish()
+
+    def _follow(self, event: Event) -> None:
+        match event:
+            case events.Folded():
+                self._gone.add(self._positions[event.seat])
+                while self.hand.actor in self._gone:
+                    self._pass()
+            case events.Checked() | events.Called():
+                if self._reach(self._positions[event.seat]):
+                    self._pass()
+            case events.Raised():
+                if self._reach(player := self._positions[event.seat]):
+                    self._raise(player, event.to)
+            case events.TurnedUp() | events.Showed():
+                self._to_show[self._positions[event.seat]] = "".join(event.cards)
+            case events.BoardDealt():
+                self._end_round()
+                self._deal(event.cards)
+
+    def _reach(self, player: int) -> bool:
+        """Says whether they have a turn, which a bet that was not written may have given them."""
+        while self.hand.actor in self._gone:
+            self._pass()
+        return self.hand.actor == player
+
+    def _pass(self) -> None:
+        """The actor folds if they have gone, and otherwise checks or calls."""
+        hand, player = self.hand, self.hand.actor
+        assert player is not None
+        if player in self._gone:
+            hand.fold(player)
+        elif hand.to_call(player):
+            hand.call(player)
+        else:
+            hand.check(player)
+        self.actions.append(f"p{player + 1} {'f' if player in self._gone else 'cc'}")
+
+    def _raise(self, player: int, to: int) -> None:
+        hand = self.hand
+        if self.trimmed:
+            to = min(to, self._most - self._called)
+        cover = max(hand.bets[other] + hand.stacks[other] for other in hand.live if other != player)
+        if min(to, cover) <= hand.price:
+            self._pass()  # PokerKit refuses a raise that no rival can cover. A call is the same.
+        else:
+            hand.raise_to(player, to)
+            self.actions.append(f"p{player + 1} cbr {to}")
+
+    def _end_round(self) -> None:
+        hand = self.hand
+        while hand.actor is not None:
+            self._pass()
+        self._called += hand.price
+        hand.close_round()
+        if len(hand.live) > 1 and (self._board == 5 or not hand.can_bet_on()):
+            for player in hand.live:
+                if player not in self._done and (player in self._to_show or player in self._gone):
+                    self._done.add(player)
+                    cards = "" if player in self._gone else f" {self._to_show[player]}"
+                    self.actions.append(f"p{player + 1} sm{cards}")
+
+    def _deal(self, cards: Sequence[str]) -> None:
+        if self._board == 5:
+            raise RefusalError("The board has its five cards already.")
+        self._board += len(cards)
+        self.actions.append(f"d db {''.join(cards)}")
+        if self.hand.can_bet_on():
+            self.hand.open_round()
+
+    def _finish(self) -> None:
+        self._end_round()
+        while self._gone.intersection(self.hand.live) - self._done:
+            # Their turn to fold comes only on a street that was never dealt.
+            self._deal(["??"] * (1 if self._board else 3))
+            self._end_round()

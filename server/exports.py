@@ -1,0 +1,92 @@
+"""A stored game as a file: made from its stored events, with only what its reader may know."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from cardd.core.game import EVERYONE, Action, Told
+from cardd.core.match import Move
+from cardd.core.record import Header, write_record
+from cardd.protocol.errors import RefusalError
+from cardd.protocol.text import quote
+from cardd.server.catalog import Offer
+from cardd.server.table import Table
+
+_RECORD = "jsonl"
+
+
+def formats(offer: Offer) -> list[str]:
+    """File extensions, the game's own first."""
+    return [*offer.game.formats, _RECORD]
+
+
+def export(
+    offer: Offer,
+    table: Table,
+    moves: list[bytes],
+    seat: int | None,
+    format: str,
+    *,
+    everything: bool = False,
+) -> str:
+    """The game for a seat or a spectator, or a `RefusalError`. `offer` has the table's material.
+
+    Once the game's secret is public, nothing is left to hide from anyone.
+    """
+    game, extension = offer.game, format.strip().lower().lstrip(".")
+    if extension not in formats(offer):
+        known = " or ".join(formats(offer))
+        raise RefusalError(f"{game.title} is exported as {known}, not {quote(format)}.")
+    if not moves:
+        raise RefusalError(f"Play has not begun in room {table.code}.")
+    try:
+        options = msgspec.convert(table.options, game.options_type)
+        known_moves = [offer.codec.decode_move(move) for move in moves]
+    except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+        raise RefusalError(f"Room {table.code} is damaged in the store: {error}.") from None
+    whole = everything or table.fairness.secret is not None
+    if not whole:
+        known_moves = list(_as_told(known_moves, seat))
+    if extension == _RECORD:
+        return write_record(_header(offer, table, seat, whole), known_moves, table.result)
+    events = [told.event for move in known_moves for told in move.told]
+    return game.formats[extension]([sitter.name for sitter in table.sitters], options, events)
+
+
+def _as_told(moves: list[Move], seat: int | None) -> Iterator[Move]:
+    """Of another's move only what it showed, and no trace of one that showed nothing."""
+    for move in moves:
+        told = [Told(each.event, EVERYONE) for each in move.told if each.reaches(seat)]
+        if move.seat == seat and isinstance(move.deed, Action):
+            yield Move(seat, move.deed, told)
+        elif told:
+            yield Move(None, None, told)
+
+
+def _header(offer: Offer, table: Table, seat: int | None, whole: bool) -> Header:
+    starters = [
+        sitter if whole or place == seat else None
+        for place, sitter in enumerate(table.sitters[: table.seats_at_start])
+    ]
+    return Header(
+        game=table.game,
+        rules_version=table.version,
+        room=table.code,
+        finished=table.result is not None,
+        seat=seat,
+        names=[sitter.name for sitter in table.sitters],
+        bots=[sitter.house for sitter in table.sitters],
+        options=table.options if whole else _open_options(offer, table),
+        setups=[sitter.setup if sitter else None for sitter in starters],
+        commitment=table.fairness.commitment,
+        entropies=[sitter.entropy if sitter else None for sitter in starters],
+        secret=table.secret.hex() if whole else None,
+        material=offer.material,
+    )
+
+
+def _open_options(offer: Offer, table: Table) -> dict[str, Any]:
+    """Without those that came from a player's file, such as a scenario, which can name hands."""
+    brought = {file.field for file in offer.game.local_files}
+    return {name: value for name, value in table.options.items() if name not in brought}
