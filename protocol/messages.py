@@ -18,6 +18,7 @@ RequestId = int | str | None
 Status = Literal["waiting", "playing", "paused", "over"]
 _Password = Annotated[str, Meta(max_length=MAX_PASSWORD)] | None
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
+_PageSize = Annotated[int, Meta(ge=1, le=100)]
 _Entropy = Annotated[str, Meta(max_length=128)] | int | None
 
 
@@ -50,6 +51,24 @@ class List(Request):
 
 class Pair(Request):
     """Asks for a code with which another device can claim one's name."""
+
+
+class History(Request, kw_only=True):
+    """One's finished games, the newest first, from the one after the room `before`."""
+
+    before: Annotated[str, Meta(max_length=64)] | None = None
+    limit: _PageSize = 20
+
+
+class Leaderboard(Request, kw_only=True):
+    game: str
+    limit: _PageSize = 20
+
+
+class Export(Request, kw_only=True):
+    room: str
+    format: str = "jsonl"
+    password: _Password = None
 
 
 class Clock(Struct, frozen=True):
@@ -200,6 +219,7 @@ REQUESTS: dict[str, type[Request]] = {
     for request in (
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
         *(Pair, Rematch, Pause, Resume, Remove, Invite, Lock, PlanAhead),
+        *(History, Leaderboard, Export),
         *(Resign, SitOut, SitIn, AddBot, Open, Bring, Pick, Typed),
     )
 }
@@ -328,6 +348,28 @@ class RoomInfo(Struct, frozen=True):
     commitment: str
 
 
+class PastGame(Struct, frozen=True):
+    """`finished` is in seconds since the epoch. `rank` and the rating after it are the asker's."""
+
+    room: str
+    game: str
+    finished: float
+    result: Result
+    seat: int
+    rank: int
+    rating: int | None
+    rating_change: int | None
+
+
+class Leader(Struct, frozen=True):
+    place: int
+    name: str
+    bot: bool
+    rating: int
+    games: int
+    wins: int
+
+
 class ServerMessage(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True):
     """From the server."""
 
@@ -371,6 +413,26 @@ class Claim(Answer, kw_only=True):
 
 class Rooms(Answer, kw_only=True):
     rooms: list[RoomInfo]
+
+
+class PastGames(Answer, tag="history", kw_only=True):
+    """`next` is the `before` that gives the next page, if there is one."""
+
+    games: list[PastGame]
+    next: str | None
+
+
+class Leaders(Answer, tag="leaderboard", kw_only=True):
+    game: str
+    leaders: list[Leader]
+    you: Leader | None
+
+
+class File(Answer, kw_only=True):
+    """Text to save under `name`. Without `id`, a page's export button was picked."""
+
+    name: str
+    text: str
 
 
 class Update(ServerMessage, kw_only=True):

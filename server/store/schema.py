@@ -46,6 +46,28 @@ MIGRATIONS = [
         hash BLOB PRIMARY KEY,
         content BLOB NOT NULL
     );
+    CREATE TABLE results (
+        code TEXT NOT NULL,
+        player TEXT NOT NULL,
+        finished REAL NOT NULL,
+        place INTEGER NOT NULL,
+        rating INTEGER,
+        rating_change INTEGER,
+        PRIMARY KEY (code, player)
+    ) WITHOUT ROWID;
+    CREATE INDEX results_by_player ON results (player, finished, code);
+    CREATE TABLE ratings (
+        game TEXT NOT NULL,
+        player TEXT NOT NULL,
+        house INTEGER NOT NULL,
+        mu REAL NOT NULL,
+        sigma REAL NOT NULL,
+        rating INTEGER NOT NULL,
+        games INTEGER NOT NULL,
+        wins INTEGER NOT NULL,
+        PRIMARY KEY (game, player, house)
+    ) WITHOUT ROWID;
+    CREATE INDEX ratings_by_rating ON ratings (game, rating DESC, player, house);
     CREATE TABLE snapshots (
         code TEXT PRIMARY KEY,
         record BLOB NOT NULL

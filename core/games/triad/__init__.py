@@ -75,6 +75,9 @@ class Triad(Game[Options, State, View, Place]):
     def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
         return disguised(state, seat, chance)
 
+    def is_rated(self, options: Options, setups: Sequence[Setup]) -> bool:
+        return all(setup.difficulty == "medium" for setup in setups)
+
     def scene(self, stage: Stage[View, Place]) -> Picture:
         return scene.picture(stage)
 
