@@ -45,7 +45,7 @@ def phh() -> Target:
 
 
 def mat() -> Target:
-    kinds = ({}, {"cube": True}, {"cube": True, "match": 3})
+    kinds: tuple[dict[str, Any], ...] = ({}, {"cube": True}, {"cube": True, "match": 3})
     seeds = [_export("backgammon", "mat", moves, kind) for kind in kinds for moves in (12, 400)]
     return Target(_replayer(".mat"), seeds)
 

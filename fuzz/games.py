@@ -61,7 +61,7 @@ def wire(name: str) -> Target:
         for at, (match, _) in enumerate(moments)
     ]
     hints = {key: set(field.choices) for key, field in form_options(game.options_type).items()}
-    hints["do"] = {kind.__struct_config__.tag for kind in game.action_types}
+    hints["do"] = {str(kind.__struct_config__.tag) for kind in game.action_types}
     return Target(run, list(map(msgspec.msgpack.encode, seeds)), "msgpack", hints)
 
 

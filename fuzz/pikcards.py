@@ -41,13 +41,13 @@ def sets() -> Target:
 
 
 def decks() -> Target:
-    offer = Offer(Pikcards())
+    offer = Offer(Pikcards().with_host_file("cards", _example("cards")))
     seeds = [_example("decks"), json.loads(offer.material)["decks"][:1]]
     return _target(lambda value: sit_down(offer, 2, {}, {"decks": value}, 4), "decks", seeds)
 
 
 def scenarios() -> Target:
-    offer = Offer(Pikcards())
+    offer = Offer(Pikcards().with_host_file("cards", _example("cards")))
     side = {"name": "ana", "hand": ["Red Pikmin"], "starting_hand_num": 3, "deck_index": 1}
     seeds = [_example("debug"), {"player": side, "cpu": side, "num_lanes": 2, "current_day": 2}]
     return _target(lambda value: sit_down(offer, 2, {"scenario": value}, {}, 4), "scenario", seeds)

@@ -40,7 +40,14 @@ def requests() -> Target:
                 while (body := reader.next_body()) is not None:
                     answer(body)
 
-    fields = {"id": 1, "protocol": 1, "turn": 1, "stamp": 1, "since": 0, "seats": 2}
+    fields: dict[str, object] = {
+        "id": 1,
+        "protocol": 1,
+        "turn": 1,
+        "stamp": 1,
+        "since": 0,
+        "seats": 2,
+    }
     fields |= dict.fromkeys(("name", "room", "game", "text", "page", "widget", "entropy"), "ana")
     fields |= {"action": {"do": "fold"}, "clock": {"move": 5, "bank": 1.5}, "bots": ["easy"]}
     seeds = [

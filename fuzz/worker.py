@@ -23,7 +23,8 @@ def main(name: str, corpus: str, findings: str, *flags: str) -> None:
         except Exception as error:
             _keep(Path(findings), data, error)
 
-    mutator = Mutator(target, atheris.Mutate)
+    # Until `Fuzz` replaces it, `atheris.Mutate` is a stand-in that exits.
+    mutator = Mutator(target, lambda data, most: atheris.Mutate(data, most))
     atheris.Setup([name, corpus, *flags], run, custom_mutator=mutator.mutate)
     atheris.Fuzz()
 
