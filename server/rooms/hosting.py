@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import MAX_ITEMS
-from cardd.protocol.text import quote, same_name
+from cardd.protocol.text import clean, quote, same_name
 from cardd.server.players import read_name
 from cardd.server.rooms import seating
 from cardd.server.rooms.room import Room
@@ -65,7 +65,7 @@ async def add_bot(room: Room, player: str, level: str | None) -> None:
 async def remove(room: Room, player: str, given: str) -> None:
     """A bot, a player, a spectator or an invitation. A person stays out until they are invited."""
     check_host(room, player, "remove anyone")
-    table, given = room.table, given.strip()
+    table, given = room.table, " ".join(clean(given).split())
     present = [
         *(s.name for s in table.sitters if not s.left),
         *(w.player for w in room.audience.watchers),
