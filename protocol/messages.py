@@ -178,7 +178,8 @@ class Input(Request, kw_only=True):
 
 
 class Open(Input, kw_only=True):
-    """Go to a page: `lobby`, `table/CODE`, `join/CODE`, `new/GAME` or `play/GAME`.
+    """Go to a page: `lobby`, `table/CODE`, `join/CODE`, `history`, `replay/CODE`,
+    `leaderboard/GAME`, `new/GAME` or `play/GAME`.
 
     The other fields fill in the form of the last two. An option may be given as a person types it.
     `play/GAME` keeps seats from the bots for so many `people`.

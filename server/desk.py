@@ -7,6 +7,7 @@ from cardd.server.connection import Connection
 from cardd.server.errands import Errands
 from cardd.server.lobby import Lobby
 from cardd.server.pages.screen import Screen
+from cardd.server.past import Past
 from cardd.server.rooms.room import Room
 from cardd.server.store.players import CLAIM_MINUTES
 from cardd.server.updates import UpdateFeed
@@ -49,11 +50,29 @@ class Desk:
         elif isinstance(request, messages.List):
             rooms = [lobby.describe(table, self.player) for table in await lobby.listing()]
             self._connection.send(Rooms(id=request.id, rooms=rooms))
+        elif isinstance(request, messages.History | messages.Leaderboard | messages.Export):
+            self._connection.send(await self._look_back(request))
         elif self.screen:
             return await self.screen.handle(request)
         else:
             raise RefusalError("That needs `scenes: true` in the hello.", Code.NOT_ALLOWED)
         return False
+
+    async def _look_back(
+        self, request: messages.History | messages.Leaderboard | messages.Export
+    ) -> messages.Answer:
+        results = self._lobby.store.results
+        if isinstance(request, messages.History):
+            before = request.before and request.before.strip().upper()
+            games, following = await results.history(self.player, before, request.limit)
+            return messages.PastGames(id=request.id, games=games, next=following)
+        if isinstance(request, messages.Leaderboard):
+            game = self._lobby.catalog[request.game].game.name
+            leaders = await results.leaders(game, request.limit)
+            own = await results.standing(game, self.player)
+            return messages.Leaders(id=request.id, game=game, leaders=leaders, you=own)
+        past = await Past.open(self.errands, request.room, request.password)
+        return await past.export(request.format, request.id)
 
     async def _ask_room(self, request: messages.RoomRequest) -> bool:
         def answer(room: Room) -> None:

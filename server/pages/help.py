@@ -26,6 +26,9 @@ _LOBBY = """
 Pick a game to make a table of it. Friends who connect to this server see your table here, and
 house bots can take any seats that are left. You can also join a table that has a free seat, or
 watch any table.
+
+History lists the games that you have finished, to replay or export. Leaderboard shows each game's
+ratings.
 """
 
 

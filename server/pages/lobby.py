@@ -4,7 +4,7 @@ from typing import Self
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Scene, Text
+from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Row, Scene, Text
 from cardd.protocol.text import shorten
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import QUIT, Navigator, Page, button
@@ -19,8 +19,12 @@ _MENU = (
     button("help", "Help", "?"),
     Field("Join", note="a table's code", id="join", pick=Pickable("j", "Sit down, by code.")),
     Field("Watch", note="a table's code", id="watch", pick=Pickable("w", "Watch, by code.")),
-    button("device", "Another device", "z", "Carry your name to a second device."),
     QUIT,
+)
+_PLACES = (
+    button("history", "History", "y", "Replay or export the games that you have finished."),
+    button("leaderboard", "Leaderboard", "r", "Each game's ratings."),
+    button("device", "Another device", "z", "Carry your name to a second device."),
 )
 
 
@@ -65,6 +69,8 @@ class LobbyPage(Page):
             Text(""),
             Text("New table", "strong"),
             Grid(games, 2),
+            Text(""),
+            Row(_PLACES),
         ]
         return Scene(
             page="lobby",

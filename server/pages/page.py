@@ -6,7 +6,7 @@ from typing import Protocol
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Bring, SeatRequest
+from cardd.protocol.messages import Bring, File, SeatRequest
 from cardd.protocol.scene import AnyWidget, Button, Field, Pickable, Scene, Tone, pickables
 from cardd.protocol.text import quote
 from cardd.server.catalog import Offer
@@ -24,6 +24,9 @@ class Navigator(Protocol):
 
     def show(self) -> None:
         """Sends the page's scene anew."""
+
+    def send_file(self, file: File) -> None:
+        """For their client to save."""
 
     def brought(self, offer: Offer) -> Bring:
         """What the player's files hold for that game."""

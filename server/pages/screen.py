@@ -6,6 +6,7 @@ from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import (
     Bring,
+    File,
     Input,
     Ok,
     Open,
@@ -22,9 +23,12 @@ from cardd.server.connection import Connection
 from cardd.server.errands import Errands
 from cardd.server.pages.door import DevicePage, PasswordPage
 from cardd.server.pages.forms import NewTablePage, SetupPage, asks_for_setup, play_at_once
+from cardd.server.pages.history import HistoryPage, LeaderboardPage
 from cardd.server.pages.lobby import LobbyPage
 from cardd.server.pages.page import Page
+from cardd.server.pages.replay import ReplayPage
 from cardd.server.pages.table import TablePage
+from cardd.server.past import Past
 from cardd.server.rooms.room import Room, Work
 
 
@@ -74,6 +78,9 @@ class Screen:
             self._connection.send(Ok(id=request.id))
         return moved
 
+    def send_file(self, file: File) -> None:
+        self._connection.send(file)
+
     def brought(self, offer: Offer) -> Bring:
         return self._brought.get(offer.game.name) or Bring(game=offer.game.name)
 
@@ -89,6 +96,12 @@ class Screen:
             case ["rematch", code, *_]:
                 join = await self.errands.rematch(Rematch(room=code))
                 await self.enter(join.room, join)
+            case ["history", *_]:
+                self._turn_to(await HistoryPage.load(self))
+            case ["leaderboard", *games]:
+                self._turn_to(await LeaderboardPage.load(self, games[0] if games else None))
+            case ["replay", code, *_]:
+                await self._replay(code)
             case ["device"]:
                 self._turn_to(
                     DevicePage(self, await self._lobby.store.players.new_claim(self.errands.player))
@@ -133,6 +146,18 @@ class Screen:
                 await self.follow(room)
 
         await self.enter(code, SeatRequest(watch=True), at_the_table)
+
+    async def _replay(self, code: str) -> None:
+        async def give(password: str | None) -> None:
+            past = await Past.open(self.errands, code, password)
+            self._turn_to(await ReplayPage.load(self, past))
+
+        try:
+            await give(None)
+        except RefusalError as refusal:
+            if refusal.code != Code.PASSWORD:
+                raise
+            self._turn_to(PasswordPage(self, f"replay/{clean(code)}", give))
 
     async def _obey(self, request: Request) -> bool:
         if isinstance(request, Open):

@@ -11,6 +11,7 @@ import msgspec
 
 from cardd.server.store.database import Database, open_database
 from cardd.server.store.players import Players
+from cardd.server.store.results import Results, write_results
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.players = Players(database)
+        self.results = Results(database)
 
     async def add_table(self, table: Table, create_key: str | None, material: bytes) -> bool:
         """False if the code was ever used, or the host has used the key."""
@@ -67,6 +69,8 @@ class Store:
                     (table.status, time.time(), _encode(table), code),
                 )
                 _write_members(db, table)
+                if table.result:
+                    write_results(db, table)
             for number, move in moves:
                 # A commit that reported a failure may have reached the disk all the same.
                 db.execute("INSERT OR REPLACE INTO moves VALUES (?, ?, ?)", (code, number, move))

@@ -1,0 +1,166 @@
+"""Two pages that look back: one's own finished games, and each game's leaderboard."""
+
+import time
+from typing import Self
+
+from cardd.core.game import Picked
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.messages import Leader, PastGame
+from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Row, Scene, Text, Tone
+from cardd.protocol.text import shorten
+from cardd.server.catalog import Offer
+from cardd.server.pages.page import BACK, Navigator, Page, button
+
+_ROW_KEYS = "abcdefghijklm"
+_GAME_KEYS = "123456789"
+_LEADERS_SHOWN = 50
+_TITLE_CELLS, _OTHERS_CELLS = 14, 16
+_AGES = ((365 * 86_400, "y"), (86_400, "d"), (3600, "h"), (60, "min"))
+
+_OLDER, _NEWER = button("older", "Older", "o"), button("newer", "Newer", "n")
+_REPLAY = Field(
+    "Replay", note="a table's code", id="code", pick=Pickable("r", "Any game, by code.")
+)
+
+
+class HistoryPage(Page):
+    def __init__(self, screen: Navigator) -> None:
+        super().__init__(screen)
+        self._games: list[PastGame] = []
+        self._trail: list[str] = []
+        self._next: str | None = None
+
+    @classmethod
+    async def load(cls, screen: Navigator) -> Self:
+        page = cls(screen)
+        await page._read([])
+        return page
+
+    async def _read(self, trail: list[str]) -> None:
+        """`trail` holds the last game of each newer page."""
+        self._games, self._next = await self.lobby.store.results.history(
+            self.player, trail[-1] if trail else None, len(_ROW_KEYS)
+        )
+        self._trail = trail
+
+    def draw(self) -> Scene:
+        cells = [
+            cell
+            for key, game in zip(_ROW_KEYS, self._games, strict=False)
+            for cell in self._row(key, game)
+        ]
+        return Scene(
+            page="history",
+            stamp=0,
+            title=f"History · {self.player}",
+            body=Grid(cells, 6) if cells else Text("You have not finished a game yet.", "quiet"),
+            prompt="Pick a game to replay or export it." if cells else "",
+            menu=[*[_OLDER] * bool(self._next), *[_NEWER] * bool(self._trail), _REPLAY, BACK],
+            scrolls=True,
+        )
+
+    def _row(self, key: str, game: PastGame) -> list[AnyWidget]:
+        catalog, players = self.lobby.catalog, game.result.players
+        title = catalog[game.game].game.title if game.game in catalog else game.game
+        others = ", ".join(name for seat, name in enumerate(players) if seat != game.seat)
+        outcome, tone = _outcome(game)
+        rating = "unrated" if game.rating is None else f"{game.rating} ({game.rating_change:+})"
+        hint = f"{title} with {others or 'nobody else'}. Score: {game.result.scores[game.seat]:,}."
+        return [
+            button(f"replay/{game.room}", game.room, key, hint),
+            Text(shorten(title, _TITLE_CELLS), wrap=False, words=title),
+            Text(shorten(others, _OTHERS_CELLS), wrap=False, words=others),
+            Text(outcome, tone, wrap=False),
+            Text(rating, "quiet", wrap=False),
+            Text(_age(game.finished), "quiet", wrap=False),
+        ]
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        if picked.widget == _OLDER.id and self._next:
+            await self._read([*self._trail, self._next])
+        elif picked.widget == _NEWER.id:
+            await self._read(self._trail[:-1])
+        elif picked.widget == _REPLAY.id:
+            if not picked.text.strip():
+                raise RefusalError("Give the table's code: replay KQ7F.", Code.UNREADABLE)
+            await self.screen.open(f"replay/{picked.text}")
+        else:
+            await self.screen.open("lobby" if picked.widget == BACK.id else picked.widget)
+        return False
+
+
+def _outcome(game: PastGame) -> tuple[str, Tone]:
+    ranks = game.result.ranks
+    if len(ranks) == 1:
+        return "solo", "normal"
+    if game.rank == 1:
+        return ("draw", "normal") if max(ranks) == 1 else ("won", "good")
+    return ("lost", "bad") if len(ranks) == 2 else (f"{game.rank} of {len(ranks)}", "normal")
+
+
+def _age(finished: float) -> str:
+    """Not a date, since the reader's time zone is unknown."""
+    seconds = time.time() - finished
+    return next((f"{seconds // n:.0f} {unit} ago" for n, unit in _AGES if seconds >= n), "just now")
+
+
+class LeaderboardPage(Page):
+    def __init__(self, screen: Navigator, offer: Offer, leaders: list[Leader]) -> None:
+        super().__init__(screen)
+        self._game, self._leaders = offer.game, leaders
+
+    @classmethod
+    async def load(cls, screen: Navigator, game: str | None) -> Self:
+        """Without a game, that of the player's latest, or else the first."""
+        player, catalog = screen.errands.player, screen.errands.lobby.catalog
+        results = screen.errands.lobby.store.results
+        if not game:
+            latest, _ = await results.history(player, None, 1)
+            known = [past.game for past in latest if past.game in catalog]
+            game = known[0] if known else next(iter(catalog)).game.name
+        offer = catalog[game]
+        leaders = await results.leaders(offer.game.name, _LEADERS_SHOWN)
+        own = await results.standing(offer.game.name, player)
+        if own and all(leader.bot or leader.name != player for leader in leaders):
+            leaders.append(own)
+        return cls(screen, offer, leaders)
+
+    def draw(self) -> Scene:
+        games = [
+            button(f"leaderboard/{offer.game.name}", offer.game.title, _GAME_KEYS[at : at + 1])
+            for at, offer in enumerate(self.lobby.catalog)
+        ]
+        for game in games:
+            game.mark = "chosen" if game.id == f"leaderboard/{self._game.name}" else None
+        cells = [
+            Text(word, "quiet", wrap=False) for word in ("#", "Player", "Rating", "Games", "Won")
+        ]
+        prompt = "You have no rating in this game yet."
+        for leader in self._leaders:
+            own = leader.name == self.player and not leader.bot
+            name = f"{leader.name} (house)" if leader.bot else leader.name
+            values = (leader.place, name, leader.rating, leader.games, leader.wins)
+            cells += [Text(str(value), "strong" if own else "normal", False) for value in values]
+            if own:
+                prompt = f"You are number {leader.place:,}, rated {leader.rating}."
+        board = Grid(cells, 5) if self._leaders else Text("No rated game has ended yet.", "quiet")
+        rows = [Row(games[at : at + 3]) for at in range(0, len(games), 3)]
+        return Scene(
+            page=f"leaderboard/{self._game.name}",
+            stamp=0,
+            title=f"Leaderboard · {self._game.title}",
+            body=Column([*rows, Text(""), board]),
+            prompt=prompt,
+            menu=[BACK],
+            scrolls=True,
+        )
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        await self.screen.open("lobby" if picked.widget == BACK.id else picked.widget)
+        return False
+
+    async def typed(self, text: str) -> bool:
+        """A game's short name is enough."""
+        if text.strip().lower() in self.lobby.catalog:
+            return await self.pick(Picked(f"leaderboard/{text.strip()}"), 0)
+        return await super().typed(text)

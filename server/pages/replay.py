@@ -1,0 +1,185 @@
+"""The replay viewer: a finished game, step by step, as one person was allowed to see it."""
+
+from bisect import bisect_left, bisect_right
+from copy import deepcopy
+from typing import Self
+
+from msgspec.structs import replace
+
+from cardd.core.game import Picked
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.scene import AnyWidget, Column, Field, Motion, Pickable, Scene, Text, walk
+from cardd.server import exports
+from cardd.server.pages import table_news
+from cardd.server.pages.board import Board
+from cardd.server.pages.help import help_scene
+from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget
+from cardd.server.pages.table_log import LINES_KEPT, TableLog
+from cardd.server.past import Past
+from cardd.server.playback import Playback
+from cardd.server.rooms.audience import News
+from cardd.server.rooms.clocks import Clocks
+
+_MOVES = (button("next", "Next", "n"), button("prev", "Prev", "p"))
+_DEALS = (button("next_deal", "Next deal", "]"), button("prev_deal", "Prev deal", "["))
+_ENDS = (button("start", "Start", "s"), button("end", "End", "e"))
+_MENU = button("menu", "Menu", "esc")
+_RETURN = button("return", "Return to the replay", "enter")
+_GO = Field("Go to", note="a step's number", id="go", pick=Pickable("g"))
+_PLACES = (
+    button("rules", "Rules", "?"),
+    button("history", "History", "y"),
+    button("lobby", "Lobby", "l"),
+)
+_EXPORT_KEYS = "123456789"
+_NO_PICTURE = "The rules have changed since this game. From here on there is only its log."
+
+
+class ReplayPage(Page):
+    _log: TableLog
+
+    def __init__(self, screen: Navigator, past: Past, playback: Playback) -> None:
+        super().__init__(screen)
+        self._past, self._playback, self._game = past, playback, past.offer.game
+        self._step = 0
+        self._board: Board | None = None
+        self._overlay = self._sent = ""
+
+    @classmethod
+    async def load(cls, screen: Navigator, past: Past) -> Self:
+        page = cls(screen, past, await Playback.load(past))
+        await page._go_to(0)
+        return page
+
+    async def _go_to(self, step: int) -> None:
+        """One step forward is seen as it happened. Any other way, the picture is just there."""
+        table, seat = self._past.table, self._past.seat
+        match = await self._playback.match(step)
+        board = self._board if match and step == self._step + 1 else None
+        *earlier, events = await self._playback.events(step, 1 if board else LINES_KEPT)
+        names = table.shown_names(self._game)
+        if board is None:
+            self._log = TableLog(self._game)
+            for event in (event for told in earlier for event in told):
+                self._log.add_event(event, names, seat)
+            self._log.fresh = 0
+        self._step, self._board = step, board
+        if match:
+            # Someone who sat down later sees the start as a spectator.
+            viewer = seat if seat is not None and seat < match.seats else None
+            news = News(table, replace(match, deciding=()), (), viewer, events, {}, Clocks())
+            self._board = board or Board(self._game, self._log, news)
+            self._board.hear(news)
+            if board is None:
+                self._board.skip_motions()
+        else:
+            for event in events:
+                self._log.add_event(event, names, seat)
+        if table.result and step == self._playback.steps - 1:
+            self._log.add(table_news.standings(table.result))
+
+    def draw(self) -> Scene:
+        table = self._past.table
+        address = f"replay/{table.code}"
+        watching = " · as a spectator" if self._past.seat is None else ""
+        title = f"{self._game.title} · replay of {table.code}{watching}"
+        if self._overlay == "rules":
+            return help_scene(f"{address}/rules", self._game, table.options)
+        if self._overlay:
+            return Scene(
+                page=f"{address}/menu",
+                stamp=0,
+                title=title,
+                body=Column([_RETURN, *self._choices()], "start"),
+                prompt=self._sent,
+                menu=[BACK],
+                scrolls=True,
+            )
+        log, motions = self._log.widget(), list[Motion]()
+        body: AnyWidget = Text(_NO_PICTURE, "notice")
+        if self._board:
+            picture, motions = self._board.draw(log)
+            body = _without_picks(picture.body)
+        deals = _DEALS if len(self._playback.deals) > 1 else ()
+        return Scene(
+            page=address,
+            stamp=0,
+            title=title,
+            body=body,
+            log=log,
+            prompt=self._sent or self._whereabouts(),
+            menu=[*_MOVES, *deals, *_ENDS, _MENU],
+            motions=motions,
+        )
+
+    def _choices(self) -> list[AnyWidget]:
+        formats = [
+            button(f"export/{name}", f"Export {name}", _EXPORT_KEYS[place : place + 1])
+            for place, name in enumerate(exports.formats(self._past.offer))
+        ]
+        return [_GO, *formats, *_PLACES]
+
+    def _whereabouts(self) -> str:
+        steps, deals, result = self._playback.steps, self._playback.deals, self._past.table.result
+        where = f"Step {self._step + 1:,} of {steps:,}"
+        if len(deals) > 1:
+            where += f", deal {bisect_right(deals, self._step):,} of {len(deals):,}"
+        if result and self._step == steps - 1:
+            return f"{where}. {table_news.verdict(result, self._past.seat)}"
+        return f"{where}. To export, open the menu."
+
+    async def typed(self, text: str) -> bool:
+        """The menu's choices can be typed without opening it, and a number is a step."""
+        if not self._overlay:
+            if text.strip().isdecimal():
+                return await self.pick(Picked(_GO.id, text), 0)
+            if picked := find_widget(text, self._choices()):
+                return await self.pick(picked, 0)
+        return await super().typed(text)
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        self._sent = ""
+        match picked.widget.split("/"):
+            case ["menu" | "rules" as overlay]:
+                self._overlay = overlay
+            case ["back" | "return"]:
+                self._overlay = ""
+            case ["history" | "lobby" as address]:
+                await self.screen.open(address)
+            case ["export", extension]:
+                file = await self._past.export(extension)
+                self.screen.send_file(file)
+                self._overlay, self._sent = "", f"Exported as {file.name}."
+            case _:
+                await self._go_to(self._target(picked))
+                self._overlay = ""
+        return False
+
+    def _target(self, picked: Picked) -> int:
+        step, last, deals = self._step, self._playback.steps - 1, self._playback.deals
+        if picked.widget == _GO.id:
+            number = picked.text.strip().replace(",", "")
+            if not (number.isdecimal() and len(number) < 12 and 1 <= int(number) <= last + 1):
+                raise RefusalError(f"Give a step from 1 to {last + 1:,}.", Code.UNREADABLE)
+            return int(number) - 1
+        following = bisect_right(deals, step)
+        target = {
+            "next": min(step + 1, last),
+            "prev": max(step - 1, 0),
+            "next_deal": deals[following] if following < len(deals) else last,
+            "prev_deal": deals[max(bisect_left(deals, step) - 1, 0)],
+            "start": 0,
+            "end": last,
+        }[picked.widget]
+        if target == step and picked.widget not in ("start", "end"):
+            edge = "end" if picked.widget.startswith("next") else "start"
+            raise RefusalError(f"This is the {edge} of the game.", Code.NOT_ALLOWED)
+        return target
+
+
+def _without_picks(body: AnyWidget) -> AnyWidget:
+    """A copy, since a game may use one widget in many pictures."""
+    body = deepcopy(body)
+    for widget in walk(body):
+        widget.pick = None
+    return body

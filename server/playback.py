@@ -1,0 +1,132 @@
+"""A finished game as steps to go through: the moves that told one seat something."""
+
+import logging
+from array import array
+from collections import deque
+from collections.abc import Callable
+from typing import Self
+
+import msgspec
+import trio
+
+from cardd.core.game import Event
+from cardd.core.match import Match
+from cardd.protocol.errors import Code, RefusalError
+from cardd.server.past import THREADS, Past
+from cardd.server.rooms.journal import ReplayError, start_match
+
+log = logging.getLogger(__name__)
+
+MAX_BOOKMARKS = 64
+_MOVES_IN_ONE_READ = 500
+_LEAST_BETWEEN_BOOKMARKS = 25
+
+
+class Playback:
+    """Moves stay in the store. Kept here are their numbers, and a few states to replay from."""
+
+    def __init__(self, past: Past) -> None:
+        self._past, self._codec = past, past.offer.codec
+        self._moves = 0
+        self._steps = array("I")
+        self.deals = array("I")
+        """The steps at which a deal begins."""
+        self._bookmarks: dict[int, Match] = {}
+        self._latest: Match | None = None
+        self._faithful = 0
+        """How many moves are not known to give other events under today's rules."""
+
+    @classmethod
+    async def load(cls, past: Past) -> Self:
+        playback = cls(past)
+        await playback._read(0, None, playback._index)
+        if not playback._steps:
+            raise playback._unreadable("it has no moves")
+        playback._faithful = playback._moves
+        return playback
+
+    @property
+    def steps(self) -> int:
+        return len(self._steps)
+
+    async def events(self, step: int, count: int) -> list[list[Event]]:
+        """Those of the last `count` steps up to this one, as they were stored."""
+        found: deque[list[Event]] = deque(maxlen=count)
+
+        def take(number: int, record: bytes) -> None:
+            if (events := self._told(record)) or number == 0:
+                found.append(events)
+
+        await self._read(self._steps[max(0, step + 1 - count)], self._steps[step] + 1, take)
+        return list(found)
+
+    async def match(self, step: int) -> Match | None:
+        """The game after a step, or None if today's rules do not lead there."""
+        stop = self._moves if step == self.steps - 1 else self._steps[step] + 1
+        if stop <= self._faithful:
+            known = [*self._bookmarks.values(), *filter(None, [self._latest])]
+            earlier = [match for match in known if match.tally.moves <= stop]
+            self._latest = max(earlier, key=lambda match: match.tally.moves, default=None)
+            await self._read(self._latest.tally.moves if self._latest else 0, stop, self._play)
+        return self._latest if stop <= self._faithful else None
+
+    def _index(self, number: int, record: bytes) -> None:
+        events = self._told(record)
+        if number == 0 or any(event.opens_deal for event in events):
+            self.deals.append(len(self._steps))
+        if number == 0 or events:
+            self._steps.append(number)
+        self._moves = number + 1
+
+    def _told(self, record: bytes) -> list[Event]:
+        told = self._codec.decode_move(record).told
+        return [item.event for item in told if item.reaches(self._past.seat)]
+
+    def _play(self, number: int, record: bytes) -> None:
+        if number >= self._faithful:
+            return
+        codec, stored = self._codec, self._codec.decode_move(record)
+        try:
+            if self._latest is None or stored.seat is None or stored.deed is None:
+                match, move = start_match(self._past.offer, self._past.table)
+            else:
+                match, move = self._latest.play(stored.seat, stored.deed)
+            if codec.decode_move(codec.encode_move(move)) != stored:
+                raise ReplayError("it gives other events")
+        except Exception as error:
+            # Rules that have changed may fail in any way on an old game.
+            log.info(
+                "Room %s has no picture from move %d: %r", self._past.table.code, number, error
+            )
+            self._faithful = number
+            return
+        self._latest = match
+        if number % max(_LEAST_BETWEEN_BOOKMARKS, self._moves // MAX_BOOKMARKS + 1) == 0:
+            self._bookmarks[number] = match
+
+    async def _read(self, start: int, stop: int | None, take: Callable[[int, bytes], None]) -> None:
+        """Gives each stored move to `take`, in a thread."""
+
+        def take_all(first: int, records: list[bytes]) -> None:
+            for number, record in enumerate(records, first):
+                take(number, record)
+
+        while stop is None or start < stop:
+            end = start + _MOVES_IN_ONE_READ
+            records = await self._past.store.moves(
+                self._past.table.code, start, min(end, stop or end)
+            )
+            if not records:
+                return
+            try:
+                await trio.to_thread.run_sync(take_all, start, records, limiter=THREADS)
+            except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+                raise self._unreadable(error) from None
+            start = end
+
+    def _unreadable(self, cause: object) -> RefusalError:
+        code = self._past.table.code
+        log.error("Room %s cannot be replayed: %s", code, cause)
+        return RefusalError(
+            f"The record of table {code} cannot be read. The host's log has the cause.", Code.FAULT
+        )

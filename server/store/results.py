@@ -1,0 +1,113 @@
+"""How games ended: each player's history, and the ratings."""
+
+import logging
+import sqlite3
+import time
+
+import msgspec
+
+from cardd.protocol.messages import Leader, PastGame
+from cardd.server import ratings
+from cardd.server.ratings import Entrant, Skill
+from cardd.server.store.database import Database
+from cardd.server.table import Table
+
+log = logging.getLogger(__name__)
+
+_decode_table = msgspec.msgpack.Decoder(Table).decode
+
+
+class Results:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def history(
+        self, player: str, before: str | None, limit: int
+    ) -> tuple[list[PastGame], str | None]:
+        """A page of their games, the newest first, and the `before` of the next page."""
+        older, values = "", [player]
+        if before:
+            older = (
+                "AND (finished, code) <"
+                " (SELECT finished, code FROM results WHERE code = ? AND player = ?)"
+            )
+            values += [before, player]
+        rows = await self._database.read(
+            "SELECT code, record, finished, place, rating, rating_change"
+            f" FROM results JOIN tables USING (code) WHERE player = ? {older}"
+            " ORDER BY finished DESC, code DESC LIMIT ?",
+            *(*values, limit + 1),
+        )
+        games = []
+        for code, record, finished, *outcome in rows[:limit]:
+            try:
+                table = _decode_table(record)
+            except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+                log.error("Room %s is damaged in the store: %s", code, error)
+                continue
+            if table.result and (seat := table.seat_of(player)) is not None:
+                games.append(PastGame(code, table.game, finished, table.result, seat, *outcome))
+        return games, rows[limit - 1][0] if len(rows) > limit else None
+
+    async def leaders(self, game: str, limit: int) -> list[Leader]:
+        """The best first. Equal ratings share a place."""
+        rows = await self._database.read(
+            "SELECT player, house, rating, games, wins FROM ratings WHERE game = ?"
+            " ORDER BY rating DESC, player, house LIMIT ?",
+            *(game, limit),
+        )
+        places: dict[int, int] = {}
+        return [
+            Leader(places.setdefault(rating, place), name, bool(house), rating, games, wins)
+            for place, (name, house, rating, games, wins) in enumerate(rows, 1)
+        ]
+
+    async def standing(self, game: str, player: str) -> Leader | None:
+        rows = await self._database.read(
+            "SELECT (SELECT COUNT(*) FROM ratings WHERE game = own.game AND rating > own.rating),"
+            " rating, games, wins FROM ratings AS own WHERE game = ? AND player = ? AND house = 0",
+            *(game, player),
+        )
+        return Leader(rows[0][0] + 1, player, False, *rows[0][1:]) if rows else None
+
+
+def write_results(db: sqlite3.Connection, table: Table) -> None:
+    """Counts a finished game, unless it has been: its table is stored again for a rematch."""
+    if db.execute("SELECT 1 FROM results WHERE code = ?", (table.code,)).fetchone():
+        return
+    ranks, now = ratings.final_ranks(table), time.time()
+    changes = _rate(db, table, ratings.entrants(table, ranks))
+    # The house bots share a row with no name, so that a game of theirs alone is marked too.
+    rows = {
+        "" if sitter.house else sitter.name: rank
+        for sitter, rank in zip(table.sitters, ranks, strict=True)
+    }
+    for player, rank in rows.items():
+        db.execute(
+            "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)",
+            (table.code, player, now, rank, *changes.get(Entrant(player, False), (None, None))),
+        )
+
+
+def _rate(
+    db: sqlite3.Connection, table: Table, ranks: dict[Entrant, float]
+) -> dict[Entrant, tuple[int, int]]:
+    """Each one's new rating, and by how much it changed."""
+    if not table.rated or len(ranks) < 2:
+        return {}
+    query = "SELECT mu, sigma FROM ratings WHERE game = ? AND player = ? AND house = ?"
+    keys = [(table.game, entrant.name, int(entrant.house)) for entrant in ranks]
+    before = [Skill(*db.execute(query, key).fetchone() or ()) for key in keys]
+    after = ratings.rate(before, list(ranks.values()))
+    best, worst = min(ranks.values()), max(ranks.values())
+    changes = {}
+    for (entrant, rank), key, old, new in zip(ranks.items(), keys, before, after, strict=True):
+        db.execute(
+            "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, 1, ?)"
+            " ON CONFLICT (game, player, house) DO UPDATE SET"
+            " mu = excluded.mu, sigma = excluded.sigma, rating = excluded.rating,"
+            " games = ratings.games + 1, wins = ratings.wins + excluded.wins",
+            (*key, *new, new.rating, int(best == rank < worst)),
+        )
+        changes[entrant] = (new.rating, new.rating - old.rating)
+    return changes
