@@ -75,7 +75,8 @@ _TOO_DEEP = f"The frame nests deeper than the limit of {MAX_NESTING}."
 
 def _unpack(body: bytes, **limits: int) -> dict[str, Any]:
     try:
-        message = msgpack.unpackb(body, **limits)
+        # A timestamp is read as a number, since msgpack's own type for it cannot be stored.
+        message = msgpack.unpackb(body, timestamp=1, **limits)
     except msgpack.StackError:
         raise BadFrameError(_TOO_DEEP) from None
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:

@@ -1,0 +1,15 @@
+"""What `python -m fuzz` has found, each with the outcome that is right."""
+
+import msgpack
+import pytest
+
+from cardd.core.games.holdem import Holdem
+from cardd.protocol.errors import RefusalError
+from cardd.protocol.frames import unpack_from_client
+from cardd.server.catalog import Offer
+
+
+def test_a_timestamp_among_the_options_is_refused_as_a_wrong_value():
+    body = msgpack.packb({"type": "create", "options": {"hands": msgpack.Timestamp(2**40)}})
+    with pytest.raises(RefusalError, match=r"Bad option.*hands"):
+        Offer(Holdem()).read_options(unpack_from_client(body)["options"], 2)
