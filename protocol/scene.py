@@ -128,7 +128,6 @@ class Banner(Widget):
 
     name: str
     note: str = ""
-    secret: bool = False
     stats: Sequence[Stat] = ()
     active: bool = False
 
