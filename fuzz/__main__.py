@@ -13,7 +13,6 @@ from fuzz.targets import TARGETS
 
 _HANG_SECONDS = 20
 _MOST_MEGABYTES = 1024
-_MOST_BYTES = 32 * 1024
 
 
 @click.command()
@@ -43,7 +42,6 @@ def _fuzz(name: str, seconds: int, folder: Path) -> bool:
         "timeout": _HANG_SECONDS,
         "report_slow_units": _HANG_SECONDS,
         "rss_limit_mb": _MOST_MEGABYTES,
-        "max_len": _MOST_BYTES,
         "artifact_prefix": f"{findings}{os.sep}",
         "print_final_stats": 1,
     }

@@ -16,6 +16,7 @@ class Target(NamedTuple):
     seeds: Sequence[bytes]
     form: Literal["text", "msgpack", "json", "jsonl"] = "text"
     hints: Any = None
+    most_bytes: int = 12_000
 
 
 def _make(module: str, function: str, *arguments: str) -> Target:

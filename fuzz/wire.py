@@ -2,8 +2,10 @@
 
 import contextlib
 import unicodedata
+from typing import Any, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from cardd.client.errors import RefusedError
 from cardd.client.spoken import choice, describe
@@ -11,7 +13,7 @@ from cardd.client.visit import _read as read_received_scene
 from cardd.protocol import frames, messages
 from cardd.protocol.cells import to_text
 from cardd.protocol.errors import RefusalError
-from cardd.protocol.scene import Button, Field, Pickable, Timer, pickables
+from cardd.protocol.scene import Button, Field, Mark, Pickable, Scene, Timer, pickables, walk
 from cardd.protocol.text import clean, name_key, quote, shorten, width
 from fuzz.play import load_game, scene_after, usual_play
 from fuzz.targets import GAMES, Target
@@ -72,13 +74,14 @@ def scenes() -> Target:
         Button("Quit", id="quit", pick=Pickable("q")),
         Field("Say", "hi", ["hi", "bye"], id="say", pick=Pickable("/")),
     ]
-    extras = {"menu": menu, "timers": [Timer("ana", 5.0, 9.0)], "motions": (), "alert": "No."}
-    seeds = [
-        _encode(msgspec.structs.replace(scene_after(*step), stamp=at, scrolls=at == 2, **extras))
-        for name in GAMES
-        for at, step in enumerate(usual_play(load_game(name), 14)[::7])
-    ]
-    return Target(run, seeds, "msgpack")
+    extras: dict[str, Any] = {"menu": menu, "timers": [Timer("ana", 5.0, 9.0)], "alert": "No."}
+    tables = [scene_after(*step) for name in GAMES for step in usual_play(load_game(name), 14)[::7]]
+    seeds = [replace(table, stamp=at, **extras) for at, table in enumerate(tables)]
+    # A scene of one widget runs far faster than a table, and its mutations all hit that widget.
+    kinds = {type(widget): widget for table in tables for widget in walk(table.body)}
+    seeds += [Scene(page="", stamp=0, title="", body=body) for body in (*kinds.values(), *menu)]
+    hints = {"scrolls": True, "mark": set(get_args(Mark)), "columns": 2}
+    return Target(run, list(map(_encode, seeds)), "msgpack", hints)
 
 
 def text() -> Target:
@@ -90,7 +93,7 @@ def text() -> Target:
         name_key(cleaned).encode()
 
     seeds = ("ana", "\x1b[2J\u202eana\r\n", "界e\u0301\u0301 \U0001f1e6\U0001f3fb\ufe0f\u200d한")
-    return Target(run, [seed.encode() for seed in seeds])
+    return Target(run, [seed.encode() for seed in seeds], most_bytes=100)
 
 
 def _require_harmless(shown: str) -> None:

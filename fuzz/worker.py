@@ -25,7 +25,9 @@ def main(name: str, corpus: str, findings: str, *flags: str) -> None:
 
     # Until `Fuzz` replaces it, `atheris.Mutate` is a stand-in that exits.
     mutator = Mutator(target, lambda data, most: atheris.Mutate(data, most))
-    atheris.Setup([name, corpus, *flags], run, custom_mutator=mutator.mutate)
+    atheris.Setup(
+        [name, corpus, f"-max_len={target.most_bytes}", *flags], run, custom_mutator=mutator.mutate
+    )
     atheris.Fuzz()
 
 
