@@ -76,7 +76,10 @@ def scenes() -> Target:
     ]
     extras: dict[str, Any] = {"menu": menu, "timers": [Timer("ana", 5.0, 9.0)], "alert": "No."}
     tables = [scene_after(*step) for name in GAMES for step in usual_play(load_game(name), 14)[::7]]
-    seeds = [replace(table, stamp=at, **extras) for at, table in enumerate(tables)]
+    seeds = [
+        replace(table, stamp=at, motions=table.motions[:1], **extras)
+        for at, table in enumerate(tables)
+    ]
     # A scene of one widget runs far faster than a table, and its mutations all hit that widget.
     kinds = {type(widget): widget for table in tables for widget in walk(table.body)}
     seeds += [Scene(page="", stamp=0, title="", body=body) for body in (*kinds.values(), *menu)]
