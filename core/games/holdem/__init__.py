@@ -10,6 +10,7 @@ from cardd.core.game import (
     Game,
     Picked,
     Picture,
+    Plan,
     Range,
     RefusalError,
     RoomRequest,
@@ -24,6 +25,8 @@ from cardd.core.games.holdem.entry import parse
 from cardd.core.games.holdem.events import HoldemEvent
 from cardd.core.games.holdem.narration import narrate
 from cardd.core.games.holdem.options import Options
+from cardd.core.games.holdem.phh_writer import write_phhs
+from cardd.core.games.holdem.plans import plans
 from cardd.core.games.holdem.scene import HoldemStage, picture
 from cardd.core.games.holdem.table import Phase, Table
 from cardd.core.games.holdem.view import View, disguise, view_of
@@ -49,6 +52,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     room_requests = frozenset({"join", "leave", "sit_out", "sit_in", "end"})
     bots = MappingProxyType({"easy": easy, "medium": medium, "hard": hard})
     quick_bots = frozenset({"easy"})
+    formats = MappingProxyType({"phhs": write_phhs})
 
     def check_options(self, options: Options, seats: int) -> None:
         small, big = options.blinds
@@ -93,6 +97,9 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
 
     def motions(self, stage: HoldemStage, index: int) -> Sequence[Motion]:
         return motions.motions(stage, index)
+
+    def plans(self, view: View) -> Sequence[Plan]:
+        return plans(view)
 
     def narrate(self, event: HoldemEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
         return narrate(event, names, seat)

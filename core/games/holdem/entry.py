@@ -16,6 +16,7 @@ _PLAIN: dict[str, HoldemAction] = {
     "rebuy": REBUY,
 }
 _ALL_IN = re.compile(r"all[ _-]?in")
+_POT = re.compile(r"(?:(half|1/2)(?:[ _-]?pot)?|pot)")
 _CALL = re.compile(r"call ([0-9,]+)")
 _RAISE = re.compile(r"(?:raise|bet|r)(?![a-z]) ?(.*)")
 _AMOUNT = re.compile(r"(?:(by|to) ?)?([0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})")
@@ -26,8 +27,8 @@ def parse(view: View, entry: Picked | str) -> HoldemAction | None:
     words = " ".join(typed.lower().split())
     if words in _PLAIN:
         return _PLAIN[words]
-    if _ALL_IN.fullmatch(words):
-        return _all_in(view)
+    if sized := _named_size(view, words):
+        return sized
     if call := _CALL.fullmatch(words):
         if view.to_call and call[1].replace(",", "") != str(view.to_call):
             raise RefusalError(f"A call costs {view.to_call:,}, not {quote(call[1])}.")
@@ -37,6 +38,18 @@ def parse(view: View, entry: Picked | str) -> HoldemAction | None:
     return None
 
 
+def pot_raise(view: View, *, half: bool) -> int:
+    """The bet that calls, and then adds the pot as it would be, or half. At least a full raise."""
+    pot = view.pot + view.to_call
+    return view.price + max(view.least_raise, pot // 2 if half else pot)
+
+
+def _named_size(view: View, words: str) -> HoldemAction | None:
+    if share := _POT.fullmatch(words):
+        return Raise(pot_raise(view, half=bool(share[1])))
+    return _all_in(view) if _ALL_IN.fullmatch(words) else None
+
+
 def _all_in(view: View) -> HoldemAction:
     assert view.seat is not None
     player = view.players[view.seat]
@@ -44,8 +57,8 @@ def _all_in(view: View) -> HoldemAction:
 
 
 def _raise(view: View, words: str) -> HoldemAction:
-    if _ALL_IN.fullmatch(words):
-        return _all_in(view)
+    if sized := _named_size(view, words):
+        return sized
     amount = _AMOUNT.fullmatch(words)
     if amount is None:
         fault = f"{quote(words)} is not a whole number of chips" if words else "Say how much"

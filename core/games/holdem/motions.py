@@ -10,6 +10,7 @@ from cardd.core.games.holdem.view import View
 from cardd.protocol.scene import AnyWidget, Card, Motion, Pile
 
 _SUSPENSE_SECONDS = 0.6
+_LAST_LOOK_SECONDS = 2.5
 
 
 def motions(stage: HoldemStage, index: int) -> list[Motion]:
@@ -18,6 +19,8 @@ def motions(stage: HoldemStage, index: int) -> list[Motion]:
         for later in stage.fresh[index + 1 :]
     ):
         return []  # The scene no longer shows the hand that this event belongs to.
+    if stage.over:
+        return _last_hand(stage, index)
     present = {player.seat for player in scene.seated(stage.view)}
     match event := stage.fresh[index]:
         case events.HandStarted():
@@ -38,6 +41,19 @@ def motions(stage: HoldemStage, index: int) -> list[Motion]:
             return [] if turned_before or event.seat == stage.seat else _turn_up(stage, event.seat)
         case events.Won():
             return _pay(stage, event, present)
+    return []
+
+
+def _last_hand(stage: HoldemStage, index: int) -> list[Motion]:
+    """The closing sheet has the table's place, so each step brings the whole table back."""
+    event, view = stage.fresh[index], stage.view
+    if isinstance(event, events.BoardDealt):
+        unsettled, board = _unsettled(stage), view.board[: view.board.index(event.cards[0])]
+        earlier = replace(unsettled, view=replace(unsettled.view, board=board, best_hand=None))
+        return [Motion("hold", seconds=2 * _SUSPENSE_SECONDS, stand_ins=[scene.felt(earlier)])]
+    if isinstance(event, events.Won) and event == view.wins[-1]:
+        felt = [scene.felt(stage)]
+        return [Motion("hold", seconds=_LAST_LOOK_SECONDS, stand_ins=felt, essential=True)]
     return []
 
 
@@ -91,8 +107,7 @@ def _pay(stage: HoldemStage, won: events.Won, present: set[int]) -> list[Motion]
     return steps
 
 
-def _before_settling(stage: HoldemStage) -> list[AnyWidget]:
-    """All that tells who won, as it was before anyone had."""
+def _unsettled(stage: HoldemStage) -> HoldemStage:
     view, winnings = stage.view, scene.winnings(stage.view)
     players = []
     for player in view.players:
@@ -100,8 +115,13 @@ def _before_settling(stage: HoldemStage) -> list[AnyWidget]:
         all_in = player.status == "playing" and not stack
         players.append(replace(player, stack=stack, status="all_in" if all_in else player.status))
     view = replace(view, phase=Phase.RIVER, players=tuple(players), shown=(), wins=())
-    stage = replace(stage, view=view, legal=(), events=())
+    return replace(stage, view=view, legal=(), events=())
 
+
+def _before_settling(stage: HoldemStage) -> list[AnyWidget]:
+    """All that tells who won, as it was before anyone had."""
+    stage = _unsettled(stage)
+    view = stage.view
     widgets: list[AnyWidget] = [scene.status(stage), scene.controls(stage)]
     widgets += [scene.board_card(view, index) for index in range(len(view.board))]
     for player in scene.seated(view):

@@ -7,7 +7,9 @@ from cardd.core.cards import card_name, card_widget
 from cardd.core.game import Picture, Stage
 from cardd.core.games.holdem import events
 from cardd.core.games.holdem.actions import CALL, CHECK, READY, REBUY, HoldemAction
+from cardd.core.games.holdem.entry import pot_raise
 from cardd.core.games.holdem.narration import listed, tell_win
+from cardd.core.games.holdem.sheet import closing_sheet
 from cardd.core.games.holdem.table import BETTING, Phase
 from cardd.core.games.holdem.view import PlayerView, View
 from cardd.protocol.scene import (
@@ -31,16 +33,24 @@ HoldemStage = Stage[View, HoldemAction]
 
 POT_ICON = "💰"
 _MOST_NAMED = 3
+_MOST_SPACED = 4
 _NAME_CELLS = 16
 _BOARD_CELLS = 30
+_OPEN_DEALS = Text("All cards go public at the end.", "notice", wrap=False, id="verifiable")
 
 
 def picture(stage: HoldemStage) -> Picture:
+    if not stage.over:
+        return Picture(felt(stage), _prompt(stage))
+    return Picture(Column([closing_sheet(stage.view, stage.names), status(stage)], id="felt"))
+
+
+def felt(stage: HoldemStage) -> Column:
     view = stage.view
     seats = [_seat(stage, player) for player in seated(view)]
     center = Column([_stakes(view), _board(view), _pots(view)], id="center")
-    body = Column([Ring(seats, center, id="table"), status(stage), controls(stage)])
-    return Picture(body, _prompt(stage))
+    outcome = Row([status(stage), _OPEN_DEALS]) if view.verifiable else status(stage)
+    return Column([Ring(seats, center, id="table"), outcome, controls(stage)], id="felt")
 
 
 def seated(view: View) -> list[PlayerView]:
@@ -235,7 +245,7 @@ def controls(stage: HoldemStage) -> Row:
         parts += _betting_controls(stage)
     if view.phase is Phase.WAITING and not stage.over:
         parts.append(Text(_waiting_for(stage), "quiet", wrap=False, id="awaited"))
-    return Row(parts or [Text("", wrap=False)], id="controls")
+    return Row(parts or [Text("", wrap=False)], tight=len(parts) > _MOST_SPACED, id="controls")
 
 
 def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
@@ -252,6 +262,12 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
         pick = Pickable("r", _raise_words(view, limits.min, limits.max).capitalize())
         note = f"{least:,}–{most:,}" if least < most else f"{most:,}"
         parts.append(Field("Raise by" if view.price else "Bet", note=note, id="raise", pick=pick))
+        for label, key in (("Half", "h"), ("Pot", "p")):
+            # All the chips go in only by the key that says so.
+            if (to := pot_raise(view, half=key == "h")) < limits.max:
+                share = "half the pot" if key == "h" else "the pot"
+                hint = f"{_raise_words(view, to, to).capitalize()}: {share}"
+                parts.append(Button(label, id=label.lower(), pick=Pickable(key, hint)))
         hint = _raise_words(view, limits.max, limits.max).capitalize() + ": all your chips"
         parts.append(Button("All in", id="all-in", pick=Pickable("a", hint)))
     parts.append(Button("Fold", "bad", id="fold", pick=Pickable("f", "Give up this hand")))

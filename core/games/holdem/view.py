@@ -54,7 +54,8 @@ class View(Record, frozen=True):
 
     `to_act` is the seat whose turn it is to bet. Once a hand is settled, `shown` and `wins` hold
     its events of those kinds, and `awaited` the seats that have yet to get ready or to rebuy.
-    `last_hand` is the number of the game's final hand, if it has one.
+    `last_hand` is the number of the game's final hand, if it has one. At a `verifiable` table the
+    secret behind the deals, and so every folded hand, is published at the end.
     """
 
     phase: Phase
@@ -79,6 +80,7 @@ class View(Record, frozen=True):
     shown: tuple[Showed, ...]
     wins: tuple[Won, ...]
     awaited: tuple[int, ...]
+    verifiable: bool
 
 
 def view_of(table: Table, viewer: int | None) -> View:
@@ -113,6 +115,7 @@ def view_of(table: Table, viewer: int | None) -> View:
         shown=table.shown,
         wins=table.wins,
         awaited=tuple(table.awaited()) if table.phase is Phase.WAITING else (),
+        verifiable=table.options.verifiable,
     )
 
 

@@ -75,7 +75,14 @@ def test_a_bet_is_a_raise_from_nothing_and_all_in_may_be_a_call():
 
 def test_only_the_controls_that_apply_are_offered():
     table = Sitting([99, 99, 99], CARDS)
-    assert keys(table.scene(2)) == {"c": "Call 10", "r": "Raise by", "a": "All in", "f": "Fold"}
+    assert keys(table.scene(2)) == {
+        "c": "Call 10",
+        "r": "Raise by",
+        "h": "Half",
+        "p": "Pot",
+        "a": "All in",
+        "f": "Fold",
+    }
     assert widgets(table.scene(2))["raise"].note == "10–89"
     assert keys(table.scene(0)) == keys(table.scene(None)) == {}
     assert keys(table.play(CALL, CALL).scene(1))["c"] == "Check"
@@ -119,7 +126,7 @@ def test_nine_long_names_with_every_side_pot_fit_the_smallest_window(unit):
 
 
 def test_an_all_in_is_replayed_without_giving_away_the_end():
-    scene = Sitting([50, 50, 50], CARDS).play("all in", CALL, CALL).scene(1)
+    scene = Sitting([50, 50, 50], CARDS, rebuy=True).play("all in", CALL, CALL).scene(1)
     ids = widgets(scene)
     flips = [motion.target for motion in scene.motions if motion.kind == "flip"]
     assert flips == ["hole-0-0", "hole-0-1", "hole-2-0", "hole-2-1"] + [
