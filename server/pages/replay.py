@@ -41,7 +41,7 @@ class ReplayPage(Page):
     def __init__(self, screen: Navigator, past: Past, playback: Playback) -> None:
         super().__init__(screen)
         self._past, self._playback, self._game = past, playback, past.offer.game
-        self._step = 0
+        self._step = -1
         self._board: Board | None = None
         self._overlay = self._sent = ""
 
@@ -63,6 +63,7 @@ class ReplayPage(Page):
             for event in (event for told in earlier for event in told):
                 self._log.add_event(event, names, seat)
             self._log.fresh = 0
+        jumped = board is None and self._step >= 0
         self._step, self._board = step, board
         if match:
             # Someone who sat down later sees the start as a spectator.
@@ -77,6 +78,9 @@ class ReplayPage(Page):
                 self._log.add_event(event, names, seat)
         if table.result and step == self._playback.steps - 1:
             self._log.add(table_news.standings(table.result))
+        if match and jumped:
+            # With nothing new in the log, plain mode tells the picture and the step's number.
+            self._log.fresh = 0
 
     def draw(self) -> Scene:
         table = self._past.table

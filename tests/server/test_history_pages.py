@@ -52,7 +52,7 @@ async def test_each_sees_their_own_view_and_no_trace_of_a_secret_move(server):
         assert f"Yours: {digit}" in screen(client) and f"Step 1 of {steps}" in screen(client)
         assert "start of the game" in (await client.refused("typed", text="p"))[1]
         await say(client, "end", "prev")
-        assert log(client) == ["ana: 0"]
+        assert log(client) == ["ana: 0"] and not read_scene(client.scene).log.fresh
         assert f"1 to {steps}" in (await client.refused("typed", text="9"))[1]
 
 
