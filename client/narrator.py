@@ -1,18 +1,20 @@
 """Chooses what plain mode says of each scene: all that is needed, and nothing twice."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 from cardd.client.spoken import choice, describe
 from cardd.client.visit import at_table
-from cardd.protocol.scene import AnyWidget, Board, Scene, walk
+from cardd.protocol.scene import AnyWidget, Board, Scene, Timer, walk
 
 
 class Narrator:
     scene: Scene
     """The latest that it was told."""
 
-    def __init__(self) -> None:
+    def __init__(self, timers: Callable[[], Sequence[Timer]] = tuple) -> None:
+        """`timers` gives the clocks as they stand at the moment."""
+        self._timers = timers
         self._page = self._log_page = ""
         self._told_log: list[str] = []
         self._told_menu: list[str] = []
@@ -48,7 +50,8 @@ class Narrator:
 
     def _question(self) -> list[str]:
         prompt = [self.scene.prompt] if self.scene.prompt else []
-        return prompt + _listed("Choices", _choices(walk(self.scene.body)))
+        times = [_own_time(timer) for timer in self._timers() if timer.own]
+        return prompt + times + _listed("Choices", _choices(walk(self.scene.body)))
 
     def _new_in_menu(self) -> list[str]:
         new = _added(_choices(self.scene.menu), self._told_menu)
@@ -73,6 +76,13 @@ def _calls_for_the_body(scene: Scene, before: Scene) -> bool:
         new_decision = not before.your_turn or scene.stamp != before.stamp
         return new_decision or _boards(scene) != _boards(before)
     return scene.over and not before.over
+
+
+def _own_time(timer: Timer) -> str:
+    move, bank = round(timer.move), round(timer.bank)
+    if move and bank:
+        return f"You have {move} s, and then {bank} s in your bank."
+    return f"You have {move} s." if move else f"You have {bank} s in your bank."
 
 
 def _boards(scene: Scene) -> list[list[str]]:

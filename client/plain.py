@@ -5,9 +5,10 @@ from collections.abc import Callable
 import trio
 
 from cardd.client.console import Console
+from cardd.client.countdown import Countdown
 from cardd.client.errors import RefusedError
 from cardd.client.narrator import Narrator
-from cardd.client.visit import UNANSWERED, Notice, Reply, Source, is_still_due
+from cardd.client.visit import UNANSWERED, Notice, Reply, Saved, Source, is_still_due
 from cardd.protocol.errors import Code
 from cardd.protocol.scene import Scene, pickables
 
@@ -22,6 +23,7 @@ async def run_plain(visit: Source, console: Console) -> None:
     dialogue = _Dialogue(visit, console, first)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(dialogue.listen)
+        nursery.start_soon(dialogue.watch_the_clock)
         await dialogue.obey()
         nursery.cancel_scope.cancel()
 
@@ -30,7 +32,9 @@ class _Dialogue:
     def __init__(self, visit: Source, console: Console, first: Scene) -> None:
         self._visit = visit
         self._console = console
-        self._narrator = Narrator()
+        self._countdown = Countdown()
+        self._countdown.follow(first)
+        self._narrator = Narrator(self._countdown.read)
         self._connected = True
         self._awaiting_reply = False
         self._refusal: RefusedError | None = None
@@ -41,6 +45,8 @@ class _Dialogue:
     async def listen(self) -> None:
         while True:
             match await self._visit.next_event():
+                case Saved(text):
+                    self._console.say(text)
                 case Notice(text):
                     self._connected = False
                     self._narrator.interrupt()
@@ -52,7 +58,15 @@ class _Dialogue:
             self._heard.set()
             self._heard = trio.Event()
 
+    async def watch_the_clock(self) -> None:
+        while True:
+            if self._countdown.warning_is_due():
+                self._console.say("Your time is nearly up.")
+            with trio.move_on_after(self._countdown.until_next_tick()):
+                await self._heard.wait()
+
     def _show(self, scene: Scene) -> None:
+        self._countdown.follow(scene)
         if not self._connected:
             self._console.say("Connected again.")
         self._console.say(*self._narrator.tell(scene))

@@ -73,7 +73,8 @@ def _lines(widget: AnyWidget) -> list[str]:
             return [widget.label]
         case Field():
             form = _form(widget)
-            return [f"{widget.label}: {widget.value}" + (f" ({form})" if form else "")]
+            value = "set" if widget.secret and widget.value else widget.value
+            return [f"{widget.label}: {value}" + (f" ({form})" if form else "")]
         case Log():
             return [line.text for line in widget.lines]
         case _:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
@@ -16,6 +17,7 @@ from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.identities import Identity
 from cardd.client.link import Link, Message, connect, refusal, retry_pauses
 from cardd.client.luggage import Luggage
+from cardd.client.saving import save
 from cardd.protocol.messages import Bring, Open, Pick, Typed, request_id
 from cardd.protocol.scene import Scene, read_scene, walk
 
@@ -33,6 +35,10 @@ class Notice(NamedTuple):
     """A passing state of the link, which lasts until the next scene."""
 
     text: str
+
+
+class Saved(Notice):
+    """Where a file went, or why it did not. It comes after the scene that went with it."""
 
 
 class Reply(NamedTuple):
@@ -100,6 +106,7 @@ class Visit(Source):
         self._luggage = luggage or Luggage(())
         self._ids = itertools.count(1)
         self._unanswered: dict[object, Pick | Typed | Open] = {}
+        self._saved: Saved | None = None
         self._connected = False
         self._post, self._posted = trio.open_memory_channel[Pick | Typed | Open](math.inf)
 
@@ -136,6 +143,7 @@ class Visit(Source):
         self._request(replace(page, id=next(self._ids)))
 
     def _request(self, request: Pick | Typed | Open) -> None:
+        request = replace(request, entropy=_entropy())
         self._unanswered[request.id] = request
         self._post.send_nowait(request)
 
@@ -175,12 +183,18 @@ class Visit(Source):
         match message["type"]:
             case "scene":
                 self._show(_read(message))
+            case "file" if self._unanswered and not self._saved:
+                # One file for one input of the person's, and none that nobody asked for.
+                self._saved = _keep(message)
             case "ok":
                 self._settle(request_id(message), None)
             case "error":
                 self._settle(request_id(message), refusal(message))
 
     def _settle(self, answered: object, error: RefusedError | None) -> None:
+        if self._saved and answered in self._unanswered:
+            self._tell.send_nowait(self._saved)
+            self._saved = None
         if isinstance(self._unanswered.pop(answered, None), Typed):
             self._tell.send_nowait(Reply(error))
         elif error and str(error) != self._scene.alert:
@@ -244,10 +258,24 @@ class Visit(Source):
     async def _open(self, page: Open | Bring) -> RefusedError | None:
         """The scenes that come before the answer are of the page that we are leaving."""
         page = replace(page, id=next(self._ids))
+        if isinstance(page, Open):
+            page.entropy = _entropy()
         await self._link.send(page)
         while (message := await self._link.receive()).get("id") != page.id:
             pass
         return refusal(message) if message["type"] == "error" else None
+
+
+def _entropy() -> str:
+    """Our share in a game's chance. Any input may be the one that takes a seat."""
+    return secrets.token_hex(16)
+
+
+def _keep(file: Message) -> Saved:
+    try:
+        return Saved(f"Saved as {save(file.get('name'), file.get('text'))}")
+    except ClientError as error:
+        return Saved(str(error))
 
 
 def _read(message: Message) -> Scene:

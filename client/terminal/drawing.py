@@ -48,6 +48,7 @@ def draw(view: View) -> Drawing:
     elif not editor:
         canvas.cursor = view.cursor.on
         viewing = viewing._replace(detail=view.detail())
+    scene = replace(scene, timers=view.timers)
     paint(canvas, replace(scene, menu=(SEND, CANCEL)) if editor else scene, layout, viewing)
     view.places = canvas.places
     if moment and moment.motion.kind == "move":

@@ -1,6 +1,7 @@
 """The one line in which a field's value is typed."""
 
 from cardd.protocol.cells.canvas import Canvas, Rect, Style
+from cardd.protocol.cells.controls import masked
 from cardd.protocol.scene import Field
 from cardd.protocol.text import clean, shorten, width
 
@@ -13,7 +14,7 @@ class Editor:
 
     def __init__(self, field: Field, text: str) -> None:
         self.field = field
-        self.text = clean(text)
+        self.text = "" if field.secret else clean(text)
         self.caret = len(self.text)
         self.untouched = True
 
@@ -54,11 +55,12 @@ class Editor:
         canvas.put(0, y, label, Style("notice", bold=True))
         entry = Rect(width(label), y, columns - width(label) - 1, 1)
         canvas.fill(entry, "entry")
-        caret = width(self.text[: self.caret])
+        shown = masked(self.field, self.text)
+        caret = width(shown[: self.caret])
         hidden = max(0, caret - entry.width + 1)
         with canvas.clipped(entry):
             style = Style("strong", mark="cursor" if self.untouched else None)
-            canvas.put(entry.x - hidden, y, self.text, style)
+            canvas.put(entry.x - hidden, y, shown, style)
         return entry.x + caret - hidden
 
     def _halves(self) -> tuple[str, str]:

@@ -220,7 +220,7 @@ class Inputs:
             editor.insert(event.text.strip())
         elif event in ("enter", "esc"):
             view.editor, view.alert_seen = None, True
-            if event == "enter" and (editor.text or editor.field.value):
+            if event == "enter" and (editor.text or editor.field.value or editor.field.secret):
                 self._typed = Send(editor.field.id, self._stamp, editor.text)
                 return self._typed
         elif event in _LEAVE_A_FIELD and self._in_a_form(editor.field):

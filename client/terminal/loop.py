@@ -8,13 +8,14 @@ from collections.abc import AsyncIterator
 
 import trio
 
+from cardd.client.countdown import Countdown
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Event, KeyReader
 from cardd.client.terminal.motions import PACE
 from cardd.client.terminal.view import View
 from cardd.client.terminal.window import Window
-from cardd.client.visit import Source
+from cardd.client.visit import Saved, Source
 from cardd.protocol.scene import Scene
 
 _INPUT = 0
@@ -50,6 +51,7 @@ class _Loop:
         self._quit = scope.cancel
         self._view = View(*window.start_afresh(), motion)
         self._inputs = Inputs(self._view)
+        self._countdown = Countdown()
         self._changed = trio.Event()
 
     async def receive(self) -> None:
@@ -57,6 +59,9 @@ class _Loop:
             news = await self._visit.receive()
             if isinstance(news, Scene):
                 self._inputs.show(news)
+                self._countdown.follow(news)
+            elif isinstance(news, Saved):
+                self._view.tell(news.text)
             else:
                 self._view.notice = news.text
             self._changed.set()
@@ -86,14 +91,16 @@ class _Loop:
         while True:
             self._changed = trio.Event()
             drawn_at = trio.current_time()
+            view.timers = self._countdown.read()
             self._window.show(draw(view))
-            if view.bell_is_due():
+            if view.bell_is_due() | self._countdown.warning_is_due():
                 self._window.ring()
             if view.motions:
                 await trio.sleep_until(drawn_at + PACE.frame)
                 view.motions.advance(trio.current_time() - drawn_at)
             else:
-                await self._changed.wait()
+                with trio.move_on_after(self._countdown.until_next_tick()):
+                    await self._changed.wait()
 
     def _handle(self, events: list[Event]) -> None:
         for event in events:

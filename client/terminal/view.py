@@ -10,7 +10,7 @@ from cardd.client.terminal.motions import MotionQueue
 from cardd.protocol.cells.canvas import Canvas, Rect
 from cardd.protocol.cells.layout import Layout, lay_out
 from cardd.protocol.cells.screen import chosen_detail, most_log_scroll
-from cardd.protocol.scene import AnyWidget, Field, Line, Scene, Seat, pickables, walk
+from cardd.protocol.scene import AnyWidget, Field, Line, Scene, Seat, Timer, pickables, walk
 
 _ROWS_AROUND_THE_CURSOR = 2
 
@@ -19,7 +19,7 @@ class View:
     """`layout` is None before the first scene, and while the window is too small.
 
     `picks` holds what can be picked, by id, and `within_reach` that and what can be looked at.
-    `places` is where the last drawing put each widget.
+    `places` is where the last drawing put each widget, and `timers` the clocks as they stand now.
     """
 
     def __init__(self, columns: int, rows: int, motion: bool = True) -> None:
@@ -33,6 +33,7 @@ class View:
         self.editor: Editor | None = None
         self.motions = MotionQueue()
         self.notice = ""
+        self.timers: Sequence[Timer] = ()
         self.alert_seen = False
         self.scroll = 0
         self.log_scroll = 0
@@ -64,6 +65,11 @@ class View:
         under_cursor = self.picks.get(self.cursor.on)
         if new_page and under_cursor and under_cursor.pick and under_cursor.pick.key == "enter":
             self.follow_cursor()
+
+    def tell(self, text: str) -> None:
+        """Takes the prompt's place until the next scene."""
+        if self.scene:
+            self.scene, self.cursor.moved = replace(self.scene, prompt=text), False
 
     def resize(self, columns: int, rows: int) -> None:
         self.columns, self.rows = columns, rows

@@ -62,7 +62,7 @@ def measure_field(field: Field, room: Room) -> Box:
                 *_caption(field, caption, here, ground),
                 (" ", Style(ground=ground)),
                 ("‹ " if field.choices else "[ ", ends),
-                (_padded(clean(field.value), entry), Style("strong", "entry")),
+                (_padded(masked(field, clean(field.value)), entry), Style("strong", "entry")),
                 (" ›" if field.choices else " ]", ends),
                 (note, Style("quiet")),
             ],
@@ -72,6 +72,10 @@ def measure_field(field: Field, room: Room) -> Box:
             canvas.mark(Rect(x, y, caption + 2, 1), "cursor")
 
     return Box(cells + width(note), 1, paint)
+
+
+def masked(field: Field, text: str) -> str:
+    return "•" * len(text) if field.secret else text
 
 
 def steps_back(places: Mapping[str, Rect], field_id: str, x: int, y: int) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cardd.protocol.cells.box import KEY, centred, key_label, line, tracked
 from cardd.protocol.cells.canvas import Canvas, Rect, Style
+from cardd.protocol.cells.clocks import clock_spans
 from cardd.protocol.cells.layout import Layout, lay_out
 from cardd.protocol.cells.words import log_rows, toned, wrap
 from cardd.protocol.scene import Button, Field, Line, Log, Scene, readables
@@ -76,7 +77,12 @@ def _paint_title(canvas: Canvas, scene: Scene) -> None:
     columns = canvas.area.width
     turn = " Your turn " if scene.your_turn else ""
     canvas.fill(Rect(0, 0, columns, 1), "bar")
-    canvas.put(1, 0, shorten(clean(scene.title), columns - len(turn) - 2), toned("strong"))
+    title, spare = clean(scene.title), columns - len(turn) - 2
+    clocks = clock_spans(scene.timers[:1], spare)
+    clocks = clock_spans(scene.timers, spare - width(title) - 1) or clocks
+    cells = sum(width(text) for text, _ in clocks)
+    canvas.put(1, 0, shorten(title, spare - cells), toned("strong"))
+    canvas.put_spans(columns - len(turn) - cells, 0, clocks)
     canvas.put(columns - len(turn), 0, turn, Style("strong", "active", bold=True))
 
 

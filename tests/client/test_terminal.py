@@ -18,7 +18,7 @@ def sit_with_a_bot(person):
     """From the lobby to a table for two."""
     person.click("Texas hold'em")
     person.wait_for("Seats")
-    person.press(*["up"] * 12, *["left"] * 4)
+    person.press(*["up"] * 20, *["left"] * 4)
     person.wait_for("Seats +. 2")
     person.press("down", "right")
     person.wait_for("Bots +. 1")
@@ -43,7 +43,7 @@ def play_to_the_end(*players):
             if person.screen.bells > decided.get(person, 0):
                 decided[person] = person.screen.bells
                 decide(person)
-        return all("Game over" in person.text for person, _ in players)
+        return all("Closing sheet" in person.text for person, _ in players)
 
     players[0][0].wait_until(all_over)
 
@@ -73,7 +73,7 @@ def test_two_newcomers_and_a_bot_play_a_game_by_keys_and_by_mouse(cardd, tmp_pat
 
         ana.press(ana.wait_for(r"(\d) Texas")[1])
         ana.wait_for("Seats +‹ 6")
-        ana.press("up", "up")
+        ana.press("up", "up", "up")
         ana.wait_for("▸Hands")
         ana.press("enter", "many", "enter")
         ana.wait_for("! .*\n Hands: many")
@@ -81,7 +81,7 @@ def test_two_newcomers_and_a_bot_play_a_game_by_keys_and_by_mouse(cardd, tmp_pat
         ana.wait_for(r"Hands +\[ 3 ")
         ana.press(*["up"] * 12, "left", "left", "left", "down", "right")
         ana.wait_for("Seats +‹ 3 .*\n.*Bots +‹ 1")
-        ana.press(*["down"] * 9, "enter")
+        ana.press(*["down"] * 14, "enter")
         code = ana.wait_for(r"table (\w{4})\b")[1]
 
         ben.click(f"Join {code}")
