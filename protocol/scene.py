@@ -171,7 +171,10 @@ class Button(Widget):
 
 
 class Field(Widget):
-    """A value to enter: one of `choices`, or else text, of which `note` gives the form or range."""
+    """A value to enter: one of `choices`, or else text, of which `note` gives the form or range.
+
+    A `secret` one is masked while it is typed.
+    """
 
     label: str
     value: str = ""
