@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -30,7 +30,7 @@ class Header(Struct, frozen=True, kw_only=True):
     `names` and `bots` cover all who ever sat; `setups` and `entropies` those who began the game.
     """
 
-    cardd_record: Literal[1] = 1
+    cardd_record: int = FORMAT
     game: str
     rules_version: int
     room: str

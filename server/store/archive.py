@@ -52,6 +52,13 @@ class Archive:
         query = "SELECT record FROM moves WHERE code = ? ORDER BY number"
         return [record for (record,) in self._read(query, code)]
 
+    def material(self, table: Table) -> bytes:
+        for (content,) in self._read(
+            "SELECT content FROM materials WHERE hash = ?", table.material
+        ):
+            return bytes(content)
+        raise StoreError(f"The definitions of room {table.code} are missing from {self._path}.")
+
     def _read(self, query: str, *values: object) -> list[Any]:
         try:
             path = self._path.resolve()

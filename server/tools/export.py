@@ -4,10 +4,10 @@ from datetime import datetime
 from pathlib import Path
 
 import click
-import msgspec
 
 from cardd.protocol.errors import RefusalError
-from cardd.protocol.text import clean, quote
+from cardd.protocol.text import clean, quote, same_name
+from cardd.server import exports
 from cardd.server.catalog import Catalog
 from cardd.server.folders import server_folder, solo_folder
 from cardd.server.store import StoreError
@@ -20,20 +20,31 @@ from cardd.server.tools.files import failure
 @click.argument("room", required=False)
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
               help="Where the games are kept, if not in the usual folders.")  # fmt: skip
-@click.option("--format", "wanted", metavar="NAME", help="Such as mat. By default the game's own.")
+@click.option("--format", "wanted", metavar="NAME",
+              help="jsonl, phhs or mat. By default FILE's ending, or the game's own.")  # fmt: skip
+@click.option("--player", metavar="NAME", help="Write what this player knew, not a spectator.")
+@click.option("--all", "everything", is_flag=True, help="Write all hidden cards, and the secret.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE",
               help="Write to this file, and not to standard output.")  # fmt: skip
 @click.pass_context
 def command(
-    ctx: click.Context, room: str | None, data: Path | None, wanted: str | None, output: Path | None
+    ctx: click.Context,
+    room: str | None,
+    data: Path | None,
+    wanted: str | None,
+    player: str | None,
+    everything: bool,
+    output: Path | None,
 ) -> None:
     """Write a stored game for other programs, or list the games.
 
     ROOM is the table's code. Without --data it is looked for among the server's games, then among
     those of `cardc play`. The server may be running.
     """
-    if room is None and (output or wanted):
+    if room is None and (output or wanted or player or everything):
         raise click.UsageError("Name the ROOM to write. `cardd export` alone lists them.")
+    if player is not None and everything:
+        raise click.UsageError("Give --player or --all, not both.")
     data = data or ctx.find_root().params.get("data")
     folders = [data] if data else [server_folder(), solo_folder()]
     where = " or ".join(map(str, folders))
@@ -48,7 +59,8 @@ def command(
         code = clean(room).strip().upper()
         for archive in archives:
             if table := archive.table(code):
-                return _save(_write(table, archive.moves(code), wanted), output)
+                wanted = wanted or _format_of(output)
+                return _save(_write(archive, table, wanted, player, everything), output)
         raise StoreError(f"There is no room {quote(code)} in {where}. `cardd export` lists them.")
     except (StoreError, RefusalError) as error:
         raise click.ClickException(clean(str(error))) from None
@@ -62,25 +74,32 @@ def _describe(game: Listed) -> str:
     return clean(f"{when}  {game.table.game:<10}  {game.table.status:<7}  {names}")
 
 
-def _write(table: Table, moves: list[bytes], wanted: str | None) -> str:
+def _write(
+    archive: Archive, table: Table, wanted: str | None, player: str | None, everything: bool
+) -> str:
     offer = Catalog.installed()[table.game]
-    game = offer.game
-    if not game.formats:
-        raise RefusalError(f"{game.title} has no format to be exported in.")
-    writer = game.formats.get((wanted or next(iter(game.formats))).lower().lstrip("."))
-    if writer is None:
-        known = " or ".join(game.formats)
-        raise RefusalError(f"{game.title} is exported as {known}, not {quote(str(wanted))}.")
-    if not moves:
-        raise RefusalError(f"Play has not begun in room {table.code}.")
-    try:
-        options = msgspec.convert(table.options, game.options_type)
-        told = [told for move in moves for told in offer.codec.decode_move(move).told]
-    except (msgspec.DecodeError, UnicodeError, TypeError) as error:
-        raise StoreError(f"Room {table.code} is damaged in the store: {error}.") from None
-    # A spectator's events, so that an export gives away nobody's secrets.
-    events = [each.event for each in told if each.reaches(None)]
-    return writer([sitter.name for sitter in table.sitters], options, events)
+    if table.material != offer.material_hash:
+        offer = offer.with_material(archive.material(table))
+    seat = None if player is None else _seat_of(table, player)
+    moves, wanted = archive.moves(table.code), wanted or exports.formats(offer)[0]
+    if archive.table(table.code) != table:  # Someone joined, or it ended, between the two reads.
+        return _write(archive, archive.table(table.code) or table, wanted, player, everything)
+    return exports.export(offer, table, moves, seat, wanted, everything=everything)
+
+
+def _seat_of(table: Table, player: str) -> int:
+    names = [sitter.name for sitter in table.sitters]
+    for seat, name in enumerate(names):
+        if same_name(name, player.strip()):
+            return seat
+    raise RefusalError(f"{quote(player)} did not play in {table.code}; {', '.join(names)} did.")
+
+
+def _format_of(output: Path | None) -> str | None:
+    """The format that a file's name asks for, if any game has one of that name."""
+    suffix = output.suffix.lower()[1:] if output else ""
+    known = suffix and any(suffix in exports.formats(offer) for offer in Catalog.installed())
+    return suffix if known else None
 
 
 def _save(text: str, output: Path | None) -> None:

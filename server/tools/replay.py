@@ -10,11 +10,10 @@ import click
 from cardd.core.games.backgammon import mat_reader
 from cardd.core.games.backgammon import recorded as recorded_match
 from cardd.core.games.holdem import phh, recorded
-from cardd.protocol.files import MIB
+from cardd.protocol.messages import Result
 from cardd.protocol.text import clean
 from cardd.server.tools.files import failure, read_text
-
-HISTORY_LIMIT = 256 * MIB
+from cardd.server.tools.records import HISTORY_LIMIT, open_record, secret_of, start_playback
 
 
 class Replayed(NamedTuple):
@@ -23,6 +22,7 @@ class Replayed(NamedTuple):
     fields: dict[str, Any]
     lines: list[str]
     differs: bool
+    checked: bool = True
 
 
 def _replay_phh(path: Path, text: str) -> Iterator[Replayed]:
@@ -98,10 +98,56 @@ def _tell_match(
     return Replayed(fields, lines, differs)
 
 
+def _replay_jsonl(path: Path, text: str) -> Iterator[Replayed]:
+    with open_record(path, text) as (offer, reader):
+        game, header, secret = offer.game, reader.header, secret_of(reader.header)
+        names, log, difference = header.names, [], None
+        if secret is None:
+            how = "it has no secret, so it is told as recorded and not played through the rules"
+            told = (told for entry in reader.entries(game) for told in entry.told)
+            log = [
+                line.text
+                for each in told
+                if each.reaches(header.seat)
+                for line in game.narrate(each.event, names, header.seat)
+            ]
+            result = reader.result
+        else:
+            playback = start_playback(offer, reader, secret)
+            for found in playback.differences():
+                difference = difference or found
+            match = playback.match
+            how = f"{match.tally.moves - 1:,} moves, all legal"
+            result = Result(names, *match.standing()) if match.over else None
+    fields = {
+        "file": str(path),
+        "game": game.name,
+        "players": names,
+        "checked": secret is not None,
+        "ranks": result and result.ranks,
+        "scores": result and result.scores,
+        "log": log,
+        "difference": difference,
+        "differs": difference is not None,
+    }
+    lines = [*log, _tell_result(result), *([f"It differs: {difference}"] if difference else [])]
+    heading = f"{path}: {game.title}; {how}"
+    lines = [heading, *(f"  {line}" for line in lines)]
+    yield Replayed(fields, lines, difference is not None, secret is not None)
+
+
+def _tell_result(result: Result | None) -> str:
+    if result is None:
+        return "The game is unfinished."
+    places = sorted(zip(result.ranks, result.players, result.scores, strict=False))
+    return "Result: " + "; ".join(f"{rank}. {name} {score:,}" for rank, name, score in places)
+
+
 _REPLAYERS: dict[str, Callable[[Path, str], Iterator[Replayed]]] = {
     ".phh": _replay_phh,
     ".phhs": _replay_phh,
     ".mat": _replay_mat,
+    ".jsonl": _replay_jsonl,
 }
 
 
@@ -119,20 +165,21 @@ def _replay_file(path: Path) -> Iterator[Replayed]:
 
 @click.command("replay")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each hand or match.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each hand or game.")
 def command(files: tuple[Path, ...], as_json: bool) -> None:
     """Play recorded games through the rules.
 
     Reads no-limit hold'em hands in the PHH format (.phh, .phhs) and prints the stacks that each
-    ends with, or backgammon matches (.mat) and prints their scores. It stops at the first illegal
-    action, with the reason and exit status 1.
+    ends with, backgammon matches (.mat) and prints their scores, or any game that cardd exported
+    (.jsonl). It stops at the first illegal action, with the reason and exit status 1.
     """
-    count = differing = 0
+    count = differing = unchecked = 0
     for path in files:
         for game in _replay_file(path):
             count += 1
             differing += game.differs
+            unchecked += not game.checked
             click.echo(json.dumps(game.fields) if as_json else "\n".join(map(clean, game.lines)))
-    if not as_json:
+    if not as_json and count > unchecked:
         note = f" The file's own result differs in {differing:,}." if differing else ""
-        click.echo(f"Replayed {count:,}, with no illegal action.{note}")
+        click.echo(f"Replayed {count - unchecked:,}, with no illegal action.{note}")

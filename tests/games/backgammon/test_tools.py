@@ -125,7 +125,7 @@ async def test_what_cannot_be_exported_is_refused(tmp_path):
     assert "began from a set position" in refusal(set_up)
     assert "has not begun" in refusal(waiting)
     assert 'no room "NOWHERE"' in refusal("nowhere")
-    assert 'exported as mat, not "pgn"' in refusal(usual, "--format", "pgn")
+    assert 'exported as mat or jsonl, not "pgn"' in refusal(usual, "--format", "pgn")
     assert "cannot be written" in refusal(usual, "-o", tmp_path / "gone" / "a.mat")
     assert "No games are kept" in refusal(usual, "--data", tmp_path / "gone")
     for change, cause in [

@@ -1,0 +1,52 @@
+"""What `cardd replay` and `cardd verify` share: opening an exported game."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cardd.core.playback import Playback, read_hex
+from cardd.core.record import Header, Reader, RecordError
+from cardd.protocol.errors import RefusalError
+from cardd.protocol.files import MIB
+from cardd.server.catalog import Catalog, Offer
+from cardd.server.tools.files import failure
+
+HISTORY_LIMIT = 256 * MIB
+
+
+@contextmanager
+def open_record(path: Path, text: str) -> Iterator[tuple[Offer, Reader]]:
+    """The record and its game. A fault in the block becomes one line that names the file."""
+    note = ""
+    try:
+        reader = Reader(text)
+        header = reader.header
+        offer = Catalog.installed()[header.game]
+        if header.rules_version != offer.game.version:
+            note = (
+                f" (It was played under version {header.rules_version} of the rules, "
+                f"and these are version {offer.game.version}.)"
+            )
+        if header.material != offer.material:
+            offer = offer.with_material(header.material)
+        yield offer, reader
+    except (RecordError, RefusalError) as error:
+        raise failure(path, f"{error}{note}") from None
+    except (LookupError, ValueError, TypeError, ArithmeticError) as error:
+        # A game trusts its own events and material, which in a file may be anything.
+        raise failure(path, f"its events or material do not fit the game: {error}{note}") from None
+
+
+def secret_of(header: Header) -> bytes | None:
+    if header.secret is None:
+        return None
+    if digits := read_hex(header.secret):
+        return bytes.fromhex(digits)
+    raise RecordError("its secret is not 64 hexadecimal digits")
+
+
+def start_playback(offer: Offer, reader: Reader, secret: bytes) -> Playback:
+    header = reader.header
+    options = offer.read_options(header.options, len(header.setups))
+    setups = [offer.read_setup(options, setup) for setup in header.setups]
+    return Playback(offer.game, reader, secret, options, setups)
