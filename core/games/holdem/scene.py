@@ -49,7 +49,9 @@ def felt(stage: HoldemStage) -> Column:
     view = stage.view
     seats = [_seat(stage, player) for player in seated(view)]
     center = Column([_stakes(view), _board(view), _pots(view)], id="center")
-    outcome = Row([status(stage), _OPEN_DEALS]) if view.verifiable else status(stage)
+    line = status(stage)
+    words = f"{line.words or line.text}\n{_OPEN_DEALS.text}"
+    outcome = Row([line, _OPEN_DEALS], words=words) if view.verifiable else line
     return Column([Ring(seats, center, id="table"), outcome, controls(stage)], id="felt")
 
 
