@@ -11,6 +11,7 @@ from cardd.core.match import AnyGame, Match, Move
 from cardd.core.options import read_record
 from cardd.protocol.scene import Line, Log, Scene
 
+SECRET = bytes(32)
 NAMES = ("ana", "bo", "cy", "di", "ed", "flo", "gus", "hal", "ivy", "jo")
 
 
@@ -23,7 +24,8 @@ def random_play(
     game: AnyGame, options: Any, setups: list[Any], moves: int, seed: int = 0
 ) -> Iterator[tuple[Match, Move]]:
     chance = Chance(derive_key("moves", seed))
-    match, move = Match.start(game, options, setups, derive_key("game", seed))
+    # As a table makes its key, with the seed as each player's entropy.
+    match, move = Match.start(game, options, setups, derive_key(SECRET, *[seed] * len(setups)))
     yield match, move
     for _ in range(moves):
         if match.over:

@@ -30,4 +30,5 @@ TARGETS: dict[str, Callable[[], Target]] = {
     **{f"{game}-typed": partial(_make, "games", "typed", game) for game in GAMES},
     **{name: partial(_make, "files", name) for name in ("decoding", "phh", "mat", "positions")},
     **{name: partial(_make, "pikcards", name) for name in ("sets", "decks", "scenarios")},
+    "records": partial(_make, "records", "records"),
 }

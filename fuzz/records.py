@@ -1,0 +1,63 @@
+"""Exported games in JSON Lines, through `cardd replay` and `cardd verify`."""
+
+import contextlib
+import io
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import click
+import msgspec
+
+from cardd.core.chance import commitment_to
+from cardd.core.record import Header, write_record
+from cardd.protocol.messages import Result
+from cardd.server.catalog import Catalog, Offer
+from cardd.server.tools import replay, verify
+from fuzz.play import NAMES, SECRET, random_play
+from fuzz.targets import Target
+
+
+def records() -> Target:
+    catalog, folder = Catalog.installed(), tempfile.TemporaryDirectory()
+    # Finding the installed games would take most of each run.
+    mock.patch.object(Catalog, "installed", return_value=catalog).start()
+
+    def run(data: bytes) -> None:
+        path = Path(folder.name) / "game.jsonl"
+        path.write_bytes(data)
+        for command in (replay.command, verify.command):
+            with (
+                contextlib.suppress(click.ClickException),
+                contextlib.redirect_stdout(io.StringIO()),
+            ):
+                command.main([str(path)], standalone_mode=False)
+
+    seeds = [_record(offer, whole) for offer in catalog for whole in (True, False)]
+    hints = {"request": {"join", "leave", "sit_out", "sit_in", "resign", "end", "resume"}}
+    return Target(run, seeds, "jsonl", hints, most_bytes=max(map(len, seeds)) + 6000)
+
+
+def _record(offer: Offer, whole: bool) -> bytes:
+    game, seats = offer.game, offer.game.default_seats
+    options, setups, names = game.options_type(), [game.setup_type()] * seats, list(NAMES[:seats])
+    steps = list(random_play(game, options, setups, 10))
+    match, _ = steps[-1]
+    if not match.over:
+        steps.append(match.play(0, "end"))
+    header = Header(
+        game=game.name,
+        rules_version=game.version,
+        room="KQ7F",
+        finished=True,
+        names=names,
+        bots=[False] * seats,
+        options=msgspec.to_builtins(options),
+        setups=msgspec.to_builtins(setups),
+        commitment=commitment_to(SECRET),
+        entropies=["0"] * seats,
+        secret=SECRET.hex() if whole else None,
+        material=offer.material,
+    )
+    result = Result(names, *steps[-1][0].standing())
+    return write_record(header, [move for _, move in steps], result).encode()
