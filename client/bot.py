@@ -21,7 +21,7 @@ _T = TypeVar("_T")
 
 
 class BotError(Exception):
-    """The bot cannot play on. `code` is the protocol's, or `unreachable` or `local`."""
+    """It cannot play on. `code` is the protocol's, `unreachable`, `certificate` or `local`."""
 
     def __init__(self, message: str, code: str = "local") -> None:
         super().__init__(message)
@@ -39,11 +39,14 @@ def play(
     seats: int | None = None,
     bots: Sequence[str] | None = None,
     setup: Mapping[str, Any] | None = None,
+    password: str | None = None,
+    table_password: str | None = None,
 ) -> dict[str, Any]:
     """Plays one game at `server` (`HOST[:PORT]`), and returns its `{players, ranks, scores}`.
 
     Give `room` to join a table, or `game` to create one with `options`, `seats` and house `bots`.
-    `setup` holds this player's own choices, in a game that has any.
+    `setup` holds this player's own choices, in a game that has any. `password` is the server's.
+    `table_password` opens the table that is joined, or locks the one that is created.
 
     `decide` is called once for each decision, with the latest update, whose `events` are all those
     since the last call. It returns an action. What it raises is raised from here. A link that is
@@ -57,13 +60,20 @@ def play(
         if isinstance(bots, str):
             raise ValueError(f"bots is a list of levels, such as [{bots!r}].")
         chosen, levels = dict(options or {}), None if bots is None else list(bots)
-        request = Create(game=game, options=chosen, seats=seats, bots=levels, setup=own_setup)
+        request = Create(
+            game=game,
+            options=chosen,
+            seats=seats,
+            bots=levels,
+            setup=own_setup,
+            password=table_password,
+        )
     elif room is not None and (options, seats, bots) == (None, None, None):
-        request = Join(room=room, setup=own_setup)
+        request = Join(room=room, setup=own_setup, password=table_password)
     else:
         raise ValueError("options, seats and bots are for a new table, and do not go with room.")
 
-    seat = BotSeat(parse_address(server), name, request)
+    seat = BotSeat(parse_address(server), name, password, request)
     try:
         update = _run(seat.sit_down)
         while update["status"] != "over":

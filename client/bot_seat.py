@@ -24,9 +24,11 @@ _OVERTAKEN = (Code.STALE, Code.NOT_YOUR_TURN)
 class BotSeat:
     """`sit_down` and `act` each give the next update with a new decision, or the last of all."""
 
-    def __init__(self, address: Address, name: str, request: Create | Join) -> None:
+    def __init__(
+        self, address: Address, name: str, password: str | None, request: Create | Join
+    ) -> None:
         self._address = address
-        self._name = name
+        self._name, self._password = name, password
         self._ids = itertools.count(1)
         self._link: Link | None = None
         if isinstance(request, Create):
@@ -39,7 +41,7 @@ class BotSeat:
         self._pauses = retry_pauses()
 
     async def sit_down(self) -> Message:
-        self._identity = identity_for(self._address.key, self._name)
+        self._identity = identity_for(self._address.key, self._name, self._password)
         await self._connect()
         return await self._next_decision()
 
@@ -83,7 +85,10 @@ class BotSeat:
         # The first update may come before `joined` does.
         if message["type"] in ("joined", "update") and not self._room:
             self._room = message["room"]
-            self._entry = Join(id=self._entry.id, room=self._room, setup=self._entry.setup)
+            entry = self._entry
+            self._entry = Join(
+                id=entry.id, room=self._room, setup=entry.setup, password=entry.password
+            )
             _log.info("%s sits at the table %s.", self._name, self._room)
         match message["type"]:
             case "update" if message["room"] == self._room:
@@ -105,6 +110,10 @@ class BotSeat:
 
     def _judge(self, message: Message, answers_move: bool) -> None:
         error = refusal(message)
+        if error.code == Code.STORAGE and message.get("id") is None:
+            # News for everyone, and no answer to anything of ours.
+            _log.warning("%s: %s", self._name, error)
+            return
         if error.code in PASSING_ERRORS:
             # Coming back after a pause repeats whatever is still unanswered.
             raise LinkError(str(error))

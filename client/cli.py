@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Awaitable, Callable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 from click.core import ParameterSource
 
 from cardd.client.errors import ClientError, RefusedError, UsageError, first_leaf
 from cardd.protocol.errors import Code
+
+if TYPE_CHECKING:
+    from cardd.client.address import Address
 
 _INTERRUPTED = 130
 _GAME_FLAGS = "A game may add flags for files of your own, --FLAG [FILE]. Its rules list them."
@@ -47,23 +50,43 @@ def cardc() -> None:
 @cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
 @click.argument("address", metavar="HOST[:PORT]")
 @click.argument("game_flags", nargs=-1, type=click.UNPROCESSED, metavar="")
+@_option("--password", metavar="TEXT", help="The server's. Without it you are asked, if need be.")
+@_option("--claim", metavar="CODE", help="Take your name over from another device, or get it back.")
 @_screen_options
-def connect(address: str, game_flags: tuple[str, ...], name: str | None, **looks: bool) -> None:
+def connect(
+    address: str,
+    game_flags: tuple[str, ...],
+    name: str | None,
+    password: str | None,
+    claim: str | None,
+    **looks: bool,
+) -> None:
     """Go to the lobby of a server.
 
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
-    from cardd.client.address import parse_address
     from cardd.client.luggage import Luggage
     from cardd.client.session import Looks, visit_server
 
     if address.startswith("-"):
         raise click.UsageError(f"No such option: {address}. A game's own come after HOST.")
+    _run(
+        visit_server, _address(address), name, password, claim, Luggage(game_flags), Looks(**looks)
+    )
+
+
+@cardc.command()
+@click.argument("address", metavar="HOST[:PORT]")
+def forget(address: str) -> None:
+    """Forget a server's pinned TLS certificate. Your names there are kept."""
+    from cardd.client import pins
+
+    server = _address(address)
     try:
-        server = parse_address(address)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
-    _run(visit_server, server, name, Luggage(game_flags), Looks(**looks))
+        pins.forget(server.key)
+    except ClientError as error:
+        _fail(str(error), 1)
+    click.echo(f"Forgot the certificate of {server}. The next one that it shows will be pinned.")
 
 
 @cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
@@ -123,6 +146,15 @@ def play(
         luggage,
         Looks(**looks),
     )
+
+
+def _address(text: str) -> "Address":
+    from cardd.client.address import parse_address
+
+    try:
+        return parse_address(text)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def _key_and_value(option: str) -> tuple[str, str]:

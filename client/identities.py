@@ -2,11 +2,15 @@
 
 The token file is only ever appended to, a line at a time, and the first line for a server and a
 name counts. So clients that start together agree without a lock, and damage costs only its line.
+Only a line from a claim overrules those before it.
 """
 
 import contextlib
 import os
 import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from io import FileIO
 from pathlib import Path
 from typing import Annotated
 
@@ -20,34 +24,71 @@ from cardd.protocol.text import clean, name_key
 _LONGEST_NAME = 200
 
 
-class Identity(msgspec.Struct, frozen=True):
+@dataclass(frozen=True)
+class Identity:
+    """All that a hello says. The password and the claim code are never saved."""
+
+    server: str
+    name: str
+    token: str = field(repr=False)
+    password: str | None = field(default=None, repr=False)
+    claim: str | None = field(default=None, repr=False)
+
+
+class _Line(msgspec.Struct, omit_defaults=True):
     server: str
     name: str
     token: Annotated[str, msgspec.Meta(min_length=32, max_length=128)]
+    claimed: bool = False
 
 
 def data_folder() -> Path:
     return platformdirs.user_data_path("cardd", appauthor=False)
 
 
-def identity_for(server: str, name: str) -> Identity:
+def identity_for(server: str, name: str, password: str | None = None) -> Identity:
     """The saved identity, or a new one that is on disk before any server hears of it."""
     name = _tidy(name)
+    with _token_file() as file:
+        while not (token := _find_token(_read_all(file), server, name)):
+            _append(file, _Line(server, name, secrets.token_urlsafe(32)))
+    return Identity(server, name, token, password)
+
+
+def claimant(server: str, code: str, password: str | None) -> Identity:
+    """A new token with no name yet. It fails now, with the code unspent, if none can be saved."""
+    with _token_file():
+        return Identity(server, "", secrets.token_urlsafe(32), password, code)
+
+
+def keep_claimed(identity: Identity, name: str) -> None:
+    with _token_file() as file:
+        _append(file, _Line(identity.server, _tidy(name), identity.token, claimed=True))
+
+
+@contextlib.contextmanager
+def _token_file() -> Iterator[FileIO]:
     path = data_folder() / "identities.jsonl"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with open(path, "a+b", buffering=0, opener=_open_privately) as file:
-            while True:
-                file.seek(0)
-                saved = file.read()
-                if token := _find_token(saved, server, name):
-                    return Identity(server, name, token)
-                line = msgspec.json.encode(Identity(server, name, secrets.token_urlsafe(32)))
-                after_torn_line = saved and not saved.endswith(b"\n")
-                file.write((b"\n" if after_torn_line else b"") + line + b"\n")
-                os.fsync(file.fileno())
+            yield file
     except OSError as error:
         raise ClientError(f"Cannot keep your identity in {path}: {error.strerror}.") from None
+
+
+def _read_all(file: FileIO) -> bytes:
+    file.seek(0)
+    return file.readall()
+
+
+def _append(file: FileIO, line: _Line) -> None:
+    saved = _read_all(file)
+    after_torn_line = saved and not saved.endswith(b"\n")
+    unwritten = (b"\n" if after_torn_line else b"") + msgspec.json.encode(line) + b"\n"
+    while unwritten:
+        unwritten = unwritten[file.write(unwritten) :]
+    os.fsync(file.fileno())
 
 
 def last_name() -> str:
@@ -79,9 +120,11 @@ def _open_privately(path: str, flags: int) -> int:
 
 
 def _find_token(saved: bytes, server: str, name: str) -> str | None:
-    for line in saved.decode("utf-8-sig", "replace").split("\n"):
+    token = None
+    for text in saved.decode("utf-8-sig", "replace").split("\n"):
         with contextlib.suppress(msgspec.DecodeError):
-            identity = msgspec.json.decode(line, type=Identity)
-            if identity.server == server and name_key(identity.name) == name_key(name):
-                return identity.token
-    return None
+            line = msgspec.json.decode(text, type=_Line)
+            theirs = line.server == server and name_key(line.name) == name_key(name)
+            if theirs and (line.claimed or token is None):
+                token = line.token
+    return token

@@ -1,19 +1,18 @@
-"""One TCP connection to a server: dialling, the hello, frames, pings and what went wrong."""
+"""One connection to a server: dialling, the hello, frames, pings and what went wrong."""
 
-import errno
-import os
 import random
-import socket
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import msgspec
 import trio
 
+from cardd.client import pins
 from cardd.client.address import Address
-from cardd.client.errors import LinkError, RefusedError, first_leaf
+from cardd.client.errors import LinkError, RefusedError
 from cardd.client.identities import Identity
+from cardd.client.transport import open_tcp, open_tls
 from cardd.protocol import frames
 from cardd.protocol.errors import ByeCode, Code
 from cardd.protocol.messages import PROTOCOL, GameInfo, Hello, Ping, Pong, request_id
@@ -21,11 +20,11 @@ from cardd.protocol.text import clean, shorten
 
 Message = dict[str, Any]
 
-DIAL_SECONDS = 5.0
 GREETING_SECONDS = 4.0
 QUIET_SECONDS = 8.0
 """After this much silence we ping, and after as much again the link counts as lost."""
 
+_WANTS_TLS = "tls"
 _PASSING_BYES = (ByeCode.SHUTDOWN, ByeCode.TIMEOUT, ByeCode.LIMIT)
 PASSING_ERRORS = (Code.RATE_LIMITED, Code.STORAGE)
 _OTHER_PROTOCOLS = {b"HTTP": "a web server", b"<!DO": "a web server", b"SSH-": "an SSH server"}
@@ -41,6 +40,7 @@ class Link:
         self._sending = trio.StrictFIFOLock()
         self._first_bytes = b""
         self._greeted = False
+        self.player = ""
         self.games: list[GameInfo] = []
 
     async def aclose(self) -> None:
@@ -58,14 +58,14 @@ class Link:
             except (trio.BrokenResourceError, trio.ClosedResourceError):
                 pass
 
-    async def receive(self) -> Message:
-        """The next message but for pings, pongs and `bye`, which are dealt with here."""
+    async def receive(self, *, pongs: bool = False) -> Message:
+        """The next message but for pings, `bye` and unwanted pongs, which are dealt with here."""
         while True:
             message = await self._next_message()
             match message["type"]:
                 case "ping":
                     await self.send(Pong(id=request_id(message)))
-                case "pong":
+                case "pong" if not pongs:
                     pass
                 case "bye" if message.get("code") in _PASSING_BYES:
                     raise LinkError(str(refusal(message)))
@@ -74,17 +74,40 @@ class Link:
                 case _:
                     return message
 
+    async def wants_tls(self) -> bool:
+        """Asks with a ping, which holds no secret."""
+        try:
+            await self._exchange(Ping(), "pong")
+        except RefusedError as error:
+            if error.code != _WANTS_TLS:
+                raise
+            return True
+        # What goes wrong with the hello is judged by its own answer.
+        self._first_bytes = b""
+        return False
+
     async def greet(self, identity: Identity, *, scenes: bool) -> None:
-        hello = Hello(protocol=PROTOCOL, name=identity.name, token=identity.token, scenes=scenes)
+        hello = Hello(
+            protocol=PROTOCOL,
+            name=identity.name,
+            token=identity.token,
+            password=identity.password,
+            claim=identity.claim,
+            scenes=scenes,
+        )
+        welcome = await self._exchange(hello, "welcome")
+        self._greeted = True
+        self.player = str(welcome.get("name") or identity.name)
+        with suppress(msgspec.ValidationError):
+            self.games = msgspec.convert(welcome.get("games"), list[GameInfo])
+
+    async def _exchange(self, request: Hello | Ping, wanted: str) -> Message:
         with trio.move_on_after(GREETING_SECONDS):
-            await self.send(hello)
-            while (answer := await self.receive())["type"] not in ("welcome", "error"):
+            await self.send(request)
+            while (answer := await self.receive(pongs=True))["type"] not in (wanted, "error"):
                 pass
-            if answer["type"] == "welcome":
-                self._greeted = True
-                with suppress(msgspec.ValidationError):
-                    self.games = msgspec.convert(answer.get("games"), list[GameInfo])
-                return
+            if answer["type"] == wanted:
+                return answer
             if answer.get("code") in PASSING_ERRORS:
                 raise LinkError(str(refusal(answer)))
             raise refusal(answer)
@@ -135,31 +158,33 @@ class Link:
         return LinkError(f"{self._address} does not speak the cardd protocol. Check the port.")
 
 
-async def dial(address: Address) -> Link:
-    try:
-        with trio.fail_after(DIAL_SECONDS):
-            stream = await trio.open_tcp_stream(address.host, address.port)
-    except trio.TooSlowError:
-        raise LinkError(
-            f"Cannot reach {address}: no answer in {DIAL_SECONDS:g} seconds. "
-            "Check the address, the network and any firewall."
-        ) from None
-    except (socket.gaierror, UnicodeError):
-        raise LinkError(f"Cannot find a host named {address.host}.") from None
-    except OSError as error:
-        raise LinkError(_why_unreachable(address, error)) from None
-    return Link(stream, address)
+async def dial(address: Address, server: str) -> Link:
+    """A link that is fit for secrets: plain only if the server is, and never had TLS.
+
+    `server` is the key that its pin is saved under.
+    """
+    if not pins.pinned(server):
+        async with _closed_on_failure(Link(await open_tcp(address), address)) as plain:
+            if not await plain.wants_tls():
+                return plain
+        await plain.aclose()
+    return Link(await open_tls(address, server), address)
 
 
 async def connect(address: Address, identity: Identity, *, scenes: bool) -> Link:
     """A link on which the server has said `welcome`."""
-    link = await dial(address)
-    try:
+    async with _closed_on_failure(await dial(address, identity.server)) as link:
         await link.greet(identity, scenes=scenes)
+    return link
+
+
+@asynccontextmanager
+async def _closed_on_failure(link: Link) -> AsyncIterator[Link]:
+    try:
+        yield link
     except BaseException:
         await link.aclose()
         raise
-    return link
 
 
 def retry_pauses() -> Iterator[float]:
@@ -185,11 +210,3 @@ def _frame(message: object) -> bytes:
         limit = frames.MAX_CLIENT_FRAME // 1024
         raise RefusedError(f"That is too long to send; the limit is {limit} KiB.", Code.LIMIT)
     return frame
-
-
-def _why_unreachable(address: Address, error: OSError) -> str:
-    cause = first_leaf(error.__cause__ or error)
-    number = cause.errno if isinstance(cause, OSError) else None
-    if number == errno.ECONNREFUSED:
-        return f"{address} refused the connection. Is cardd running there, on that port?"
-    return f"Cannot reach {address}: {os.strerror(number) if number else error}."

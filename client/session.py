@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from cardd.client.address import Address
 from cardd.client.console import Console
-from cardd.client.errors import ClientError, LinkError, RefusedError, UsageError
+from cardd.client.entrance import NAME_REFUSALS, Entrance
+from cardd.client.errors import LinkError, RefusedError, UsageError
 from cardd.client.hot_seat import HotSeat
 from cardd.client.identities import identity_for, last_name, remember_name
-from cardd.client.link import connect, dial
+from cardd.client.link import connect
 from cardd.client.luggage import Luggage
 from cardd.client.plain import run_plain
 from cardd.client.private_server import SOLO, private_server
@@ -19,7 +20,6 @@ from cardd.protocol.errors import Code
 from cardd.protocol.messages import Open
 from cardd.protocol.text import name_key
 
-_NAME_REFUSALS = (Code.NAME_TAKEN, Code.BAD_NAME)
 _SPARE_NAMES = [f"Player {number}" for number in range(2, 100)]
 
 
@@ -30,37 +30,24 @@ class Looks(NamedTuple):
     no_motion: bool
 
 
-async def visit_server(address: Address, name: str | None, luggage: Luggage, looks: Looks) -> None:
+async def visit_server(
+    address: Address,
+    name: str | None,
+    password: str | None,
+    claim: str | None,
+    luggage: Luggage,
+    looks: Looks,
+) -> None:
+    console = Console(ascii_only=looks.ascii_only)
+    entrance = Entrance(address, console, password)
     try:
-        await _visit_server(address, name, luggage, looks)
+        visit = await entrance.enter(await entrance.claim(claim) if claim else name, luggage)
     except LinkError as error:
         if not luggage.flags:
             raise
         raise UsageError(
             f"--{next(iter(luggage.flags))} is no option of cardc's own. {error}"
         ) from None
-
-
-async def _visit_server(address: Address, name: str | None, luggage: Luggage, looks: Looks) -> None:
-    console = Console(ascii_only=looks.ascii_only)
-    name = name or last_name()
-    # A script that did not expect the question has moves on its lines, not names.
-    may_ask = console.interactive or not name
-    if not name:
-        # Nobody should think of a name only to hear that there is no server.
-        await (await dial(address)).aclose()
-    while True:
-        identity = identity_for(address.key, name or await _ask_name(console))
-        visit = Visit(address, identity, luggage)
-        try:
-            await visit.arrive()
-            break
-        except RefusedError as error:
-            if error.code not in _NAME_REFUSALS or not may_ask:
-                raise
-            console.say(str(error))
-            name = None
-    remember_name(identity.name)
     await _run_screen(visit, console, looks)
 
 
@@ -115,18 +102,10 @@ async def _arrive_as(
     try:
         await visit.arrive(page)
     except RefusedError as error:
-        if error.code not in _NAME_REFUSALS or len(names) == 1:
+        if error.code not in NAME_REFUSALS or len(names) == 1:
             raise
         return await _arrive_as(names[1:], address, page, luggage)
     return identity.name, visit
-
-
-async def _ask_name(console: Console) -> str:
-    while (name := await console.ask("Your name:")) == "":
-        pass
-    if name is None:
-        raise ClientError("No name was given. Type one, or pass --name.")
-    return name
 
 
 def _login_name() -> str:

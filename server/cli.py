@@ -12,11 +12,12 @@ import click
 
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.messages import DEFAULT_PORT
+from cardd.server.access_flags import access_flags, take_access
 from cardd.server.folders import server_folder
 from cardd.server.settings import Settings
 
 # Each is a module of `tools` with a `command`, imported only when it is wanted.
-_TOOLS = ["check", "export", "hint", "replay"]
+_TOOLS = ["backup", "check", "export", "hint", "reclaim", "replay", "verify"]
 
 
 class _Tools(click.Group):
@@ -68,6 +69,7 @@ def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--host", metavar="ADDRESS", help="Listen on this address only, and not on all.")
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
               help="Where players and games are kept, if not in the usual folder.")  # fmt: skip
+@access_flags
 @click.option("--private", is_flag=True, hidden=True)
 @_setting_flags
 @click.version_option(package_name="cardd", message="cardd %(version)s")
@@ -86,9 +88,14 @@ def cardd(
     Each flag can also be given as a variable: CARDD_PORT, CARDD_DATA and so on.
     """
     if ctx.invoked_subcommand is None:
+        from cardd.server.access import Access
         from cardd.server.serve import serve
         from cardd.server.tools.files import failure, read_json
 
+        access, tls = take_access(settings)
+        if private:
+            # The variables that are set for the host's real server must not lock `cardc play` out.
+            access, tls = Access(), False
         catalog = ctx.obj
         for flag in catalog.host_flags():
             for path in settings.pop(flag.replace("-", "_")):
@@ -96,7 +103,9 @@ def cardd(
                     catalog.add_host_file(flag, read_json(path))
                 except RefusalError as refusal:
                     raise failure(path, refusal.message) from None
-        serve(host, port, data or server_folder(), private, catalog, Settings(**settings))
+        serve(
+            host, port, data or server_folder(), private, catalog, Settings(**settings), access, tls
+        )
 
 
 def main() -> None:

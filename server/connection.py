@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import trio
 
-from cardd.protocol.errors import ByeCode
 from cardd.protocol.frames import MAX_CLIENT_FRAME, FrameReader, pack
 from cardd.protocol.messages import Bye
 
@@ -65,7 +64,7 @@ class Connection:
         self._outbox.append(frame)
         self._wake.set()
 
-    def say_bye(self, code: ByeCode, message: str) -> None:
+    def say_bye(self, code: str, message: str) -> None:
         self.send(Bye(code=code, message=message))
         self.close()
 
@@ -93,8 +92,11 @@ class Connection:
 
     async def _linger(self) -> None:
         """Closing with input unread resets the link, which can destroy the last words."""
-        if isinstance(self._stream, trio.abc.HalfCloseableStream):
-            await self._stream.send_eof()
+        stream = self._stream
+        if isinstance(stream, trio.SSLStream):
+            stream = stream.transport_stream
+        if isinstance(stream, trio.abc.HalfCloseableStream):
             with suppress(trio.BusyResourceError):
-                while await self._stream.receive_some():
+                await stream.send_eof()
+                while await stream.receive_some():
                     pass

@@ -9,7 +9,8 @@ from contextlib import suppress
 import ifaddr
 import trio
 
-from cardd.server.service import Service, is_loopback
+from cardd.server.access import is_loopback
+from cardd.server.service import Service
 
 log = logging.getLogger(__name__)
 

@@ -6,24 +6,28 @@ import secrets
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import PROTOCOL, Hello
 from cardd.protocol.text import MAX_NAME, clean, name_key
+from cardd.server.access import Guard
 from cardd.server.store import Store
 
 _TOKEN_LENGTHS = range(32, 129)
 _HOUSE_BOT_NAME = re.compile(r"(random|easy|medium|hard) bot( \d+)?")
 
 
-async def identify(store: Store, hello: Hello) -> tuple[str, str]:
+async def identify(store: Store, hello: Hello, guard: Guard, address: str) -> tuple[str, str]:
     """The player's name and token. A new player is stored first."""
     if hello.protocol != PROTOCOL:
         raise RefusalError(
             f"This server speaks protocol {PROTOCOL}, not {hello.protocol}.", Code.UNSUPPORTED
         )
     token = hello.token or secrets.token_urlsafe(32)
-    if hello.token and (name := await store.players.name(token)):
+    name = await store.players.name(token) if hello.token else None
+    guard.check_password(hello.password, address, known=name is not None)
+    if name:
         return name, token
     if len(token) not in _TOKEN_LENGTHS or (hello.token and not (hello.name or hello.claim)):
         raise RefusalError("This server does not know that token.", Code.BAD_TOKEN)
     if hello.claim:
+        guard.count_claim(address)
         if name := await store.players.claim(hello.claim, token):
             return name, token
         raise RefusalError("That code is wrong, used or too old. Ask for another.", Code.BAD_TOKEN)

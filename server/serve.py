@@ -15,11 +15,13 @@ import filelock
 import trio
 
 from cardd.protocol.messages import DEFAULT_PORT
+from cardd.server.access import Access, is_loopback
 from cardd.server.catalog import Catalog
 from cardd.server.listener import ListenError, accept_forever, open_port, reachable_at, with_port
-from cardd.server.service import is_loopback, open_service
+from cardd.server.service import open_service
 from cardd.server.settings import Settings
 from cardd.server.store import StoreError
+from cardd.server.tls import CertificateError, self_made_certificate
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +31,23 @@ _CONNECTIONS_WORTH_A_WORD = 10_000
 
 
 def serve(
-    host: str | None, port: int, data: Path, private: bool, catalog: Catalog, settings: Settings
+    host: str | None,
+    port: int,
+    data: Path,
+    private: bool,
+    catalog: Catalog,
+    settings: Settings,
+    access: Access,
+    tls: bool,
 ) -> None:
+    """With `tls`, a certificate is made if `access` has none."""
     settings = _within_open_files(settings)
     try:
         with open_port(host, port) as listening, _own_folder(data, private) as folder:
-            trio.run(_run, listening, host or "0.0.0.0", folder, private, catalog, settings)
-    except (ListenError, StoreError) as error:
+            if tls and not access.certificate:
+                access = dataclasses.replace(access, certificate=self_made_certificate(folder))
+            trio.run(_run, listening, host or "0.0.0.0", folder, private, catalog, settings, access)
+    except (CertificateError, ListenError, StoreError) as error:
         raise click.ClickException(str(error)) from None
 
 
@@ -65,7 +77,7 @@ def _within_open_files(settings: Settings) -> Settings:
 @contextmanager
 def _own_folder(data: Path, private: bool) -> Iterator[Path]:
     """The data folder, locked. A private server makes do with a passing one if that is in use."""
-    lock = filelock.FileLock(data / "cardd.lock")
+    lock = filelock.FileLock(data / "cardd.lock", mode=0o600)
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire(blocking=False)
@@ -91,13 +103,14 @@ async def _run(
     private: bool,
     catalog: Catalog,
     settings: Settings,
+    access: Access,
 ) -> None:
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
-            open_service(folder, catalog, settings) as service,
+            open_service(folder, catalog, settings, access) as service,
             trio.open_nursery() as nursery,
         ):
-            click.echo("\n".join(_banner(listening, host)))
+            click.echo("\n".join(_banner(listening, host, access)))
             nursery.start_soon(accept_forever, listening, service)
             if private:
                 nursery.start_soon(_stop_when_input_ends)
@@ -112,11 +125,16 @@ async def _stop_when_input_ends() -> None:
     signal.raise_signal(signal.SIGTERM)
 
 
-def _banner(listening: socket.socket, host: str) -> Iterator[str]:
+def _banner(listening: socket.socket, host: str, access: Access) -> Iterator[str]:
     port = listening.getsockname()[1]
     yield f"cardd listening on {with_port(host, port)}"
     for address in reachable_at(listening):
         who = "Only this computer can join" if is_loopback(address) else "Friends join"
         where = address if port == DEFAULT_PORT else with_port(address, port)
         yield f"{who}, with: cardc connect {where}"
+    if access.certificate:
+        yield f"TLS is on. The certificate's SHA-256 fingerprint: {access.certificate.fingerprint}"
+    if access.password:
+        caveat = "" if access.certificate else " Without --tls it crosses the network unencrypted."
+        yield f"Everyone needs the password.{caveat}"
     yield "Ctrl-C stops the server. Games go on when it starts again."

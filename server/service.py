@@ -1,82 +1,139 @@
 """The running server: a store, a lobby, and a task for each connection."""
 
-import ipaddress
+import math
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import trio
 
-from cardd.protocol.errors import ByeCode
+from cardd.protocol.errors import ByeCode, RefusalError
+from cardd.protocol.frames import pack
+from cardd.protocol.messages import Error
+from cardd.server.access import Access, Guard
 from cardd.server.catalog import Catalog
 from cardd.server.connection import Connection
 from cardd.server.lobby import Lobby
+from cardd.server.opening import start_tls
 from cardd.server.session import Session
 from cardd.server.settings import Settings
-from cardd.server.store import open_store
+from cardd.server.store import Store
+from cardd.server.store.database import open_database
+from cardd.server.store.store import DATABASE_FILE
+
+_SECONDS_TO_BE_TURNED_AWAY = 1.0
+_SECONDS_BETWEEN_ALARMS = 5.0
+_STOPPING = ByeCode.SHUTDOWN, "The server is stopping. Your games are saved."
+_WANTS_TLS = "tls", "This server speaks only TLS. Connect again with it, on the same port."
 
 
 class Service:
-    def __init__(self, lobby: Lobby, clients: trio.Nursery) -> None:
+    def __init__(self, lobby: Lobby, clients: trio.Nursery, access: Access) -> None:
         self.lobby = lobby
-        self._clients = clients
+        self._clients, self._access = clients, access
+        self._guard = Guard(access.password)
+        self._handshakes: set[trio.CancelScope] = set()
         self._connections: set[Connection] = set()
+        self._admitted = 0
         self._by_address: Counter[str] = Counter()
         self._online: dict[str, Connection] = {}
+        self._stopping = False
+        self._next_alarm = -math.inf
 
     def accept(self, stream: trio.abc.Stream, address: str) -> None:
         """Takes over the stream of a client at that IP address."""
-        connection = Connection(stream, self.lobby.settings.max_unsent)
-        if excess := self._excess(address):
-            connection.say_bye(ByeCode.LIMIT, excess)
-        else:
-            self._connections.add(connection)
+        excess = self._excess(address)
+        if not excess:
+            self._admitted += 1
             self._by_address[address] += 1
-        self._clients.start_soon(self._serve, connection, stream, address)
+        self._clients.start_soon(self._serve, stream, address, excess)
 
     def say_bye_to_all(self) -> None:
+        self._stopping = True
+        for handshake in self._handshakes:
+            handshake.cancel()
         for connection in self._connections:
-            connection.say_bye(ByeCode.SHUTDOWN, "The server is stopping. Your games are saved.")
+            connection.say_bye(*_STOPPING)
+
+    def raise_alarm(self, failure: RefusalError) -> None:
+        """A store that fails stops every table, also those where a bot or a clock is to move."""
+        if trio.current_time() >= self._next_alarm:
+            self._next_alarm = trio.current_time() + _SECONDS_BETWEEN_ALARMS
+            frame = pack(Error(code=failure.code, message=failure.message))
+            for connection in self._online.values():
+                connection.send_frame(frame)
 
     def _excess(self, address: str) -> str | None:
         settings = self.lobby.settings
-        if len(self._connections) >= settings.max_connections:
+        if self._admitted >= settings.max_connections:
             return f"The server is at its limit of {settings.max_connections:,} connections."
-        if self._by_address[address] >= settings.max_per_address and not is_loopback(address):
+        crowded = self._by_address[address] >= settings.max_per_address
+        if crowded and not self._access.is_shared(address):
             return f"Your address is at its limit of {settings.max_per_address:,} connections."
         return None
 
-    async def _serve(self, connection: Connection, stream: trio.abc.Stream, address: str) -> None:
+    async def _serve(self, stream: trio.abc.Stream, address: str, excess: str | None) -> None:
+        patience = _SECONDS_TO_BE_TURNED_AWAY if excess else self.lobby.settings.hello_timeout
+        deadline = trio.current_time() + patience
         try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(connection.write_until_closed)
-                if connection in self._connections:
-                    await Session(connection, self.lobby, self._online).run()
+            if opened := await self._open(stream, deadline):
+                await self._converse(opened, address, excess, deadline)
         finally:
-            if connection in self._connections:
-                self._connections.remove(connection)
+            if not excess:
+                self._admitted -= 1
                 self._by_address[address] -= 1
                 if not self._by_address[address]:
                     del self._by_address[address]
             await trio.aclose_forcefully(stream)
 
+    async def _open(self, stream: trio.abc.Stream, deadline: float) -> trio.abc.Stream | None:
+        """None if the handshake came to nothing."""
+        if self._access.certificate is None:
+            return stream
+        if not self._stopping:
+            with trio.move_on_at(deadline) as handshake, suppress(trio.BrokenResourceError):
+                self._handshakes.add(handshake)
+                try:
+                    return await start_tls(stream, self._access.certificate.context)
+                finally:
+                    self._handshakes.remove(handshake)
+        return None
 
-def is_loopback(address: str) -> bool:
-    parsed = ipaddress.ip_address(address)
-    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
+    async def _converse(
+        self, stream: trio.abc.Stream, address: str, excess: str | None, hello_deadline: float
+    ) -> None:
+        connection = Connection(stream, self.lobby.settings.max_unsent)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(connection.write_until_closed)
+            if self._stopping:
+                connection.say_bye(*_STOPPING)
+            elif excess:
+                connection.say_bye(ByeCode.LIMIT, excess)
+            elif self._access.certificate and not isinstance(stream, trio.SSLStream):
+                connection.say_bye(*_WANTS_TLS)
+            else:
+                session = Session(
+                    connection, address, hello_deadline, self.lobby, self._guard, self._online
+                )
+                self._connections.add(connection)
+                try:
+                    await session.run()
+                finally:
+                    self._connections.remove(connection)
 
 
 @asynccontextmanager
 async def open_service(
-    folder: Path, catalog: Catalog, settings: Settings
+    folder: Path, catalog: Catalog, settings: Settings, access: Access | None = None
 ) -> AsyncIterator[Service]:
     """On the way out the clients are told, then the rooms are put away, then the store closes."""
-    async with open_store(folder) as store, trio.open_nursery() as rooms:
-        lobby = Lobby(rooms, store, catalog, settings)
+    async with open_database(folder / DATABASE_FILE) as database, trio.open_nursery() as rooms:
+        lobby = Lobby(rooms, Store(database), catalog, settings)
         await lobby.open()
         async with trio.open_nursery() as clients:
-            service = Service(lobby, clients)
+            service = Service(lobby, clients, access or Access())
+            database.on_write_failure = service.raise_alarm
             try:
                 yield service
             finally:

@@ -18,6 +18,7 @@ from cardd.protocol.messages import (
     read_request,
     request_id,
 )
+from cardd.server.access import Guard
 from cardd.server.allowance import Allowance
 from cardd.server.connection import Connection
 from cardd.server.desk import Desk
@@ -33,11 +34,19 @@ _MOVE_TYPES = frozenset({"act", "pick", "typed"})
 class Session:
     """`online` is shared by all sessions, and holds each player's newest connection."""
 
-    def __init__(self, connection: Connection, lobby: Lobby, online: dict[str, Connection]) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        address: str,
+        hello_deadline: float,
+        lobby: Lobby,
+        guard: Guard,
+        online: dict[str, Connection],
+    ) -> None:
         self._connection, self._lobby, self._online = connection, lobby, online
         self._settings = settings = lobby.settings
         self._allowance = Allowance(settings.request_rate, settings.request_burst, "requests")
-        self._hello_deadline = trio.current_time() + settings.hello_timeout
+        self._address, self._hello_deadline, self._guard = address, hello_deadline, guard
         self._desk: Desk | None = None
 
     async def run(self) -> None:
@@ -115,7 +124,7 @@ class Session:
         if self._desk is not None:
             raise RefusalError("You have already said hello.", Code.NOT_ALLOWED)
         lobby, connection = self._lobby, self._connection
-        player, token = await identify(lobby.store, hello)
+        player, token = await identify(lobby.store, hello, self._guard, self._address)
         rooms = [table.code for table in await lobby.tables_of(player)]
         if older := self._online.get(player):
             older.say_bye(

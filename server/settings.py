@@ -16,7 +16,9 @@ class Settings:
     )
     time_bank: float = _setting(120.0, "Seconds more for each of them, over the whole game.", 0)
     max_connections: int = _setting(20_000, "Connections in all.")
-    max_per_address: int = _setting(256, "Connections from one address, other than loopback.")
+    max_per_address: int = _setting(
+        256, "Connections from one address, but for loopback and proxies."
+    )
     max_rooms: int = _setting(64, "Open rooms for one player.")
     max_unsent: int = _setting(8 * 1024 * 1024, "Unsent bytes before a client is dropped.", 1024)
     request_rate: int = _setting(100, "Requests a second, other than legal moves.")

@@ -1,9 +1,10 @@
 """SQLite, off the event loop. All the writes that are waiting share one commit."""
 
 import logging
+import math
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -15,6 +16,8 @@ from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+
+_SECONDS_BETWEEN_COMPLAINTS = 60.0
 
 
 class StoreError(Exception):
@@ -38,6 +41,9 @@ class Database:
         self._write_thread, self._read_thread = trio.CapacityLimiter(1), trio.CapacityLimiter(1)
         self._waiting: list[_Write] = []
         self._wake = trio.Event()
+        self._next_complaint = -math.inf
+        self._owes_good_news = False
+        self.on_write_failure: Callable[[RefusalError], None] = lambda _: None
 
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Runs `work` in a transaction, and returns once that is on disk."""
@@ -48,7 +54,14 @@ class Database:
         with trio.CancelScope(shield=True):
             await write.done.wait()
         if isinstance(write.error, sqlite3.Error):
-            raise _refusal("write to", write.error)
+            self._complain("write to", write.error)
+            refusal = RefusalError(
+                f"The server cannot save anything ({write.error}). "
+                "Play waits until its host has seen to the disk.",
+                Code.STORAGE,
+            )
+            self.on_write_failure(refusal)
+            raise refusal
         if write.error:
             raise write.error
         return cast(T, write.value)
@@ -59,7 +72,10 @@ class Database:
                 lambda: self._reader.execute(query, values).fetchall(), limiter=self._read_thread
             )
         except sqlite3.Error as error:
-            raise _refusal("read from", error) from None
+            self._complain("read from", error)
+            raise RefusalError(
+                f"The server cannot read from its store ({error}). Try again.", Code.STORAGE
+            ) from None
 
     async def commit_forever(self, scope: trio.CancelScope) -> None:
         with scope:
@@ -67,9 +83,21 @@ class Database:
                 await self._wake.wait()
                 self._wake = trio.Event()
                 batch, self._waiting = self._waiting, []
+                changes = self._writer.total_changes
                 await trio.to_thread.run_sync(self._commit, batch, limiter=self._write_thread)
+                stored = self._writer.total_changes > changes and not batch[0].error
+                if stored and self._owes_good_news:
+                    self._owes_good_news = False
+                    log.info("The store works again")
                 for write in batch:
                     write.done.set()
+
+    def _complain(self, verb: str, error: sqlite3.Error) -> None:
+        """Seldom: every table keeps trying, and the log may be on the same disk."""
+        if trio.current_time() >= self._next_complaint:
+            self._next_complaint = trio.current_time() + _SECONDS_BETWEEN_COMPLAINTS
+            self._owes_good_news = True
+            log.error("Cannot %s the store: %s. See to the disk; play then goes on", verb, error)
 
     def _commit(self, batch: Sequence[_Write]) -> None:
         try:
@@ -85,11 +113,6 @@ class Database:
                 # One bad write must not fail those that shared its commit.
                 for write in batch:
                     self._commit([write])
-
-
-def _refusal(verb: str, error: sqlite3.Error) -> RefusalError:
-    log.error("Cannot %s the store: %s", verb, error)
-    return RefusalError(f"The server cannot {verb} its store ({error}). Try again.", Code.STORAGE)
 
 
 @asynccontextmanager
@@ -118,6 +141,10 @@ def _prepare(path: Path) -> sqlite3.Connection:
             path.touch(mode=0o600)
         connection = _connect(path)
         _migrate(connection)
+        # A restored copy may have come with wider rights. Some file systems have none to set.
+        for ending in ("", "-wal", "-shm"):
+            with suppress(OSError):
+                Path(f"{path}{ending}").chmod(0o600)
     except (OSError, sqlite3.Error, StoreError) as error:
         if connection:
             connection.close()
@@ -125,8 +152,9 @@ def _prepare(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _migrate(connection: sqlite3.Connection) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
+def schema_version(connection: sqlite3.Connection) -> int:
+    """Raises `StoreError` if the database is not one that this version can use."""
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     (owner,) = connection.execute("PRAGMA application_id").fetchone()
     if owner != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise StoreError("it is another program's database")
@@ -134,6 +162,11 @@ def _migrate(connection: sqlite3.Connection) -> None:
         raise StoreError(
             f"a newer cardd wrote it (schema {version}; this one knows {len(MIGRATIONS)})"
         )
+    return version
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    version = schema_version(connection)
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
     # On macOS a plain fsync leaves the data in the drive's cache.

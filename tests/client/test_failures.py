@@ -25,7 +25,7 @@ def assert_fails(done, status, words):
 
 def answers(data):
     def script(peer):
-        peer.expect("hello")
+        peer.expect("hello" if b"welcome" in data else "ping")
         peer.link.sendall(data)
 
     return script
@@ -94,7 +94,7 @@ async def test_a_host_that_cannot_be_reached(error, words, monkeypatch, autojump
 
     monkeypatch.setattr(trio, "open_tcp_stream", network)
     with pytest.raises(LinkError, match=words):
-        await link.dial(Address("localhost", 7000))
+        await link.dial(Address("localhost", 7000), "localhost:7000")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,12 @@ def test_usage_errors(arguments, words):
 
 
 def test_no_name_at_all():
-    with mock_server(lambda peer: peer.hears_no_more()) as address:
+    def script(peer):
+        peer.expect("ping")
+        peer.send({"type": "pong"})
+        peer.hears_no_more()
+
+    with mock_server(script) as address:
         assert_fails(cardc("connect", address, typed="\n"), 1, "No name was given")
 
 

@@ -8,14 +8,20 @@ SCRIPTS = Path(sys.executable).parent
 
 
 class CarddProcess:
-    """`stop()` and `start()` again restart it on the same port and data."""
+    """`stop()` and `start()` again restart it on the same port and data.
+
+    `launcher` is a command that ends by executing its arguments. `banner` is what was printed, once
+    it has stopped.
+    """
 
     host = "127.0.0.1"
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, launcher=()):
         self.data = folder / "cardd-data"
         self.log = folder / "cardd.log"
         self.flags = flags
+        self.launcher = launcher
+        self.banner = ""
         self.port = 0
         self.process = None
 
@@ -24,7 +30,7 @@ class CarddProcess:
         return f"{self.host}:{self.port}"
 
     def start(self):
-        command = [SCRIPTS / "cardd", "--host", self.host, "--port", str(self.port)]
+        command = [*self.launcher, SCRIPTS / "cardd", "--host", self.host, "--port", str(self.port)]
         command += ["--data", self.data, "--bot-pause", "0", *self.flags]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
@@ -36,7 +42,9 @@ class CarddProcess:
     def stop(self, kill=False):
         """Ends it by SIGTERM, or by SIGKILL, and gives its exit status."""
         self.process.kill() if kill else self.process.terminate()
-        self.process.communicate(timeout=30)
+        self.process.wait(timeout=30)
+        with self.process.stdout as rest:
+            self.banner = rest.read()
         return self.process.returncode
 
     def __enter__(self):

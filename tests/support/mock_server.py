@@ -28,6 +28,10 @@ class Peer:
     def expect(self, kind, **fields):
         size = int.from_bytes(self._read(4), "big")
         message = msgpack.unpackb(self._read(size))
+        if kind == "hello" and message["type"] == "ping":
+            # The client is asking whether it must use TLS.
+            self.send({"type": "pong"})
+            return self.expect(kind, **fields)
         assert message == message | {"type": kind} | fields
         return message
 

@@ -1,0 +1,75 @@
+"""Who may come in: the server's password, its proxies, and the pace of guesses."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+
+from cardd.protocol.errors import Code, RefusalError
+from cardd.server.allowance import Allowance
+from cardd.server.passwords import ServerPassword
+from cardd.server.tls import Certificate
+
+_GUESSES_A_SECOND = 0.2
+_GUESSES_AT_ONCE = 10
+_GUESSERS_REMEMBERED = 10_000
+
+
+@dataclass(frozen=True)
+class Access:
+    """The host's choices."""
+
+    password: ServerPassword | None = None
+    certificate: Certificate | None = None
+    proxies: tuple[IPv4Network | IPv6Network, ...] = ()
+
+    def is_shared(self, address: str) -> bool:
+        """Whether any number of clients may come from there."""
+        parsed = _parse(address)
+        return parsed.is_loopback or any(parsed in proxy for proxy in self.proxies)
+
+
+class Guard:
+    """Slows guesses at the password and at claim codes, over all of an address's connections."""
+
+    def __init__(self, password: ServerPassword | None) -> None:
+        self._password = password
+        self._guesses: dict[tuple[bytes, bool], Allowance] = {}
+
+    def check_password(self, given: str | None, address: str, known: bool) -> None:
+        """`known` players are counted apart, so a stranger at their address cannot bar them."""
+        if self._password is None:
+            return
+        if not given:
+            raise RefusalError("This server has a password.", Code.PASSWORD)
+        guesses = self._guesses_left(address, known)
+        if not self._password.matches(given):
+            guesses.spend()
+            raise RefusalError("That is not this server's password.", Code.PASSWORD)
+
+    def count_claim(self, address: str) -> None:
+        self._guesses_left(address, known=False).spend()
+
+    def _guesses_left(self, address: str, known: bool) -> Allowance:
+        """With none left a right guess is refused too, or the refusal would tell them apart."""
+        # One machine can have a whole /64 of IPv6 addresses.
+        key = _parse(address).packed[:8], known
+        guesses = self._guesses.pop(key, None)
+        guesses = guesses or Allowance(_GUESSES_A_SECOND, _GUESSES_AT_ONCE, "guesses")
+        self._guesses[key] = guesses
+        if len(self._guesses) > _GUESSERS_REMEMBERED:
+            del self._guesses[next(iter(self._guesses))]
+        if guesses.refusal():
+            raise RefusalError(
+                "Too many wrong passwords or codes came from your address. "
+                f"Try again in {1 / _GUESSES_A_SECOND:g} seconds.",
+                Code.RATE_LIMITED,
+            )
+        return guesses
+
+
+def is_loopback(address: str) -> bool:
+    return _parse(address).is_loopback
+
+
+def _parse(address: str) -> IPv4Address | IPv6Address:
+    parsed = ip_address(address)
+    return (parsed.ipv4_mapped or parsed) if isinstance(parsed, IPv6Address) else parsed

@@ -1,0 +1,79 @@
+"""The flags of `cardd` that say who may come in, and how."""
+
+import ipaddress
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cardd.protocol.messages import MAX_PASSWORD
+
+if TYPE_CHECKING:
+    from cardd.server.access import Access
+
+_MAX_PASSWORD_FILE = 64 * 1024
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _hashed(_: click.Context, flag: click.Parameter, password: str | None) -> object:
+    if password is None:
+        return None
+    from cardd.server.passwords import ServerPassword
+
+    if not 0 < len(password) <= MAX_PASSWORD or not password.isprintable():
+        raise click.BadParameter(f"a password is 1 to {MAX_PASSWORD} printable characters.")
+    return ServerPassword(password)
+
+
+def _hashed_from_file(ctx: click.Context, flag: click.Parameter, path: Path | None) -> object:
+    if path is None:
+        return None
+    from cardd.server.tools.files import read_text
+
+    return _hashed(ctx, flag, read_text(path, _MAX_PASSWORD_FILE).strip())
+
+
+def _networks(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> tuple[Any, ...]:
+    try:
+        return tuple(ipaddress.ip_network(address, strict=False) for address in given)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+def access_flags(function: Callable[..., None]) -> Callable[..., None]:
+    """A password reaches the command already hashed."""
+    flags = [
+        click.option("--password", callback=_hashed, metavar="TEXT",
+                     help="Admit only those who know it. `ps` shows it; a file is safer."),
+        click.option("--password-file", type=_FILE, callback=_hashed_from_file, metavar="FILE",
+                     help="Take the password from this file."),
+        click.option("--tls", is_flag=True, help="Encrypt, with a self-made certificate."),
+        click.option("--tls-cert", type=_FILE, metavar="FILE",
+                     help="Encrypt, with this PEM certificate chain."),
+        click.option("--tls-key", type=_FILE, metavar="FILE",
+                     help="Its PEM key, if that is not in the same file."),
+        click.option("--proxy", multiple=True, callback=_networks, metavar="ADDRESS",
+                     help="An IP address or network that --max-per-address spares. Repeatable."),
+    ]  # fmt: skip
+    for flag in reversed(flags):
+        function = flag(function)
+    return function
+
+
+def take_access(flags: dict[str, Any]) -> tuple["Access", bool]:
+    """Takes those flags out. Gives the host's choices, and whether --tls is one."""
+    from cardd.server.access import Access
+    from cardd.server.tls import CertificateError, load_certificate
+
+    typed, filed = flags.pop("password"), flags.pop("password_file")
+    chain, key = flags.pop("tls_cert"), flags.pop("tls_key")
+    if typed and filed:
+        raise click.UsageError("Give --password (or CARDD_PASSWORD) or --password-file, not both.")
+    if key and not chain:
+        raise click.UsageError("--tls-key needs --tls-cert.")
+    try:
+        certificate = load_certificate(chain, key) if chain else None
+    except CertificateError as error:
+        raise click.ClickException(str(error)) from None
+    return Access(typed or filed, certificate, flags.pop("proxy")), flags.pop("tls")
