@@ -13,7 +13,17 @@ from cardd.client.visit import _read as read_received_scene
 from cardd.protocol import frames, messages
 from cardd.protocol.cells import to_text
 from cardd.protocol.errors import RefusalError
-from cardd.protocol.scene import Button, Field, Mark, Pickable, Scene, Timer, pickables, walk
+from cardd.protocol.scene import (
+    AnyWidget,
+    Button,
+    Field,
+    Mark,
+    Pickable,
+    Scene,
+    Timer,
+    pickables,
+    walk,
+)
 from cardd.protocol.text import clean, name_key, quote, shorten, width
 from fuzz.play import load_game, scene_after, usual_play
 from fuzz.targets import GAMES, Target
@@ -70,7 +80,7 @@ def scenes() -> Target:
         for widget in pickables(scene):
             choice(widget)
 
-    menu = [
+    menu: list[Button | Field] = [
         Button("Quit", id="quit", pick=Pickable("q")),
         Field("Say", "hi", ["hi", "bye"], id="say", pick=Pickable("/")),
     ]
@@ -82,7 +92,8 @@ def scenes() -> Target:
     ]
     # A scene of one widget runs far faster than a table, and its mutations all hit that widget.
     kinds = {type(widget): widget for table in tables for widget in walk(table.body)}
-    seeds += [Scene(page="", stamp=0, title="", body=body) for body in (*kinds.values(), *menu)]
+    bodies: list[AnyWidget] = [*kinds.values(), *menu]
+    seeds += [Scene(page="", stamp=0, title="", body=body) for body in bodies]
     hints = {"scrolls": True, "mark": set(get_args(Mark)), "columns": 2}
     return Target(run, list(map(_encode, seeds)), "msgpack", hints)
 

@@ -5,7 +5,7 @@ import sys
 import traceback
 from pathlib import Path
 
-import atheris
+import atheris  # type: ignore[import-untyped]
 
 from fuzz.mutation import Mutator
 from fuzz.targets import TARGETS
