@@ -112,12 +112,7 @@ def test_usage_errors(arguments, words):
 
 
 def test_no_name_at_all():
-    def script(peer):
-        peer.expect("ping")
-        peer.send({"type": "pong"})
-        peer.hears_no_more()
-
-    with mock_server(script) as address:
+    with mock_server(lambda peer: peer.is_only_probed()) as address:
         assert_fails(cardc("connect", address, typed="\n"), 1, "No name was given")
 
 

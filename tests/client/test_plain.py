@@ -28,7 +28,7 @@ def test_a_refused_name_is_asked_for_again_and_the_good_one_is_kept():
         hellos.append(peer.welcome(scene()))
         peer.hears_no_more()
 
-    with mock_server(lambda peer: peer.hears_no_more(), taken, free, free) as address:
+    with mock_server(lambda peer: peer.is_only_probed(), taken, free, free) as address:
         first = cardc("connect", address, typed="\ufeffAna\r\n\r\nBo\r\n")
         second = cardc("connect", address)
     assert first.stdout.startswith("Your name:\nAna is taken.\nYour name:\n")

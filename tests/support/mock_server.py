@@ -57,6 +57,11 @@ class Peer:
         with contextlib.suppress(ConnectionResetError):
             assert self.link.recv(1000) == b""
 
+    def is_only_probed(self):
+        self.expect("ping")
+        self.send({"type": "pong"})
+        self.hears_no_more()
+
     def waits(self):
         with contextlib.suppress(ConnectionResetError):
             while self.link.recv(1000):
