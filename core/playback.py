@@ -45,7 +45,7 @@ class Playback:
             yield from _compare(entry, self._play(entry).told)
         if self.match.seats != len(reader.header.names):
             yield f"the header names {len(reader.header.names)}, but {self.match.seats} played"
-        recorded = reader.result and Standing(reader.result.ranks, reader.result.scores)
+        recorded = Standing(reader.result.ranks, reader.result.scores) if reader.result else None
         computed = self.match.standing() if self.match.over else None
         if to_json(recorded) != to_json(computed):
             yield f"the file records {_tell(recorded)}, but the moves give {_tell(computed)}"

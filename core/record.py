@@ -110,7 +110,7 @@ class Reader:
             raise RecordError(f"its header has no name for seat {header.seat}")
 
     def entries(self, game: AnyGame) -> Iterator[Entry]:
-        events_type: Any = list[union(game.event_types)]  # type: ignore[misc, valid-type]
+        events_type: Any = list[union(game.event_types)]  # type: ignore[misc]
         for number, value in self._values:
             line = _convert(value, _Line, number)
             if self.result:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardd.core.game import Event, RefusalError
+from cardd.core.game import Event
 from cardd.core.games.holdem import events
 from cardd.core.games.holdem.hand import Hand
 from cardd.core.games.holdem.table import blind_positions
@@ -114,16 +114,21 @@ class Transcript:
                     self.actions.append(f"p{player + 1} sm{cards}")
 
     def _deal(self, cards: Sequence[str]) -> None:
-        if self._board == 5:
-            raise RefusalError("The board has its five cards already.")
         self._board += len(cards)
         self.actions.append(f"d db {''.join(cards)}")
         if self.hand.can_bet_on():
             self.hand.open_round()
 
     def _finish(self) -> None:
+        hand = self.hand
         self._end_round()
-        while self._gone.intersection(self.hand.live) - self._done:
-            # Their turn to fold comes only on a street that was never dealt.
-            self._deal(["??"] * (1 if self._board else 3))
+        while len(hand.live) > 1 and not self._done:
+            # Someone left who had no turn to fold at, so the hand goes on with unknown cards.
+            self._deal_unknown()
             self._end_round()
+        claimants = [player for player in hand.live if player not in self._gone]
+        if len(hand.live) > 1 and self._board < 5 and not hand.stacks[claimants[0]]:
+            self._deal_unknown()  # After a muck, PokerKit deals once more before it pays.
+
+    def _deal_unknown(self) -> None:
+        self._deal(["??"] * (1 if self._board else 3))
