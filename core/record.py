@@ -152,12 +152,22 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             raise RecordError(f"line {number} is past the limit of {_LONGEST_LINE // MIB} MiB")
         if line := line.strip():
             try:
-                yield number, decode_json(line)
+                yield number, _with_integers(decode_json(line))
             except BadFileError as error:
                 reason = str(error).removeprefix("line 1, ")
                 raise RecordError(
                     f"line {number}, {reason}. Each line must be one whole JSON object."
                 ) from None
+
+
+def _with_integers(value: Any) -> Any:
+    """Some programs that pass JSON along write 100 as 100.0."""
+    if isinstance(value, dict):
+        return {key: _with_integers(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_integers, value))
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value
 
 
 def _convert(value: Any, kind: type[T], number: int) -> T:

@@ -204,10 +204,11 @@ def test_replay_quotes_an_illegal_action_and_shows_another_result(tmp_path):
     assert "The least raise" in done.stderr
 
 
-def test_a_record_reads_the_same_as_windows_saves_it(tmp_path):
+def test_a_record_reads_the_same_as_other_programs_save_it(tmp_path):
     path = saved(tmp_path, lines_of(played("triad")))
     expected = run(verify, path).stdout
-    path.write_bytes(path.read_text().replace("\n", " \r\n\r\n").encode("utf-16"))
+    text = path.read_text().replace('"seat": 1', '"seat": 1.0')
+    path.write_bytes(text.replace("\n", " \r\n\r\n").encode("utf-16"))
     assert run(verify, path).stdout == expected != ""
 
 
