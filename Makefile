@@ -1,14 +1,21 @@
 PYTHON ?= python3
+SECONDS ?= 3600
 BIN := .venv/bin
 KERNELS := $(wildcard core/*.pyx core/*.pxd core/*.c core/*.h)
 
-.PHONY: play test lint bench docs clean
+.PHONY: play test soak fuzz lint bench docs clean
 
 play: .venv/.built
 	$(BIN)/cardc play $(or $(GAME),holdem)
 
 test: .venv/.test
 	$(BIN)/pytest -n auto
+
+soak: .venv/.test
+	SOAK=1 $(BIN)/pytest tests/soak --timeout 3600 --capture no
+
+fuzz: .venv/.fuzz
+	$(BIN)/python -m fuzz $(SECONDS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check
@@ -32,6 +39,6 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+.venv/.test .venv/.lint .venv/.bench .venv/.fuzz: .venv/.%: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.built
