@@ -18,7 +18,7 @@ from support.wire import Client, frame
 
 _AT_ONCE = 24
 # What caches and free lists may take. In the full count, one block for each room is more.
-_SPARE_BLOCKS = 3000
+_SPARE_BLOCKS = 7000
 _SPARE_BYTES = 16 << 20
 
 

@@ -111,7 +111,7 @@ def test_a_spectator_that_never_reads_is_dropped_and_the_table_plays_on(capped, 
         Caller(server, "Cy", receive_buffer=1024) as cy,
     ):
         options = {"pairs": 26}
-        for _ in range(60):
+        for _ in range(400):
             room = ana.do("create", game="memory", options=options, seats=2, clock=False)["room"]
             cy.send("join", room=room, watch=True)
             bo.do("join", room=room)
