@@ -24,7 +24,7 @@ GREETING_SECONDS = 4.0
 QUIET_SECONDS = 8.0
 """After this much silence we ping, and after as much again the link counts as lost."""
 
-_WANTS_TLS = "tls"
+_WANTS_TLS = ByeCode.TLS
 _PASSING_BYES = (ByeCode.SHUTDOWN, ByeCode.TIMEOUT, ByeCode.LIMIT)
 PASSING_ERRORS = (Code.RATE_LIMITED, Code.STORAGE)
 _OTHER_PROTOCOLS = {b"HTTP": "a web server", b"<!DO": "a web server", b"SSH-": "an SSH server"}

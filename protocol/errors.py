@@ -31,6 +31,7 @@ class ByeCode(StrEnum):
     REPLACED = "replaced"
     SHUTDOWN = "shutdown"
     TIMEOUT = "timeout"
+    TLS = "tls"
     TOO_LARGE = "too_large"
     LIMIT = "limit"
     FAULT = "fault"

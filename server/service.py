@@ -25,7 +25,7 @@ from cardd.server.store.store import DATABASE_FILE
 _SECONDS_TO_BE_TURNED_AWAY = 1.0
 _SECONDS_BETWEEN_ALARMS = 5.0
 _STOPPING = ByeCode.SHUTDOWN, "The server is stopping. Your games are saved."
-_WANTS_TLS = "tls", "This server speaks only TLS. Connect again with it, on the same port."
+_WANTS_TLS = ByeCode.TLS, "This server speaks only TLS. Connect again with it, on the same port."
 
 
 class Service:

@@ -3,13 +3,11 @@
 import logging
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from pathlib import Path
+from collections.abc import Sequence
 
 import msgspec
 
-from cardd.server.store.database import Database, open_database
+from cardd.server.store.database import Database
 from cardd.server.store.players import Players
 from cardd.server.store.results import Results, write_results
 from cardd.server.table import Table
@@ -20,12 +18,6 @@ DATABASE_FILE = "cardd.sqlite3"
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_table = msgspec.msgpack.Decoder(Table).decode
-
-
-@asynccontextmanager
-async def open_store(folder: Path) -> AsyncIterator["Store"]:
-    async with open_database(folder / DATABASE_FILE) as database:
-        yield Store(database)
 
 
 class Store:

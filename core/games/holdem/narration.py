@@ -47,7 +47,7 @@ def _deed(event: events.HoldemEvent) -> str:
         case events.Rebought(_, amount):
             return f"took a new stack of {amount:,}"
         case events.Joined(_, stack):
-            return f"sat down with {stack:,} chips"
+            return f"has {stack:,} chips, and plays from the next hand"
     return _PLAIN_DEEDS[type(event)]
 
 
