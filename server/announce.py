@@ -1,0 +1,94 @@
+"""Telling the local network by multicast DNS that a server is here."""
+
+import logging
+import secrets
+import socket
+import threading
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import trio
+
+from cardd.protocol.discovery import SERVICE_TYPE
+from cardd.protocol.messages import DEFAULT_PORT
+from cardd.protocol.text import clean
+from cardd.server.access import is_loopback
+
+log = logging.getLogger(__name__)
+
+# A DNS label holds 63 bytes, and a port and the number that settles a clash may follow.
+_NAME_BYTES = 48
+
+
+@asynccontextmanager
+async def announcing(
+    addresses: Sequence[str], port: int, *, tls: bool, password: bool
+) -> AsyncIterator[None]:
+    """On the interfaces of these addresses alone. A failure costs one log line and no more."""
+    outward = [address for address in addresses if not is_loopback(address)]
+    if not outward:
+        yield
+        return
+    facts = {"tls": str(int(tls)), "password": str(int(password))}
+    stop = threading.Event()
+    herald = threading.Thread(target=_announce, args=(outward, port, facts, stop), daemon=True)
+    herald.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        with trio.CancelScope(shield=True):
+            await trio.to_thread.run_sync(herald.join)
+
+
+def _announce(
+    addresses: Sequence[str], port: int, facts: dict[str, str], stop: threading.Event
+) -> None:
+    # Imported on this thread, so that the server's start does not wait for it.
+    import zeroconf
+
+    # It would log a traceback for each interface that comes and goes.
+    logging.getLogger("zeroconf").propagate = False
+    usable = [address for address in addresses if _can_multicast_from(address)]
+    if not usable:
+        _log_failure("there is no IPv4 network with multicast")
+        return
+    try:
+        service = zeroconf.ServiceInfo(
+            SERVICE_TYPE,
+            f"{_own_name(port)}.{SERVICE_TYPE}",
+            port=port,
+            properties=facts,
+            parsed_addresses=usable,
+            # The computer's own host name belongs to the system's responder, and may be a twin's.
+            server=f"cardd-{secrets.token_hex(6)}.local.",
+        )
+        # Closing it says goodbye.
+        with zeroconf.Zeroconf(interfaces=usable) as responder:
+            responder.register_service(service, allow_name_change=True)
+            log.info('Announced on the local network as "%s".', service.get_name())
+            stop.wait()
+    except (OSError, zeroconf.Error) as error:
+        _log_failure(getattr(error, "strerror", None) or type(error).__name__)
+
+
+def _log_failure(reason: str) -> None:
+    log.warning("Cannot announce this server: %s. Friends must type its address.", reason)
+
+
+def _can_multicast_from(address: str) -> bool:
+    """Connecting sends nothing, but fails where sending would."""
+    try:
+        with socket.socket(type=socket.SOCK_DGRAM) as probe:
+            probe.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton(address))
+            probe.connect(("224.0.0.251", 5353))
+    except OSError:
+        return False
+    return True
+
+
+def _own_name(port: int) -> str:
+    """The port tells one computer's servers apart, even if they start at the same moment."""
+    computer = clean(socket.gethostname()).partition(".")[0]
+    name = computer.encode()[:_NAME_BYTES].decode(errors="ignore") or "cardd"
+    return name if port == DEFAULT_PORT else f"{name} ({port})"
