@@ -48,14 +48,12 @@ def cardc() -> None:
 
 
 @cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
-@click.argument("address", metavar="HOST[:PORT]")
-@click.argument("game_flags", nargs=-1, type=click.UNPROCESSED, metavar="")
+@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[HOST[:PORT]]")
 @_option("--password", metavar="TEXT", help="The server's. Without it you are asked, if need be.")
 @_option("--claim", metavar="CODE", help="Take your name over from another device, or get it back.")
 @_screen_options
 def connect(
-    address: str,
-    game_flags: tuple[str, ...],
+    words: tuple[str, ...],
     name: str | None,
     password: str | None,
     claim: str | None,
@@ -63,16 +61,16 @@ def connect(
 ) -> None:
     """Go to the lobby of a server.
 
+    Without HOST, servers are looked for on the local network.
+
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
     from cardd.client.luggage import Luggage
     from cardd.client.session import Looks, visit_server
 
-    if address.startswith("-"):
-        raise click.UsageError(f"No such option: {address}. A game's own come after HOST.")
-    _run(
-        visit_server, _address(address), name, password, claim, Luggage(game_flags), Looks(**looks)
-    )
+    address = _address(words[0]) if words and not words[0].startswith("-") else None
+    luggage = Luggage(words[bool(address) :])
+    _run(visit_server, address, name, password, claim, luggage, Looks(**looks))
 
 
 @cardc.command()

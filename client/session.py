@@ -31,7 +31,7 @@ class Looks(NamedTuple):
 
 
 async def visit_server(
-    address: Address,
+    address: Address | None,
     name: str | None,
     password: str | None,
     claim: str | None,
@@ -39,6 +39,11 @@ async def visit_server(
     looks: Looks,
 ) -> None:
     console = Console(ascii_only=looks.ascii_only)
+    if address is None:
+        # Slow to import, and of no use to someone who gave an address.
+        from cardd.client.discover import find_server
+
+        address = await find_server(console)
     entrance = Entrance(address, console, password)
     try:
         visit = await entrance.enter(await entrance.claim(claim) if claim else name, luggage)

@@ -100,7 +100,7 @@ async def test_a_host_that_cannot_be_reached(error, words, monkeypatch, autojump
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["connect"], "HOST[:PORT]"),
+        (["connect", "localhost", "twice"], "Unexpected argument: twice"),
         (["connect", "localhost:http"], "port must be"),
         (["play", "holdem", "-o", "hands"], "KEY=VALUE"),
         (["play", "--seats", "3"], "need a GAME"),
