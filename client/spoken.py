@@ -14,6 +14,7 @@ from cardd.protocol.scene import (
     Group,
     Log,
     Pile,
+    Qr,
     Ring,
     Row,
     Seat,
@@ -69,6 +70,8 @@ def _lines(widget: AnyWidget) -> list[str]:
         case Stack():
             where = f" on {widget.label}" if widget.label else ""
             return [f"{widget.count} {widget.shade}{where}"] if widget.count else []
+        case Qr():
+            return ["a QR code"]
         case Button():
             return [widget.label]
         case Field():

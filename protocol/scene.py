@@ -165,6 +165,12 @@ class Stack(Widget):
     number: int = 0
 
 
+class Qr(Widget):
+    """A QR code: a square of rows in which `1` is a dark module, without the quiet zone."""
+
+    rows: Sequence[str]
+
+
 class Button(Widget):
     label: str
     tone: Tone = "normal"
@@ -242,7 +248,7 @@ class Board(Group):
     """
 
 
-_Piece = Card | Tile | Figure | Pile | Die | Stack
+_Piece = Card | Tile | Figure | Pile | Die | Stack | Qr
 _Group = Row | Spread | Column | Grid | Seat | Ring | Board
 AnyWidget = Text | Banner | _Piece | Button | Field | Log | _Group
 

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib
 import logging
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -45,6 +46,12 @@ class _Tools(click.Group):
         return command
 
 
+def _check_url(_: click.Context, flag: click.Parameter, url: str | None) -> str | None:
+    if url is not None and not re.fullmatch(r"https?://[\w.:\[\]-]{1,200}/?", url, re.ASCII):
+        raise click.BadParameter("give a scheme and a host alone, as in https://games.example.")
+    return url and url.rstrip("/")
+
+
 def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
     for setting in reversed(dataclasses.fields(Settings)):
         whole = setting.type is int
@@ -70,6 +77,10 @@ def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
               help="Where players and games are kept, if not in the usual folder.")  # fmt: skip
 @access_flags
+@click.option("--no-web", is_flag=True, help="Serve no page for browsers.")
+@click.option("--url", callback=_check_url, metavar="URL",
+              help="The address in links and QR codes, if not this computer's.")  # fmt: skip
+@click.option("--no-announce", is_flag=True, help="Do not announce the server on the LAN.")
 @click.option("--private", is_flag=True, hidden=True)
 @_setting_flags
 @click.version_option(package_name="cardd", message="cardd %(version)s")
@@ -80,6 +91,9 @@ def cardd(
     port: int,
     host: str | None,
     data: Path | None,
+    no_web: bool,
+    url: str | None,
+    no_announce: bool,
     private: bool,
     **settings: Any,
 ) -> None:
@@ -89,7 +103,7 @@ def cardd(
     """
     if ctx.invoked_subcommand is None:
         from cardd.server.access import Access
-        from cardd.server.serve import serve
+        from cardd.server.serve import Door, serve
         from cardd.server.tools.files import failure, read_json
 
         access, tls = take_access(settings)
@@ -103,9 +117,8 @@ def cardd(
                     catalog.add_host_file(flag, read_json(path))
                 except RefusalError as refusal:
                     raise failure(path, refusal.message) from None
-        serve(
-            host, port, data or server_folder(), private, catalog, Settings(**settings), access, tls
-        )
+        door = Door(host, port, access, tls, not (no_web or private), url, not no_announce)
+        serve(door, data or server_folder(), private, catalog, Settings(**settings))
 
 
 def main() -> None:

@@ -20,10 +20,11 @@ class Connection:
     Whoever reads does so within `reading`, which is cancelled when the connection is to end.
     """
 
-    def __init__(self, stream: trio.abc.Stream, max_unsent: int) -> None:
+    def __init__(self, stream: trio.abc.Stream, max_unsent: int, first: bytes = b"") -> None:
         self.reading = trio.CancelScope()
         self._stream, self._max_unsent = stream, max_unsent
         self._frames = FrameReader(MAX_CLIENT_FRAME)
+        self._frames.feed(first)
         self._outbox: list[bytes] = []
         self._unsent = 0
         self._wake = trio.Event()

@@ -17,6 +17,7 @@ from cardd.server.rooms.room import Work
 from cardd.server.settings import Settings
 from cardd.server.store import Store
 from cardd.server.table import CODE_ALPHABET, Table
+from cardd.server.web.site import Site
 
 MAX_LISTED = 200
 _CODE_LENGTH = 4
@@ -33,9 +34,15 @@ def _new_code(length: int) -> str:
 
 class Lobby:
     def __init__(
-        self, nursery: trio.Nursery, store: Store, catalog: Catalog, settings: Settings
+        self,
+        nursery: trio.Nursery,
+        store: Store,
+        catalog: Catalog,
+        settings: Settings,
+        site: Site | None,
     ) -> None:
         self.store, self.catalog, self.settings = store, catalog, settings
+        self.site = site
         self.onlookers: set[Onlooker] = set()
         self._nursery = nursery
         self._owners: dict[str, RoomOwner] = {}

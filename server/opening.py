@@ -1,10 +1,22 @@
-"""A connection's first byte, which tells what the client speaks."""
+"""A connection's first byte, which tells what the client speaks: TLS, HTTP or the raw protocol."""
 
-import ssl
+from typing import NamedTuple
 
 import trio
 
+from cardd.server.tls import Certificate
+from cardd.server.web.http import answer_http
+from cardd.server.web.site import Site
+
 _TLS_HANDSHAKE = b"\x16"
+
+
+class Opened(NamedTuple):
+    """A stream of frames, whose `first` bytes have already been read."""
+
+    stream: trio.abc.Stream
+    first: bytes = b""
+    secure: bool = False
 
 
 class _Reread(trio.abc.ReceiveStream):
@@ -22,18 +34,33 @@ class _Reread(trio.abc.ReceiveStream):
         await self._rest.aclose()
 
 
-async def peek(stream: trio.abc.Stream) -> tuple[bytes, trio.abc.Stream]:
-    """The first byte, if there is one, and a stream that still begins with it."""
-    first = bytes(await stream.receive_some(1))
-    return first, trio.StapledStream(stream, _Reread(first, stream))
+class Opening:
+    """If `run` is cut short, `opened` is still the stream on which a `bye` can be said, if any."""
 
+    def __init__(self, stream: trio.abc.Stream) -> None:
+        self._stream = stream
+        self.opened: Opened | None = Opened(stream)
 
-async def start_tls(stream: trio.abc.Stream, context: ssl.SSLContext) -> trio.abc.Stream:
-    """An `SSLStream` if the client began a handshake. Raises `BrokenResourceError` if it fails."""
-    first, stream = await peek(stream)
-    if first != _TLS_HANDSHAKE:
-        return stream
-    # Frames have lengths, so a cut link shows without TLS's own goodbye.
-    secure = trio.SSLStream(stream, context, server_side=True, https_compatible=True)
-    await secure.do_handshake()
-    return secure
+    async def run(self, certificate: Certificate | None, site: Site | None) -> None:
+        """Raises `BrokenResourceError` if the link or the handshake fails."""
+        stream, secure = self._stream, False
+        first = bytes(await stream.receive_some(1))
+        if certificate and first == _TLS_HANDSHAKE:
+            self.opened = None
+            # Frames have lengths, so a cut link shows without TLS's own goodbye.
+            stream = trio.SSLStream(
+                trio.StapledStream(stream, _Reread(first, stream)),
+                certificate.context,
+                server_side=True,
+                https_compatible=True,
+            )
+            await stream.do_handshake()
+            self.opened, secure = Opened(stream, secure=True), True
+            first = bytes(await stream.receive_some(1))
+        # A frame begins with a zero, and an HTTP method with a capital.
+        if not first.isupper():
+            self.opened = Opened(stream, first, secure)
+            return
+        self.opened = None
+        socket = await answer_http(stream, first, site, to_tls=bool(certificate) and not secure)
+        self.opened = Opened(socket, secure=secure) if socket else None

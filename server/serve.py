@@ -6,7 +6,7 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,14 +14,18 @@ import click
 import filelock
 import trio
 
+from cardd.protocol.cells.qr import qr_lines
 from cardd.protocol.messages import DEFAULT_PORT
 from cardd.server.access import Access, is_loopback
+from cardd.server.announce import announcing
 from cardd.server.catalog import Catalog
 from cardd.server.listener import ListenError, accept_forever, open_port, reachable_at, with_port
 from cardd.server.service import open_service
 from cardd.server.settings import Settings
 from cardd.server.store import StoreError
 from cardd.server.tls import CertificateError, self_made_certificate
+from cardd.server.web.links import qr_code
+from cardd.server.web.site import Site
 
 log = logging.getLogger(__name__)
 
@@ -30,23 +34,27 @@ _OWN_FILES = 100
 _CONNECTIONS_WORTH_A_WORD = 10_000
 
 
-def serve(
-    host: str | None,
-    port: int,
-    data: Path,
-    private: bool,
-    catalog: Catalog,
-    settings: Settings,
-    access: Access,
-    tls: bool,
-) -> None:
-    """With `tls`, a certificate is made if `access` has none."""
+@dataclasses.dataclass(frozen=True)
+class Door:
+    """Where the server is found, and how. With `tls`, a certificate is made if none is given."""
+
+    host: str | None
+    port: int
+    access: Access
+    tls: bool
+    web: bool
+    url: str | None
+    announce: bool
+
+
+def serve(door: Door, data: Path, private: bool, catalog: Catalog, settings: Settings) -> None:
     settings = _within_open_files(settings)
     try:
-        with open_port(host, port) as listening, _own_folder(data, private) as folder:
-            if tls and not access.certificate:
-                access = dataclasses.replace(access, certificate=self_made_certificate(folder))
-            trio.run(_run, listening, host or "0.0.0.0", folder, private, catalog, settings, access)
+        with open_port(door.host, door.port) as listening, _own_folder(data, private) as folder:
+            if door.tls and not door.access.certificate:
+                access = dataclasses.replace(door.access, certificate=self_made_certificate(folder))
+                door = dataclasses.replace(door, access=access)
+            trio.run(_run, listening, door, folder, private, catalog, settings)
     except (CertificateError, ListenError, StoreError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -98,19 +106,27 @@ def _own_folder(data: Path, private: bool) -> Iterator[Path]:
 
 async def _run(
     listening: socket.socket,
-    host: str,
+    door: Door,
     folder: Path,
     private: bool,
     catalog: Catalog,
     settings: Settings,
-    access: Access,
 ) -> None:
+    access, addresses, port = door.access, reachable_at(listening), listening.getsockname()[1]
+    scheme = "https" if access.certificate else "http"
+    site = Site(door.url or f"{scheme}://{with_port(addresses[0], port)}") if door.web else None
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
-            open_service(folder, catalog, settings, access) as service,
+            open_service(folder, catalog, settings, access, site) as service,
+            announcing(
+                addresses if door.announce else (),
+                port,
+                tls=bool(access.certificate),
+                password=bool(access.password),
+            ),
             trio.open_nursery() as nursery,
         ):
-            click.echo("\n".join(_banner(listening, host, access)))
+            click.echo("\n".join(_banner(door, addresses, port, site)))
             nursery.start_soon(accept_forever, listening, service)
             if private:
                 nursery.start_soon(_stop_when_input_ends)
@@ -125,13 +141,20 @@ async def _stop_when_input_ends() -> None:
     signal.raise_signal(signal.SIGTERM)
 
 
-def _banner(listening: socket.socket, host: str, access: Access) -> Iterator[str]:
-    port = listening.getsockname()[1]
-    yield f"cardd listening on {with_port(host, port)}"
-    for address in reachable_at(listening):
+def _banner(door: Door, addresses: Sequence[str], port: int, site: Site | None) -> Iterator[str]:
+    access = door.access
+    yield f"cardd listening on {with_port(door.host or '0.0.0.0', port)}"
+    for address in addresses:
         who = "Only this computer can join" if is_loopback(address) else "Friends join"
         where = address if port == DEFAULT_PORT else with_port(address, port)
         yield f"{who}, with: cardc connect {where}"
+    if site:
+        yield f"In a browser: {site.url}"
+        in_reach = door.url or not is_loopback(addresses[0])
+        if in_reach and "utf" in (sys.stdout.encoding or "").lower():
+            # click drops the colours where the output is no terminal.
+            for line in qr_lines(qr_code(site.url).rows):
+                yield click.style(line, fg="bright_white", bg="black")
     if access.certificate:
         yield f"TLS is on. The certificate's SHA-256 fingerprint: {access.certificate.fingerprint}"
     if access.password:

@@ -1,9 +1,10 @@
 """The running server: a store, a lobby, and a task for each connection."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import trio
@@ -15,12 +16,15 @@ from cardd.server.access import Access, Guard
 from cardd.server.catalog import Catalog
 from cardd.server.connection import Connection
 from cardd.server.lobby import Lobby
-from cardd.server.opening import start_tls
+from cardd.server.opening import Opened, Opening
 from cardd.server.session import Session
 from cardd.server.settings import Settings
 from cardd.server.store import Store
 from cardd.server.store.database import open_database
 from cardd.server.store.store import DATABASE_FILE
+from cardd.server.web.site import Site
+
+log = logging.getLogger(__name__)
 
 _SECONDS_TO_BE_TURNED_AWAY = 1.0
 _SECONDS_BETWEEN_ALARMS = 5.0
@@ -87,30 +91,34 @@ class Service:
                     del self._by_address[address]
             await trio.aclose_forcefully(stream)
 
-    async def _open(self, stream: trio.abc.Stream, deadline: float) -> trio.abc.Stream | None:
-        """None if the handshake came to nothing."""
-        if self._access.certificate is None:
-            return stream
+    async def _open(self, stream: trio.abc.Stream, deadline: float) -> Opened | None:
+        """None if there is no more to do: a page was served, or a handshake came to nothing."""
+        opening = Opening(stream)
         if not self._stopping:
-            with trio.move_on_at(deadline) as handshake, suppress(trio.BrokenResourceError):
+            with trio.move_on_at(deadline) as handshake:
                 self._handshakes.add(handshake)
                 try:
-                    return await start_tls(stream, self._access.certificate.context)
+                    await opening.run(self._access.certificate, self.lobby.site)
+                except trio.BrokenResourceError:
+                    return None
+                except Exception:
+                    log.exception("A connection failed as it opened")
+                    return None
                 finally:
                     self._handshakes.remove(handshake)
-        return None
+        return opening.opened
 
     async def _converse(
-        self, stream: trio.abc.Stream, address: str, excess: str | None, hello_deadline: float
+        self, opened: Opened, address: str, excess: str | None, hello_deadline: float
     ) -> None:
-        connection = Connection(stream, self.lobby.settings.max_unsent)
+        connection = Connection(opened.stream, self.lobby.settings.max_unsent, opened.first)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(connection.write_until_closed)
             if self._stopping:
                 connection.say_bye(*_STOPPING)
             elif excess:
                 connection.say_bye(ByeCode.LIMIT, excess)
-            elif self._access.certificate and not isinstance(stream, trio.SSLStream):
+            elif self._access.certificate and not opened.secure:
                 connection.say_bye(*_WANTS_TLS)
             else:
                 session = Session(
@@ -125,11 +133,15 @@ class Service:
 
 @asynccontextmanager
 async def open_service(
-    folder: Path, catalog: Catalog, settings: Settings, access: Access | None = None
+    folder: Path,
+    catalog: Catalog,
+    settings: Settings,
+    access: Access | None = None,
+    site: Site | None = None,
 ) -> AsyncIterator[Service]:
     """On the way out the clients are told, then the rooms are put away, then the store closes."""
     async with open_database(folder / DATABASE_FILE) as database, trio.open_nursery() as rooms:
-        lobby = Lobby(rooms, Store(database), catalog, settings)
+        lobby = Lobby(rooms, Store(database), catalog, settings, site)
         await lobby.open()
         async with trio.open_nursery() as clients:
             service = Service(lobby, clients, access or Access())

@@ -23,8 +23,9 @@ from cardd.server.pages.table_log import TableLog
 from cardd.server.rooms import play
 from cardd.server.rooms.audience import News, Remark
 from cardd.server.rooms.room import Room
+from cardd.server.web.links import qr_code
 
-_Overlay = Literal["menu", "rules", "about", "leave", "resign", "end"]
+_Overlay = Literal["menu", "rules", "about", "link", "leave", "resign", "end"]
 
 _QUESTIONS = {
     "leave": "Give up your seat at this table?",
@@ -47,6 +48,7 @@ class TablePage(Page):
         self._overlay: _Overlay | None = None
         self._level = room.offer.usual_bot
         self._heard = self._shown_result = False
+        self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
         self._last_word = ""
 
     @classmethod
@@ -112,7 +114,9 @@ class TablePage(Page):
             body, prompt = Text(self._last_word or "This table has closed."), ""
             keys = [menu.LOBBY, QUIT]
         else:
-            body, prompt = table_news.waiting_room(self._offer, news, self.player, self._level)
+            body, prompt = table_news.waiting_room(
+                self._offer, news, self.player, self._level, self._link
+            )
         watching = " · watching" if news.seat is None else ""
         return Scene(
             page=f"table/{self._code}",
@@ -135,7 +139,12 @@ class TablePage(Page):
             scene.menu = [_BACK]
             return scene
         if overlay == "menu":
-            body = Column([_RETURN, *menu.menu_choices(offer, news, self.player)], "start")
+            body = Column(
+                [_RETURN, *menu.menu_choices(offer, news, self.player, bool(self._link))], "start"
+            )
+        elif overlay == "link":
+            lines: list[AnyWidget] = [qr_code(self._link), Text(self._link, "strong")]
+            body, prompt = Column(lines), prompt or "Scan it, type a name, and you are seated."
         elif overlay == "about":
             body = table_news.about(offer, news, self.player)
         else:
@@ -168,8 +177,10 @@ class TablePage(Page):
 
     def _find_in_menu(self, text: str) -> Picked | None:
         """The menu's choices can be typed without opening it, though not by their keys."""
-        choices = menu.menu_choices(self._offer, self._news, self.player)
-        return find_widget(text, choices) if len(text.strip()) > 2 else None
+        choices = menu.menu_choices(self._offer, self._news, self.player, bool(self._link))
+        # On one's turn a bare "end" is a move, if it is anything.
+        is_a_move = self._news.deciding and not self._overlay and text.strip().lower() == "end"
+        return find_widget(text, choices) if len(text.strip()) > 2 and not is_a_move else None
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
         if picked.widget == QUIT.id:
@@ -216,7 +227,7 @@ class TablePage(Page):
             "replay": f"replay/{code}",
         }
         match command:
-            case "menu" | "rules" | "about":
+            case "menu" | "rules" | "about" | "link":
                 self._overlay = command
             case "leave" | "resign" | "end" if self._news.match:
                 self._overlay = command

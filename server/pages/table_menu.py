@@ -42,6 +42,7 @@ REMATCH = button(
 )
 REPLAY = button("room:replay", "Replay", "v", "Step through this game, or export it.")
 AGAIN = button("room:again", "New table", "n", "Make another table of this game.")
+LINK = button("room:link", "Link and QR code", "k", "Let a phone join this table.")
 ABOUT = button("room:about", "About this table", "b", "Who is here, the clock, and fair dealing.")
 
 _PLAIN_REQUESTS: dict[str, type[messages.RoomRequest]] = {
@@ -97,7 +98,7 @@ def bottom_line(news: News, player: str) -> list[Button | Field]:
 _PLAN_HINT = "Choose it now for when your turn comes, or take it back."
 
 
-def menu_choices(offer: Offer, news: News, player: str) -> list[Button | Field]:
+def menu_choices(offer: Offer, news: News, player: str, has_link: bool) -> list[Button | Field]:
     table = news.table
     running = table.status != "over"
     hosting = running and player == table.host
@@ -114,6 +115,7 @@ def menu_choices(offer: Offer, news: News, player: str) -> list[Button | Field]:
         (INVITE, hosting and (free or bool(table.barred))),
         (REMOVE, hosting),
         (LOCK, hosting),
+        (LINK, running and has_link),
         (ABOUT, True),
         (RULES, True),
         (LOBBY, True),

@@ -10,11 +10,13 @@ from cardd.server.pages import table_menu as menu
 from cardd.server.rooms.audience import News
 
 
-def waiting_room(offer: Offer, news: News, player: str, level: str) -> tuple[AnyWidget, str]:
+def waiting_room(
+    offer: Offer, news: News, player: str, level: str, link: str
+) -> tuple[AnyWidget, str]:
     """The body and the prompt before play begins."""
     table = news.table
     parts: list[AnyWidget] = [
-        Text(f"Table {table.code}", "strong"),
+        Text(f"Table {table.code}" + f" · {link}" * bool(link), "strong"),
         Text(_options(offer, news), "quiet"),
         _seats(news, player),
         Text(""),
@@ -25,6 +27,7 @@ def waiting_room(offer: Offer, news: News, player: str, level: str) -> tuple[Any
     levels = Field("Bot level", level, list(offer.bots), id="room:level", pick=Pickable("b"))
     buttons = [menu.ADD_BOT, menu.FILL] * bool(offer.free_seats(table))
     buttons += [menu.START] * (len(table.sitters) >= offer.game.min_seats)
+    buttons += [menu.LINK] * bool(link)
     parts += [levels, Row(buttons)]
     return Column(parts), "Friends see this table in their lobby. Wait for them, or add bots."
 

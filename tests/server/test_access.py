@@ -77,7 +77,9 @@ async def test_a_stalled_handshake_holds_a_place_until_the_hello_timeout(tmp_pat
     async with guarded(tmp_path, access, max_connections=1) as server:
         stalled = server.connect()
         await stalled.stream.send_all(b"\x16\x03")
-        assert (await over_tls(server.connect()).next(type="bye"))["code"] == "limit"
+        one_too_many = over_tls(server.connect())
+        await one_too_many.send("ping")
+        assert (await one_too_many.next(type="bye"))["code"] == "limit"
         mock_clock.jump(10)
         assert not await stalled.read()
         await trio.testing.wait_all_tasks_blocked()

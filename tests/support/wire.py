@@ -139,10 +139,12 @@ class Server:
 
 
 @asynccontextmanager
-async def serving(folder, *games, **settings):
+async def serving(folder, *games, site=None, **settings):
     folder.mkdir(exist_ok=True)
     catalog = Catalog(Offer(game) for game in (Holdem(), GuessGame(), *games))
-    async with open_service(folder, catalog, Settings(**{"bot_pause": 0} | settings)) as service:
+    async with open_service(
+        folder, catalog, Settings(**{"bot_pause": 0} | settings), site=site
+    ) as service:
         server = Server(service)
         try:
             yield server

@@ -1,0 +1,115 @@
+"""One HTTP request: answered and closed, or turned into a WebSocket."""
+
+import re
+from http import HTTPStatus
+from urllib.parse import urlsplit
+
+import h11
+import trio
+import wsproto
+from wsproto.events import AcceptConnection
+from wsproto.utilities import RemoteProtocolError
+
+from cardd.server.web.site import Headers, Site
+from cardd.server.web.websocket import WebSocketStream
+
+_MAX_REQUEST_HEAD = 16 * 1024
+_PAGES = re.compile(r"/|/t/[A-Za-z0-9]{1,16}/?")
+_HOST = re.compile(r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?")
+
+
+class _AnswerError(Exception):
+    def __init__(self, status: HTTPStatus, sentence: str, *headers: tuple[str, str]) -> None:
+        self.status, self.body = status, f"{sentence}\n".encode()
+        self.headers = [("Content-Type", "text/plain; charset=utf-8"), *headers]
+
+
+async def answer_http(
+    stream: trio.abc.Stream, first: bytes, site: Site | None, to_tls: bool
+) -> trio.abc.Stream | None:
+    """The protocol's stream if a WebSocket was asked for. `to_tls` sends browsers on to HTTPS."""
+    http = h11.Connection(h11.SERVER, max_incomplete_event_size=_MAX_REQUEST_HEAD)
+    http.receive_data(first)
+    request = None
+    try:
+        request = await _read_request(http, stream)
+        if request is None:
+            return None
+        headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
+        host, path = headers.get("host", ""), request.target.decode().partition("?")[0]
+        if site is None:
+            raise _AnswerError(
+                HTTPStatus.NOT_FOUND, "This cardd game server has no web page. Join it with cardc."
+            )
+        _check(request.method, host, path, to_tls)
+        if path == "/ws":
+            _check_origin(headers.get("origin"), host, site)
+            return await _upgrade(stream, request, http.trailing_data[0])
+        status, reply, body = HTTPStatus.OK, site.headers(host), site.page
+    except _AnswerError as answer:
+        status, reply, body = answer.status, answer.headers, answer.body
+    await stream.send_all(
+        _response(http, status, reply, body, bool(request and request.method == b"HEAD"))
+    )
+    return None
+
+
+async def _read_request(http: h11.Connection, stream: trio.abc.Stream) -> h11.Request | None:
+    try:
+        while (event := http.next_event()) is h11.NEED_DATA:
+            http.receive_data(bytes(await stream.receive_some(_MAX_REQUEST_HEAD)))
+    except h11.RemoteProtocolError as error:
+        sentence = "This is a cardd game server, and that was neither its protocol nor HTTP."
+        raise _AnswerError(HTTPStatus(error.error_status_hint), sentence) from None
+    return event if isinstance(event, h11.Request) else None
+
+
+def _check(method: bytes, host: str, path: str, to_tls: bool) -> None:
+    if method not in (b"GET", b"HEAD"):
+        raise _AnswerError(
+            HTTPStatus.METHOD_NOT_ALLOWED, "Only GET is served.", ("Allow", "GET, HEAD")
+        )
+    if not _HOST.fullmatch(host):
+        raise _AnswerError(HTTPStatus.BAD_REQUEST, "The request names no valid host.")
+    if path != "/ws" and not _PAGES.fullmatch(path):
+        raise _AnswerError(HTTPStatus.NOT_FOUND, "There is no such page. The game is at /.")
+    if to_tls:
+        # Not permanent: a browser would remember it after the host has turned TLS off.
+        where = ("Location", f"https://{host}{path}")
+        raise _AnswerError(HTTPStatus.TEMPORARY_REDIRECT, "This server speaks only TLS.", where)
+
+
+def _check_origin(origin: str | None, host: str, site: Site) -> None:
+    """Another site's page must not reach a LAN server through a visitor's browser.
+
+    Programs send no Origin, and could use the raw protocol anyway.
+    """
+    own = (f"http://{host}", f"https://{host}", "://".join(urlsplit(site.url)[:2]))
+    if origin is not None and origin.lower() not in map(str.lower, own):
+        raise _AnswerError(HTTPStatus.FORBIDDEN, "Only this server's own page may connect.")
+
+
+async def _upgrade(stream: trio.abc.Stream, request: h11.Request, early: bytes) -> WebSocketStream:
+    socket = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
+    try:
+        socket.initiate_upgrade_connection(list(request.headers), request.target)
+    except (RemoteProtocolError, UnicodeError):
+        raise _AnswerError(HTTPStatus.BAD_REQUEST, "That is no WebSocket handshake.") from None
+    list(socket.events())
+    await stream.send_all(socket.send(AcceptConnection()))
+    socket.receive_data(early)
+    return WebSocketStream(stream, socket)
+
+
+def _response(
+    http: h11.Connection, status: HTTPStatus, headers: Headers, body: bytes, head_only: bool
+) -> bytes:
+    always = [
+        ("Content-Length", str(len(body))),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Connection", "close"),
+    ]
+    head = http.send(
+        h11.Response(status_code=status, reason=status.phrase, headers=headers + always)
+    )
+    return head + (b"" if head_only else body)

@@ -1,0 +1,70 @@
+"""A WebSocket, dressed as the raw protocol's stream, so that all that follows is the same."""
+
+import trio
+import wsproto
+from wsproto import events
+from wsproto.connection import ConnectionState
+from wsproto.frame_protocol import CloseReason
+
+from cardd.protocol.frames import HEADER_BYTES, MAX_CLIENT_FRAME, MAX_SERVER_FRAME, FrameReader
+
+# No msgpack value begins with this byte, so a text message is refused as any bad frame is.
+_NOT_MSGPACK = b"\xc1"
+
+
+class WebSocketStream(trio.abc.HalfCloseableStream):
+    """Each binary message is one frame's body."""
+
+    def __init__(self, transport: trio.abc.Stream, socket: wsproto.WSConnection) -> None:
+        self._transport, self._socket = transport, socket
+        self._outgoing = FrameReader(2 * MAX_SERVER_FRAME)
+        self._message = bytearray()
+        self._sending = trio.StrictFIFOLock()
+        self._peer_closed = False
+
+    async def receive_some(self, max_bytes: int | None = None) -> bytes:
+        await trio.lowlevel.checkpoint()
+        while not self._peer_closed:
+            for event in self._socket.events():
+                if frame := await self._take(event):
+                    return frame
+            if not self._peer_closed:
+                data = await self._transport.receive_some()
+                self._socket.receive_data(bytes(data) or None)
+        return b""
+
+    async def _take(self, event: events.Event) -> bytes:
+        """A whole frame, once there is one."""
+        if isinstance(event, events.CloseConnection):
+            self._peer_closed = True
+        elif isinstance(event, events.Ping):
+            await self._send(event.response())
+        elif isinstance(event, events.Message):
+            binary = isinstance(event, events.BytesMessage)
+            self._message += event.data if binary else _NOT_MSGPACK * len(event.data)
+            # One that has outgrown the limit is not waited for: its header gets it refused.
+            if event.message_finished or len(self._message) > MAX_CLIENT_FRAME:
+                body, self._message = self._message, bytearray()
+                return len(body).to_bytes(HEADER_BYTES, "big") + body
+        return b""
+
+    async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+        self._outgoing.feed(bytes(data))
+        await self._send(*map(events.BytesMessage, iter(self._outgoing.next_body, None)))
+
+    async def _send(self, *messages: events.Event) -> None:
+        async with self._sending:
+            if self._socket.state is ConnectionState.OPEN:
+                await self._transport.send_all(b"".join(map(self._socket.send, messages)))
+
+    async def wait_send_all_might_not_block(self) -> None:
+        await self._transport.wait_send_all_might_not_block()
+
+    async def send_eof(self) -> None:
+        async with self._sending:
+            if self._socket.state in (ConnectionState.OPEN, ConnectionState.REMOTE_CLOSING):
+                goodbye = self._socket.send(events.CloseConnection(CloseReason.NORMAL_CLOSURE))
+                await self._transport.send_all(goodbye)
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
