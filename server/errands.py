@@ -53,7 +53,8 @@ class Errands:
                     "A rematch is for the players of a game that is over.", Code.NOT_ALLOWED
                 )
             join.setup = old.sitter(seat).setup if request.setup is None else request.setup
-            if not old.rematch:
+            offered = await self.lobby.store.table(old.rematch) if old.rematch else None
+            if offered is None or offered.is_closed:
                 offer = self.lobby.catalog[old.game]
                 table = table_for_rematch(offer, old, self.player, self._next_secret)
                 code = await self._add(table, None)
@@ -158,7 +159,9 @@ class Errands:
                 await self.lobby.check_room_count(self.player)
             await seating.sit(room, self.player, request.setup, request.entropy)
         elif room.table.sitter(seat).away and room.table.status != "over":
-            await seating.come_back(room, seat)
+            assert room.match
+            if seat not in room.match.tally.resigned:
+                await seating.come_back(room, seat)
 
     async def _add(self, table: Table, key: str | None) -> str:
         code = await self.lobby.add(table, key)
@@ -166,6 +169,11 @@ class Errands:
         return code
 
     async def _hash(self, password: str | None) -> bytes:
+        password = (password or "").strip()
+        if len(password) > messages.MAX_PASSWORD:
+            raise RefusalError(
+                f"A password is at most {messages.MAX_PASSWORD} characters.", Code.LIMIT
+            )
         if password:
             self._passwords.take()
-        return await passwords.hash_password(password or "")
+        return await passwords.hash_password(password)

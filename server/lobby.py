@@ -1,6 +1,7 @@
 """All the rooms: making them, finding them, and the list of them."""
 
 import itertools
+import logging
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -18,6 +19,8 @@ from cardd.server.settings import Settings
 from cardd.server.store import Store
 from cardd.server.table import CODE_ALPHABET, Table
 from cardd.server.web.site import Site
+
+log = logging.getLogger(__name__)
 
 MAX_LISTED = 200
 _CODE_LENGTH = 4
@@ -137,5 +140,8 @@ class Lobby:
             with suppress(RefusalError):
                 tables = await self.listing()
                 for onlooker in list(self.onlookers):
-                    await onlooker(tables, affected)
+                    try:
+                        await onlooker(tables, affected)
+                    except Exception:
+                        log.exception("The lobby cannot be shown to a player")
             await trio.sleep(_SECONDS_BETWEEN_LISTINGS)

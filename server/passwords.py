@@ -43,4 +43,4 @@ async def _hash(password: str, salt: bytes) -> bytes:
 
 
 def _as_bytes(password: str) -> bytes:
-    return unicodedata.normalize("NFKC", password).encode()
+    return unicodedata.normalize("NFKC", password.strip()).encode()

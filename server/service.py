@@ -83,6 +83,8 @@ class Service:
         try:
             if opened := await self._open(stream, deadline):
                 await self._converse(opened, address, excess, deadline)
+        except Exception:
+            log.exception("A connection failed")
         finally:
             if not excess:
                 self._admitted -= 1
@@ -100,9 +102,6 @@ class Service:
                 try:
                     await opening.run(self._access.certificate, self.lobby.site)
                 except trio.BrokenResourceError:
-                    return None
-                except Exception:
-                    log.exception("A connection failed as it opened")
                     return None
                 finally:
                     self._handshakes.remove(handshake)

@@ -113,8 +113,12 @@ class Table(Struct, frozen=True, kw_only=True):
         """Those for whom this is one of their tables."""
         return {*self.people, self.host}
 
+    @property
+    def is_closed(self) -> bool:
+        return self.status == "over" and self.result is None
+
     def check_not_closed(self) -> None:
-        if self.status == "over" and self.result is None:
+        if self.is_closed:
             raise RefusalError(f"Table {self.code} has closed.", Code.NO_ROOM)
 
     @property

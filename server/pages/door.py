@@ -23,7 +23,7 @@ class PasswordPage(Page):
             stamp=0,
             title="A table with a password",
             body=Column([Text("Ask the table's host for it."), Text(""), _PASSWORD]),
-            prompt="Give the password.",
+            prompt="Give the password. In plain mode, type it alone.",
             menu=[BACK],
             scrolls=True,
         )
@@ -34,7 +34,7 @@ class PasswordPage(Page):
 
     async def typed(self, text: str) -> bool:
         """Anything else is a try at the password, and is never quoted back."""
-        return await self.pick(find_widget(text, [BACK, _PASSWORD]) or Picked("password", text), 0)
+        return await self.pick(find_widget(text, [BACK]) or Picked("password", text), 0)
 
 
 class DevicePage(Page):

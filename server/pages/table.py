@@ -180,7 +180,12 @@ class TablePage(Page):
         choices = menu.menu_choices(self._offer, self._news, self.player, bool(self._link))
         # On one's turn a bare "end" is a move, if it is anything.
         is_a_move = self._news.deciding and not self._overlay and text.strip().lower() == "end"
-        return find_widget(text, choices) if len(text.strip()) > 2 and not is_a_move else None
+        picked = find_widget(text, choices) if len(text.strip()) > 2 and not is_a_move else None
+        if picked == Picked(menu.LOCK.id):
+            raise RefusalError(
+                "Type it after the word. To take it off, use the menu.", Code.UNREADABLE
+            )
+        return picked
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
         if picked.widget == QUIT.id:
@@ -209,7 +214,7 @@ class TablePage(Page):
                 raise not_understood(entry)
             meaning = self._board.read(picked)
         if not isinstance(meaning, Action):
-            return meaning is not None
+            return False
 
         async def act(room: Room) -> None:
             await play.act(room, self.player, news.turn, meaning)

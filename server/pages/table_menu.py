@@ -2,7 +2,7 @@
 
 from cardd.core.game import RoomRequest
 from cardd.protocol import messages
-from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.errors import RefusalError
 from cardd.protocol.scene import Button, Field, Pickable
 from cardd.server.catalog import Offer
 from cardd.server.pages.page import QUIT, button
@@ -66,10 +66,6 @@ def request_for(command: str, text: str, news: News) -> messages.RoomRequest | N
             return messages.Invite(room=code, name=text)
         case ["remove"]:
             return messages.Remove(room=code, name=text)
-        case ["lock"] if len(text) > messages.MAX_PASSWORD:
-            raise RefusalError(
-                f"A password is at most {messages.MAX_PASSWORD} characters.", Code.LIMIT
-            )
         case ["lock"]:
             return messages.Lock(room=code, password=text)
         case ["plan", name]:
@@ -111,7 +107,7 @@ def menu_choices(offer: Offer, news: News, player: str, has_link: bool) -> list[
         (SIT_IN, _is_granted(news, "sit_in") and not _is_away(news)),
         (PAUSE, hosting and table.status == "playing"),
         (RESUME, _may_resume(news, player)),
-        (ADD_BOT, hosting and free),
+        (ADD_BOT, free and news.may_stand_in(player)),
         (INVITE, hosting and (free or bool(table.barred))),
         (REMOVE, hosting),
         (LOCK, hosting),
@@ -138,10 +134,7 @@ def _is_away(news: News) -> bool:
 
 
 def _may_resume(news: News, player: str) -> bool:
-    host = news.table.host
-    host_is_gone = any(seat.name == host and not seat.connected for seat in news.seats)
-    allowed = player == host or (host_is_gone and news.seat is not None)
-    return news.table.status == "paused" and allowed
+    return news.table.status == "paused" and news.may_stand_in(player)
 
 
 def _is_granted(news: News, request: RoomRequest) -> bool:

@@ -21,7 +21,7 @@ def waiting_room(
         _seats(news, player),
         Text(""),
     ]
-    if player != table.host:
+    if not news.may_stand_in(player):
         parts += [menu.SIT] if news.seat is None else []
         return Column(parts), f"Waiting for the seats to fill, or for {table.host} to start."
     levels = Field("Bot level", level, list(offer.bots), id="room:level", pick=Pickable("b"))

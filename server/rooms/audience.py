@@ -2,8 +2,8 @@
 
 import logging
 from collections import deque
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from cardd.core.game import Event, Plan, Told
 from cardd.core.match import Match
@@ -13,6 +13,8 @@ from cardd.server.rooms.clocks import Clocks
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _REMARKS_KEPT = 50
 _CANNOT_SHOW = "A fault in the server keeps this table from being shown. The game is kept."
@@ -37,6 +39,11 @@ class News(NamedTuple):
     frames: dict[str, bytes]
     clocks: Clocks
     plan: str | None = None
+    host_is_here: bool = True
+
+    def may_stand_in(self, player: str) -> bool:
+        """Whether they may start, add a bot or resume: as the host, or for an absent one."""
+        return player == self.table.host or (self.seat is not None and not self.host_is_here)
 
     @property
     def plans(self) -> Sequence[Plan]:
@@ -72,6 +79,7 @@ class Audience:
     def __init__(self) -> None:
         self.watchers: dict[Watcher, None] = {}
         self.remarks: deque[Remark] = deque(maxlen=_REMARKS_KEPT)
+        self.host_is_here = True
         self._backlogs: dict[Watcher, Sequence[Event]] = {}
         self._told: list[Told] = []
         self._table: Table | None = None
@@ -103,7 +111,7 @@ class Audience:
     def remark(self, remark: Remark) -> None:
         self.remarks.append(remark)
         for watcher in list(self.watchers):
-            watcher.hear_remark(remark)
+            self._tell(watcher, watcher.hear_remark, remark)
 
     def publish(
         self, table: Table, match: Match | None, clocks: Clocks, plans: Mapping[int, Plan]
@@ -119,27 +127,37 @@ class Audience:
         planned, self._plans = self._plans, {seat: plan.name for seat, plan in plans.items()}
 
         def news_for(seat: int | None, events: Sequence[Event]) -> News:
-            return News(table, match, self._seats, seat, events, {}, clocks, self._plans.get(seat))
+            return News(
+                table,
+                match,
+                self._seats,
+                seat,
+                events,
+                {},
+                clocks,
+                self._plans.get(seat),
+                self.host_is_here,
+            )
 
         by_seat: dict[int | None, News] = {}
         for watcher in list(self.watchers):
             seat = self._seat_numbers.get(watcher.player)
             if watcher in backlogs:
-                self._tell(watcher, news_for(seat, backlogs[watcher]))
+                self._tell(watcher, watcher.hear, news_for(seat, backlogs[watcher]))
                 continue
             if seat not in by_seat:
                 by_seat[seat] = news_for(seat, [item.event for item in told if item.reaches(seat)])
             news = by_seat[seat]
             decision_changed = _decision(before, seat) != _decision(match, seat)
             if for_all or news.events or decision_changed or news.plan != planned.get(seat):
-                self._tell(watcher, news)
+                self._tell(watcher, watcher.hear, news)
 
-    def _tell(self, watcher: Watcher, news: News) -> None:
+    def _tell(self, watcher: Watcher, hear: Callable[[T], None], news: T) -> None:
         """A fault in showing the game to one watcher must not cost everyone the game."""
         try:
-            watcher.hear(news)
+            hear(news)
         except Exception:
-            log.exception("Room %s cannot be shown to seat %s", news.table.code, news.seat)
+            log.exception("A room cannot be shown to %s", watcher.player)
             self.remove(watcher)
             watcher.hear_last(Code.FAULT, _CANNOT_SHOW)
 
@@ -162,7 +180,9 @@ class Audience:
         self._seat_numbers = {
             player: seat for player in table.people if (seat := table.seat_of(player)) is not None
         }
-        changed, self._seats, self._comings_and_goings = seats != self._seats, seats, False
+        changed = (seats, table.host in present) != (self._seats, self.host_is_here)
+        self._seats, self.host_is_here = seats, table.host in present
+        self._comings_and_goings = False
         return changed
 
 

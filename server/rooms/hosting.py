@@ -11,7 +11,7 @@ from cardd.server.rooms.room import Room
 
 
 async def start(room: Room, player: str) -> None:
-    check_host(room, player, "start the game")
+    _check_host_or_stand_in(room, player, "start the game")
     if room.table.status != "waiting":
         raise RefusalError("The game has already begun.", Code.NOT_ALLOWED)
     game = room.offer.game
@@ -42,10 +42,7 @@ async def pause(room: Room, player: str) -> None:
 
 
 async def resume(room: Room, player: str) -> None:
-    """Any player may, while the host is not there to."""
-    host_is_here = any(watcher.player == room.table.host for watcher in room.audience.watchers)
-    if host_is_here or room.seat(player) is None:
-        check_host(room, player, "resume the game")
+    _check_host_or_stand_in(room, player, "resume the game")
     if room.table.status != "paused" or room.match is None:
         raise RefusalError("The game is not paused.", Code.NOT_ALLOWED)
     match, move = room.match.play(0, "resume")
@@ -55,7 +52,7 @@ async def resume(room: Room, player: str) -> None:
 
 
 async def add_bot(room: Room, player: str, level: str | None) -> None:
-    check_host(room, player, "add a bot")
+    _check_host_or_stand_in(room, player, "add a bot")
     level = level or room.offer.usual_bot
     room.offer.check_bot(level)
     seating.check_free_seat(room, None)
@@ -77,8 +74,8 @@ async def remove(room: Room, player: str, given: str) -> None:
         raise RefusalError("To go yourself, leave the table.", Code.NOT_ALLOWED)
     seat = next((n for n, s in enumerate(table.seats) if s and s.name == name and not s.left), None)
     is_bot = seat is not None and table.sitter(seat).house
-    if room.match and seat is not None and "leave" not in room.match.game.room_requests:
-        if is_bot:
+    if room.match and seat is not None:
+        if is_bot and "leave" not in room.match.game.room_requests:
             raise RefusalError("This game cannot go on without that seat.", Code.NOT_ALLOWED)
         table = replace(table, rated=False)
     if name in present and not is_bot:
@@ -91,7 +88,7 @@ async def invite(room: Room, player: str, given: str) -> None:
     """Keeps a seat for that name, which also needs no password."""
     check_host(room, player, "keep a seat")
     table, name = room.table, read_name(given)
-    if any(same_name(name, other) for other in (*table.people, *table.awaited)):
+    if any(same_name(name, other) for other in (*table.people, *table.invited)):
         return
     if not any(sitter.level and same_name(sitter.name, name) for sitter in table.sitters):
         seating.check_free_seat(room, None)
@@ -106,6 +103,12 @@ async def set_password(room: Room, player: str, hashed: bytes) -> None:
     admitted = tuple({watcher.player: None for watcher in room.audience.watchers})
     note = f"{player} {'put a password on' if hashed else 'took the password off'} the table."
     await room.commit(replace(room.table, password=hashed, admitted=admitted), note=note)
+
+
+def _check_host_or_stand_in(room: Room, player: str, deed: str) -> None:
+    """For what keeps a table going: any player may do it while the host is not there to."""
+    if room.audience.host_is_here or room.seat(player) is None:
+        check_host(room, player, deed)
 
 
 def check_host(room: Room, player: str, deed: str) -> None:

@@ -2,6 +2,11 @@
 
 import hashlib
 
+import trio.testing
+
+from cardd.server.pages.lobby import LobbyPage
+from support.wire import Client
+
 ENDLESS = {"endless": True}
 
 
@@ -124,3 +129,64 @@ async def test_a_code_carries_a_name_to_a_second_device_once(server):
     assert (await server.connect().refused("hello", protocol=1, claim=code))[0] == "bad_token"
     for token in ("t" * 32, first.welcome["token"]):
         assert (await server.connect().do("hello", protocol=1, token=token))["name"] == "ana"
+
+
+async def test_players_keep_a_table_going_while_its_host_is_gone(server):
+    host = await server.player("host")
+    code = (await host.do("create", game="guess", seats=3, watch=True))["room"]
+    bo = await server.player("bo", scenes=True)
+    await bo.do("join", room=code)
+    assert (await bo.refused("add_bot", room=code))[0] == "not_allowed"
+    await host.close()
+    await bo.sync()
+    await bo.do("typed", text="add a bot")
+    await bo.do("typed", text="start")
+    assert bo.scene["your_turn"]
+
+
+async def test_a_rematch_that_was_abandoned_can_be_offered_again(server):
+    code, ana, bo = await server.table("ana", "bo", options=ENDLESS)
+    await ana.do("end", room=code)
+    first = (await ana.do("rematch", room=code))["room"]
+    await ana.do("leave", room=first)
+    assert (await bo.do("rematch", room=code))["room"] not in (code, first)
+
+
+async def test_removing_opponents_wins_no_rating(server):
+    code, ana, _ = await server.table("ana", "bo", game="holdem")
+    await ana.do("remove", room=code, name="bo")
+    assert ana.update["status"] == "over"
+    assert not (await server.service.lobby.store.table(code)).rated
+
+
+async def test_a_password_is_the_same_at_every_door(server):
+    code, _ = await server.table("ana", seats=3, password="password 1 ")
+    bo = await server.player("bo", scenes=True)
+    for line in (f"join {code}", "password 1"):
+        await bo.do("typed", text=line)
+    assert bo.scene["page"] == f"table/{code}"
+
+
+def fail(*_):
+    raise ValueError("a bug")
+
+
+async def test_a_fault_in_one_screen_or_stream_stays_there(server, monkeypatch, caplog):
+    draw = LobbyPage.draw
+    await server.player("in the lobby", scenes=True)
+    monkeypatch.setattr("cardd.server.pages.lobby.LobbyPage.draw", fail)
+    code, ana, bo = await server.table("ana", "bo", options=ENDLESS)
+    monkeypatch.setattr("cardd.server.pages.lobby.LobbyPage.draw", draw)
+    watcher = await server.player("cy", scenes=True)
+    await watcher.do("join", room=code, watch=True)
+    monkeypatch.setattr("cardd.server.pages.table.TablePage.hear_remark", fail)
+    await ana.do("chat", room=code, text="hi")
+
+    ours, theirs = trio.testing.memory_stream_pair()
+    theirs.send_stream.send_all_hook = fail
+    server.service.accept(theirs, "127.0.0.1")
+    await Client(ours).send("ping")
+    await ana.act(do="guess", digit=0)
+    await bo.act(do="guess", digit=0)
+    for line in ("lobby cannot be shown", "cannot be shown to cy", "A connection failed"):
+        assert line in caplog.text
