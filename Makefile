@@ -2,8 +2,9 @@ PYTHON ?= python3
 SECONDS ?= 3600
 BIN := .venv/bin
 KERNELS := $(wildcard core/*.pyx core/*.pxd core/*.c core/*.h)
+PAGE_TOOLS := build/page-tools
 
-.PHONY: play test soak fuzz lint bench docs clean
+.PHONY: play test soak fuzz lint lint-page bench docs clean
 
 play: .venv/.built
 	$(BIN)/cardc play $(or $(GAME),holdem)
@@ -23,6 +24,9 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-page: $(PAGE_TOOLS)/.installed
+	node tests/web/lint.mjs client/web/index.html $(PAGE_TOOLS)
+
 bench: .venv/.bench
 	$(BIN)/python -m bench $(ONLY)
 
@@ -31,6 +35,12 @@ docs: .venv/.built
 
 clean:
 	rm -rf .venv build dist *.egg-info core/*.so
+
+$(PAGE_TOOLS)/.installed: Makefile
+	mkdir -p $(PAGE_TOOLS)
+	npm install --prefix $(PAGE_TOOLS) --no-save --no-package-lock --no-audit --no-fund \
+		--ignore-scripts typescript@5.9 eslint@9 @eslint/js@9
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,174 @@
+"""The real page in a real Chromium, held like a phone."""
+
+import shutil
+from contextlib import contextmanager
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import msgpack
+from playwright.sync_api import expect, sync_playwright
+
+from support.needs import need
+
+WIDTH, HEIGHT = 390, 844
+# Browsers trust 127.0.0.1 as they do HTTPS. Under a name, the page is as it is on a LAN.
+LAN_NAME = "cardd.test"
+_PATIENCE_MS = 40_000
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--disable-gpu",
+    f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => {
+    console.error(`CSP: ${event.violatedDirective} refused ${event.blockedURI}`);
+})"""
+_LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[data-widget]")].map(
+    (target) => {
+        const {x, y, width, height} = target.getBoundingClientRect();
+        return [target.dataset.widget, "futile" in target.dataset, x, y, width, height];
+    },
+)]"""
+
+
+@contextmanager
+def chromium():
+    """While it is open, Playwright's event loop counts as running, and trio must not be used."""
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    need(found, "Chromium is not installed")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=found, args=_FLAGS) as browser,
+    ):
+        yield browser
+
+
+def lan_url(server, scheme="http"):
+    return f"{scheme}://{LAN_NAME}:{server.port}/"
+
+
+class Target(NamedTuple):
+    id: str
+    futile: bool
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def is_a_move(self):
+        return not self.futile and not self.id.startswith("room:")
+
+
+class Phone:
+    """One tab with its own storage. It notes its `errors`, `requests` and `picks`."""
+
+    def __init__(self, browser, motions=False):
+        self.context = browser.new_context(
+            viewport={"width": WIDTH, "height": HEIGHT},
+            is_mobile=True,
+            has_touch=True,
+            reduced_motion="no-preference" if motions else "reduce",
+            ignore_https_errors=True,
+        )
+        self.context.set_default_timeout(_PATIENCE_MS)
+        self.errors, self.requests, self.picks = [], [], []
+        self.page = self.context.new_page()
+        self.page.add_init_script(_REPORT_VIOLATIONS)
+        self.page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("websocket", self._note_socket)
+
+    def _note_socket(self, socket):
+        self.requests.append(socket.url)
+        socket.on("framesent", self._note_frame)
+
+    def _note_frame(self, frame):
+        if (message := msgpack.unpackb(frame))["type"] == "pick":
+            self.picks.append(message["widget"])
+
+    def foreign_requests(self):
+        home = urlsplit(self.page.url).netloc
+        return [url for url in self.requests if urlsplit(url).netloc != home]
+
+    def enter(self, url, name):
+        self.page.goto(url)
+        self.page.fill("#name", name)
+        with self.next_scene():
+            self.page.tap("#enter")
+
+    def state(self, name):
+        return self.page.evaluate("(name) => document.body.dataset[name]", name)
+
+    def wait(self, **states):
+        """Until the body has these `data-` attributes."""
+        self._wait_for("body" + "".join(f'[data-{k}="{v}"]' for k, v in states.items()))
+
+    def _wait_for(self, selector):
+        self.page.locator(selector).wait_for(state="attached")
+
+    @contextmanager
+    def next_scene(self, after=None):
+        after = after or self.state("scenes")
+        yield
+        self._wait_for(f'body:not([data-scenes="{after}"])')
+
+    def look(self):
+        """The body's `data-` attributes and the targets, at one instant."""
+        states, targets = self.page.evaluate(_LOOK)
+        return states, [Target(*target) for target in targets]
+
+    def moves(self):
+        return [target for target in self.look()[1] if target.is_a_move]
+
+    def touch(self, target):
+        self.page.touchscreen.tap(target.x + target.width / 2, target.y + target.height / 2)
+
+    def control(self, widget):
+        return self.page.locator(f'[data-widget="{widget}"]')
+
+    def press(self, widget):
+        """A button that is not on the canvas."""
+        with self.next_scene():
+            self.control(widget).tap()
+
+    def fill(self, widget, value):
+        with self.next_scene():
+            if self.control(widget).evaluate("(control) => control.matches('select')"):
+                self.control(widget).select_option(str(value))
+            else:
+                self.control(widget).tap()
+                self.page.fill("#entry", str(value))
+                self.page.tap("#send")
+
+    def new_table(self, game, fields):
+        """From the lobby, through the form."""
+        self.press(f"new/{game}")
+        for widget, value in fields.items():
+            self.fill(widget, value)
+        self.press("submit")
+        self._wait_for('body[data-page^="table/"]')
+
+    def skip_motions(self):
+        """Taps the table's edge. Near a corner, the browser would give the tap to the log."""
+        table = self.page.locator("main").bounding_box()
+        self.page.touchscreen.tap(table["x"] + 1, table["y"] + table["height"] / 2)
+
+    def decisions(self):
+        """Yields the targets whenever a move is due, until the game ends. Touch one each time."""
+        while True:
+            states, targets = self.look()
+            if states["moving"] == "true":
+                self.skip_motions()
+            elif states["over"] == "true":
+                return
+            else:
+                with self.next_scene(after=states["scenes"]):
+                    if states["turn"] == "true":
+                        yield targets

@@ -1,0 +1,154 @@
+"""The page around the games: getting in, coming back, motions and other people's text."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import lan_url
+from support.caller import Caller
+from support.cardd_process import CarddProcess
+
+with_motions = pytest.mark.parametrize("phone", [{"motions": True}], indirect=True, ids=["motions"])
+
+
+def sit_down(phone, server, game, fields):
+    phone.enter(lan_url(server), "Ana")
+    phone.new_table(game, fields)
+    phone.wait(turn="true", moving="false")
+
+
+def play_alone(phone, server):
+    sit_down(phone, server, "memory", {"table:seats": 1, "option:pairs": 3})
+
+
+def move(phone):
+    with phone.next_scene():
+        phone.touch(phone.moves()[0])
+
+
+def stop_the_clock(phone):
+    phone.page.clock.pause_at(phone.page.evaluate("Date.now() / 1000") + 3600)
+
+
+def pixels(phone):
+    return phone.page.evaluate("document.querySelector('main canvas').toDataURL()")
+
+
+def test_plain_http_on_a_lan_is_enough(cardd, phone):
+    play_alone(phone, cardd)
+    withheld = "[isSecureContext, 'subtle' in crypto, 'clipboard' in navigator]"
+    assert phone.page.evaluate(withheld) == [False, False, False]
+    move(phone)
+    expect(phone.page.locator("#prompt")).to_contain_text("second card")
+
+
+def test_tls_and_a_password(tmp_path, phone):
+    with CarddProcess(tmp_path, "--tls", "--password", "sesame") as cardd:
+        phone.page.goto(lan_url(cardd, "https"))
+        phone.page.fill("#name", "Ana")
+        phone.page.tap("#enter")
+        phone.page.fill("#password", "sesame")
+        phone.page.tap("#enter")
+        phone.wait(page="lobby")
+        assert phone.requests[-1] == lan_url(cardd, "wss") + "ws"
+        phone.page.close()
+
+
+def test_a_reload_is_back_in_the_seat(cardd, phone):
+    play_alone(phone, cardd)
+    move(phone)
+    phone.wait(moving="false")
+    table, moves = phone.state("page"), phone.moves()
+    phone.page.reload()
+    phone.wait(page=table, turn="true", moving="false")
+    assert phone.moves() == moves
+    expect(phone.page.locator("#name")).to_be_hidden()
+
+
+def test_play_goes_on_after_a_crash_of_the_server(cardd, phone):
+    play_alone(phone, cardd)
+    move(phone)
+    phone.wait(moving="false")
+    table, moves, notice = phone.state("page"), phone.moves(), phone.page.locator("#link")
+    with phone.next_scene():
+        cardd.stop(kill=True)
+        expect(notice).to_contain_text("Reconnecting")
+        cardd.start()
+    expect(notice).to_be_hidden()
+    phone.wait(page=table, turn="true", moving="false")
+    assert phone.moves() == moves
+    move(phone)
+    expect(phone.page.locator("#prompt")).not_to_contain_text("second card")
+    # The browser itself reports each attempt that found no server.
+    phone.errors[:] = [error for error in phone.errors if "WebSocket connection to" not in error]
+
+
+def test_the_title_tells_when_it_is_your_turn(cardd, phone):
+    with Caller(cardd, "Bo") as bo:
+        room = bo.do("create", game="holdem", seats=2)["room"]
+        phone.enter(f"{lan_url(cardd)}t/{room}", "Ana")
+        yours, not_yours = re.compile("Your turn"), re.compile(f"^(?!.*Your turn).*{room}")
+        if (update := bo.look())["legal"]:
+            expect(phone.page).to_have_title(not_yours)
+            bo.do("act", room=room, turn=update["turn"], action={"do": "call"})
+            expect(phone.page).to_have_title(yours)
+        else:
+            expect(phone.page).to_have_title(yours)
+            phone.wait(moving="false")
+            phone.press("call")
+            expect(phone.page).to_have_title(not_yours)
+
+
+@with_motions
+def test_a_long_pause_flings_no_card(cardd, phone):
+    phone.page.clock.install()
+    sit_down(phone, cardd, "tricks", {"table:bots": 1})
+    stop_the_clock(phone)
+    move(phone)
+    phone.wait(turn="true", moving="true")
+    queue = "waiting.map(({motion}) => motion.kind)"
+    before, at_rest = phone.page.evaluate(queue), pixels(phone)
+    assert before[0] == "move"
+    phone.page.clock.fast_forward("10:00")
+    assert phone.page.evaluate(queue)[: len(before)] == before
+    on_its_way = pixels(phone)
+    phone.page.clock.run_for(50)
+    assert len({at_rest, on_its_way, pixels(phone)}) == 3
+    phone.page.clock.resume()
+    phone.wait(moving="false")
+
+
+@with_motions
+def test_a_tap_during_motions_only_skips_them(cardd, phone):
+    phone.page.clock.install()
+    play_alone(phone, cardd)
+    stop_the_clock(phone)
+    first, second, third, *_ = phone.moves()
+    phone.touch(first)
+    phone.wait(moving="true")
+    phone.touch(second)
+    phone.wait(moving="false")
+    with phone.next_scene():
+        phone.touch(third)
+    assert phone.picks[-2:] == [first.id, third.id]
+
+
+def test_markup_in_names_and_chat_stays_text(cardd, phone):
+    own, other = "<i>Ana</i>", "<img src=x>&amp;"
+    said, heard = "<b>hello</b> &lt;", "</p><script>alert(1)</script><img src=x onerror=alert(2)>"
+    markup = phone.page.locator("body :is(i, b, img, p script)")
+    with Caller(cardd, other, token="t" * 32) as friend:
+        room = friend.do("create", game="holdem", seats=2)["room"]
+        phone.enter(lan_url(cardd), own)
+        expect(phone.page.locator("h1")).to_contain_text(own)
+        expect(phone.page.locator("main")).to_contain_text(other)
+        assert markup.count() == 0
+        phone.press(f"join/{room}")
+        phone.wait(page=f"table/{room}", moving="false")
+        phone.fill("room:chat", said)
+        friend.do("chat", room=room, text=heard)
+        expect(phone.page.locator("#log")).to_contain_text(said)
+        expect(phone.page.locator("#log")).to_contain_text(f"{other}: {heard}")
+        expect(phone.page.locator("main")).to_contain_text(other)
+        assert markup.count() == 0
