@@ -48,6 +48,7 @@ class DevicePage(Page):
             Text(""),
             Text(self._code, "strong"),
             Text(""),
+            Text("In a browser, choose I have a code. In a terminal:", "quiet"),
             Text(f"cardc connect HOST --claim {self._code}", "quiet"),
             Text(""),
             Text(f"It works once, within {CLAIM_MINUTES} minutes. This device keeps the name too."),

@@ -175,14 +175,14 @@ def _prompt(stage: PikcardsStage) -> str:
         awaited = swapping if view.to_move is None else [view.to_move]
         return f"Waiting for {' and '.join(stage.names[seat] for seat in awaited)}."
     if view.phase == "swap":
-        return "Mark any cards to swap by their letters, then confirm."
+        return "Mark any cards to swap, then confirm."
     if choice.minion is not None:
         return f"What shall your minion in lane {choice.minion + 1} do?"
     if choice.card is None:
         return _first_step(stage)
     name = view.hand[choice.card].name
     if drafts.wants_a_lane(stage, choice):
-        return f"Pick a lane for {name}, by its number."
+        return f"Pick a lane for {name}."
     return f"Play {name}?" if Play(choice.card) in stage.legal else f"Pick a target for {name}."
 
 
@@ -190,7 +190,7 @@ def _first_step(stage: PikcardsStage) -> str:
     can_play = any(isinstance(action, Play) for action in stage.legal)
     can_order = any(isinstance(action, Bury | Return) for action in stage.legal)
     if can_play:
-        what = "a card's letter or a minion's number" if can_order else "a card by its letter"
+        what = "a card or a minion" if can_order else "a card"
         return f"Pick {what}. {_TIME_RULES[stage.view.phase]}"
-    rest = "Pick a minion by its number, or end" if can_order else "End"
+    rest = "Pick a minion, or end" if can_order else "End"
     return f"No card can be played. {rest} your turn."

@@ -62,7 +62,7 @@ class Steps:
         if self.view.phase == "swap":
             return Swap(tuple(sorted(self.choice.swaps)))
         if self.choice.card is None:
-            raise RefusalError("Pick a card first, by its letter.")
+            raise RefusalError("Pick a card first.")
         return self.checked(Play(self.choice.card, self.choice.lane))
 
     def back(self) -> Draft:
@@ -78,7 +78,7 @@ class Steps:
             return Draft(Choice(minion=spot.lane))
         minion = self.view.lanes[spot.lane].minions[self.seat]
         if minion is None:
-            raise RefusalError("Pick a card first, by its letter.")
+            raise RefusalError("Pick a card first.")
         if "pikmin" in minion.traits or "burrowing" in minion.traits:
             raise self._refusal(back_to_hand if "pikmin" in minion.traits else bury)
         raise RefusalError(f"{minion.name} can be neither buried nor returned.")

@@ -83,7 +83,7 @@ def _held(view: View, name: str) -> int:
 
 def _place(stage: TriadStage, chosen: Chosen | None, cell: int) -> Place:
     if chosen is None:
-        raise RefusalError("Pick a card first, by its letter, and then a cell.")
+        raise RefusalError("Pick a card first, and then a cell.")
     check_empty(stage.view.board, cell)
     return Place(chosen.card, cell)
 

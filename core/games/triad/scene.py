@@ -60,7 +60,7 @@ def _prompt(stage: TriadStage) -> str:
     if not stage.legal:
         return f"Waiting for {stage.names[view.to_move]}."
     if chosen is None:
-        return "Pick a card by its letter, and then a cell."
+        return "Pick a card, and then a cell."
     # The cursor starts on the first of the cells, and shows no hint until it is moved.
     cell, preview = next(iter(_previews(stage).items()))
     ask = f"Pick a cell for card {letter(chosen.card)}"

@@ -127,13 +127,13 @@ def test_a_game_is_played_on_a_terminal_to_its_last_screen(bots_do_not_pause):
         person.press("enter")
         person.wait_for("wins the coin toss")
         for card in "abcde":
-            if "Game over" in person.wait_for("Pick a card by|Game over")[0]:
+            if "Game over" in person.wait_for("Pick a card, and|Game over")[0]:
                 break
             person.press(card)
             person.wait_for(rf"Pick a cell for card {card}\. On \d: \w+, sum")
             if card == "a":
                 person.press("backspace")
-                person.wait_for("Pick a card by")
+                person.wait_for("Pick a card, and")
                 person.press("a")
                 person.wait_for("Pick a cell")
                 person.press("tab")
