@@ -22,7 +22,7 @@ GAP, CORNER = 20, 18
 
 
 def play(phone: Phone, game: str) -> Image.Image:
-    phone.new_table(game, {"table:bot_level": "easy"})
+    phone.new_table(game, {})
     phone.press("room:fill")
     for taps, targets in enumerate(phone.decisions()):
         if taps == TAPS[game]:
