@@ -121,6 +121,7 @@ class NewTablePage(FormPage):
 
     async def submit(self) -> None:
         table, game = self._table, self._offer.game
+        self.screen.bot_level = table["bot_level"]
         request = Create(
             game=game.name,
             options=self._options.values,

@@ -17,6 +17,8 @@ class Navigator(Protocol):
     """The screen, as its pages know it."""
 
     errands: Errands
+    bot_level: str
+    """The one last chosen in a form."""
     entropy: str | int | None
     """That of the input in hand."""
     scene: Scene

@@ -40,6 +40,7 @@ class Screen:
         self._connection, self._lobby = connection, errands.lobby
         self._page: Page | None = None
         self._in_request = False
+        self.bot_level = ""
         self.entropy: str | int | None = None
         self._brought: dict[str, Bring] = {}
 

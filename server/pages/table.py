@@ -46,7 +46,9 @@ class TablePage(Page):
         self._news = News(room.table, room.match, (), room.seat(self.player), (), {}, room.clocks)
         self._board = Board(room.offer.game, log, self._news)
         self._overlay: _Overlay | None = None
-        self._level = room.offer.usual_bot
+        self._level = (
+            screen.bot_level if screen.bot_level in room.offer.bots else room.offer.usual_bot
+        )
         self._heard = self._shown_result = False
         self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
         self._last_word = ""

@@ -50,6 +50,12 @@ async def test_a_newcomer_makes_a_table_from_the_form_and_a_friend_joins(server)
     assert "Easy bot" in screen(ana) and ana.scene["motions"]
 
 
+async def test_the_forms_bot_level_is_the_one_that_fills_the_table(server):
+    ana = await server.player("ana", scenes=True)
+    await say(ana, "holdem", "seats 2", "bot level hard", "create", "fill")
+    assert "Hard bot" in screen(ana)
+
+
 async def test_everything_can_be_typed(server):
     ana = await server.player("ana", scenes=True)
     await say(ana, "GUESS", "bots 1", "endless=on", "Digits  3", "create")
