@@ -39,7 +39,7 @@ def test_the_shared_scenario_runs_with_no_deck_list(shared_data):
     options = Options(scenario=scenario)
     assert GAME.shown_names(options, ["debug", "bot"]) == ["PLAYER", "CPU"]
     for seed in range(20):
-        state, told = GAME.start(options, [Setup(), Setup()], Chance(bytes([seed])))
+        state, _ = GAME.start(options, [Setup(), Setup()], Chance(bytes([seed])))
         view = GAME.view(state, 0)
         assert (view.scenario, view.round, list(GAME.deciding(state))) == (True, 5, [0])
         assert state.players[1].health < 20 and not state.simulating
