@@ -1,6 +1,6 @@
 """Plays three real tables in Chromium, and writes them side by side to docs/phones.webp.
 
-Run it from a checkout with the extras `test` and `pictures`: `.venv/bin/python docs/phone_picture.py`.
+With the extras `test` and `pictures`: `.venv/bin/python docs/phone_picture.py`.
 """
 
 import io
