@@ -125,7 +125,7 @@ async def test_a_failing_disk_stops_play_until_it_is_mended(tmp_path, spoil):
     launcher = on_own_disk(tmp_path / "cardd-data", "size=16m")
     with CarddProcess(tmp_path, launcher=launcher) as cardd:
         async with player(cardd, "ana") as ana, player(cardd, "bo") as bo:
-            code = (await ana.do("create", game="holdem", bots=["easy"]))["room"]
+            code = (await ana.do("create", game="tricks", bots=["easy"]))["room"]
             before = await ana.my_turn()
             move = {"room": code, "turn": before["turn"], "action": before["legal"][0]}
             await bo.do("create", game="backgammon", seats=2, bots=["hard"] * 2, watch=True)
