@@ -18,7 +18,7 @@ from cardd.protocol.files import (
     decode_text,
 )
 from cardd.protocol.messages import Bring, GameInfo, LocalFile
-from cardd.protocol.text import name_key
+from cardd.protocol.text import name_key, same_name
 
 # A server names the files, so it must not be able to help itself to any that lie about.
 _READ_UNASKED = "decks.json"
@@ -45,13 +45,13 @@ class Luggage:
         """The files are read once, so that a lost link cannot change what was brought."""
         if self._packed is None:
             games = [game for game in games if self._game in (None, game.name)]
-            self.name_is_a_flag = any(
-                map(self._is_named_after, (f for g in games for f in g.files))
-            )
-            offered = sorted({file.flag for game in games for file in game.files})
-            for flag in self.flags.keys() - offered if games else ():
+            files = [file for game in games for file in game.files]
+            self.name_is_a_flag = any(map(self._is_named_after, files))
+            offered = sorted({file.flag for file in files})
+            unknown = [flag for flag in self.flags if flag not in offered]
+            if games and unknown:
                 known = f" The games' own are --{', --'.join(offered)}." if offered else ""
-                raise UsageError(f"No such option: --{flag}.{known}")
+                raise UsageError(f"No such option: --{unknown[0]}.{known}")
             packed = map(self._pack_for, games)
             self._packed = [bring for bring in packed if bring.options or bring.setup]
         return self._packed
@@ -72,7 +72,7 @@ class Luggage:
         return Bring(game=game.name, options=values["options"], setup=values["setup"])
 
     def _is_named_after(self, file: LocalFile) -> bool:
-        return bool(file.player_name) and name_key(file.player_name) == name_key(self.player)
+        return bool(file.player_name) and same_name(file.player_name, self.player)
 
     def _fitted(self, file: LocalFile, value: Any) -> Any:
         if _size(value) > MAX_BROUGHT and file.chosen_by and (entries := _entries(value)):
