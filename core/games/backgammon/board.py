@@ -20,9 +20,15 @@ def letter(seat: int, point: int) -> str:
     return LETTERS[point - 1 if seat == BLACK else 24 - point]
 
 
+_POINTS = [{letter(seat, point): point for point in range(BAR + 1)} for seat in (BLACK, WHITE)]
+
+
 def point_at(seat: int, name: str) -> int:
     """The reverse of `letter`. Raises `ValueError` for any other name."""
-    return [letter(seat, point) for point in range(BAR + 1)].index(name)
+    try:
+        return _POINTS[seat][name]
+    except KeyError:
+        raise ValueError(f"{name!r} is no point") from None
 
 
 def by_seat(position: Position, on_roll: int) -> tuple[tuple[int, ...], tuple[int, ...]]:

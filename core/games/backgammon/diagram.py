@@ -1,5 +1,7 @@
 """A position in plain text: drawn, and said."""
 
+from functools import cache
+
 from cardd.core.games.backgammon.board import (
     BAR,
     BLACK,
@@ -27,8 +29,9 @@ def board_text(position: Position, on_roll: int) -> str:
 
 def holder(checkers: Checkers, name: str) -> tuple[int, int]:
     """The seat that holds a lettered point, and its count there."""
-    black, white = (checkers[seat][point_at(seat, name) - 1] for seat in (BLACK, WHITE))
-    return (WHITE, white) if white else (BLACK, black)
+    if white := checkers[WHITE][point_at(WHITE, name) - 1]:
+        return WHITE, white
+    return BLACK, checkers[BLACK][point_at(BLACK, name) - 1]
 
 
 def draw(checkers: Checkers) -> str:
@@ -41,18 +44,20 @@ def _half(checkers: Checkers, seat: int) -> list[str]:
     left, right = (" ".join(names) for names in EDGES[seat])
     off = f"{SIDE_NAMES[seat].lower()} bear-off: {CHECKERS - sum(checkers[seat])}"
     lines = [f"      {left}     {right}   {off}", "     " + "=" * 29]
-    for row in range(_ROWS):
-        left, right = ("".join(_cell(checkers, n, row) for n in names) for names in EDGES[seat])
+    halves = [
+        zip(*[_column(*holder(checkers, n)) for n in names], strict=True) for names in EDGES[seat]
+    ]
+    for row, cells in enumerate(zip(*halves, strict=True)):
+        left, right = map("".join, cells)
         bar = str(checkers[seat][BAR - 1]) if row == _ROWS - 1 else " "
         lines.append(f"    |{left}{f'|{bar}|':>4}{right} |")
     return lines
 
 
-def _cell(checkers: Checkers, name: str, row: int) -> str:
-    seat, count = holder(checkers, name)
-    if count > _ROWS and row == _ROWS - 1:
-        return f"{count:2}"
-    return f" {SIGNS[seat] if row < count else '.'}"
+@cache
+def _column(seat: int, count: int) -> tuple[str, ...]:
+    cells = [f" {SIGNS[seat] if row < count else '.'}" for row in range(_ROWS)]
+    return (*cells[:-1], f"{count:2}" if count > _ROWS else cells[-1])
 
 
 def say(checkers: Checkers, seat: int) -> str:
