@@ -117,7 +117,7 @@ async def _run(
             trio.open_nursery() as nursery,
         ):
             click.echo("\n".join(_banner(door, addresses, port, site)))
-            nursery.start_soon(collect_in_small_steps)
+            nursery.start_soon(collect_in_small_steps, service.count_connections)
             nursery.start_soon(metrics.take_pulse)
             nursery.start_soon(accept_forever, listening, service.accept)
             if private:

@@ -58,8 +58,11 @@ class Service:
         self._stopping = False
         self._next_alarm = -math.inf
         self._write_failure: tuple[float, str] | None = None
-        metrics.CONNECTIONS.set_function(self._connections.__len__)
+        metrics.CONNECTIONS.set_function(self.count_connections)
         metrics.PLAYERS.set_function(self._online.__len__)
+
+    def count_connections(self) -> int:
+        return len(self._connections)
 
     def accept(self, stream: trio.abc.Stream, address: str) -> None:
         """Takes over the stream of a client at that IP address."""

@@ -10,7 +10,7 @@ from cardd.server.upkeep.crowd import Crowd
 
 _READ_SIZE = 16 * 1024
 # A round of the loop costs as much as a move. So in a crowd, frames are let gather.
-_CROWD, _SECONDS_BETWEEN_READS = 32, 0.003
+_CROWD, _SECONDS_BETWEEN_READS = 32, 0.002
 
 
 class Switchboard:

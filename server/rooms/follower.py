@@ -55,6 +55,7 @@ class Follower:
                 else:
                     await self._rest(_SECONDS_OF_SILENCE)
         finally:
+            del room.perform
             self._send(Unfollow(self._code, self._ticket))
             room.audience.note_presence(self._owner, None)
 

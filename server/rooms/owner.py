@@ -30,6 +30,8 @@ class Owner:
         self._room, self._jobs, self._lobby, self._thinkers = room, jobs, lobby, thinkers
         self._peers, self._settings = lobby.store.peers, lobby.settings
         self._relay = Relay(room, self._peers)
+        # No method of ours, so that a room that is left goes at once, with no sweep of cycles.
+        self._publish = partial(_publish, room, self._relay)
         self.shortcut = Shortcut(room, jobs, self._publish)
 
     async def run(self) -> None:
@@ -51,6 +53,7 @@ class Owner:
             self._publish()
             raise RefusalError(FAULT, Code.FAULT) from None
         finally:
+            del room.perform
             self._relay.dismiss_all()
 
     async def _serve(self) -> None:
@@ -110,11 +113,6 @@ class Owner:
             if trio.current_time() >= room.clocks.due:
                 jobs.add(_time_out)
 
-    def _publish(self) -> None:
-        self._room.publish()
-        if self._relay.tickets:
-            self._relay.send()
-
     def _read_mail(self) -> None:
         code, relay = self._room.table.code, self._relay
         if not self._peers.holds(self._room.journal.lease):
@@ -143,6 +141,12 @@ class Owner:
             except RefusalError as refusal:
                 ruling = Ruling(refusal=(refusal.message, refusal.code))
             self._relay.rulings[sender] = ruling
+
+
+def _publish(room: Room, relay: Relay) -> None:
+    room.publish()
+    if relay.tickets:
+        relay.send()
 
 
 async def _time_out(room: Room) -> None:

@@ -11,7 +11,7 @@ from cardd.server.upkeep.crowd import Crowd
 T = TypeVar("T")
 
 _LARGEST = 256
-_SECONDS_TO_GATHER = 0.01
+_SECONDS_TO_GATHER = 0.005
 # With this many rooms writing within one spell, more writes are sure to come soon.
 _CROWD = 16
 
@@ -43,7 +43,7 @@ class Batches(Generic[T]):
         """Waits for the next batch, which is empty only at the end."""
         if self._crowd.size >= _CROWD:
             # Not for all of them, so that the loop has work while the disk does.
-            self._wait_for(min(self._crowd.size * 9 // 10, _LARGEST), _SECONDS_TO_GATHER)
+            self._wait_for(min(self._crowd.size // 2, _LARGEST), _SECONDS_TO_GATHER)
         while not (self._waiting or self._closed):
             self._wait_for(1, None)
         batch = self._waiting[:_LARGEST]

@@ -6,28 +6,36 @@ would run seldom, and then walk the states of all the tables at once.
 
 import gc
 import sys
+from collections.abc import Callable
 
 import trio
 
 _SECONDS_BETWEEN_STEPS = 0.1
 _STEPS_BETWEEN_LOOKS = 50
 _GROWTH_BEFORE_A_SWEEP = 1.5
+# With its share of a room.
+_BLOCKS_A_CONNECTION = 200
 
 
-async def collect_in_small_steps() -> None:
-    """A step walks only what is new. All else is swept once the heap has grown by half."""
+async def collect_in_small_steps(count_connections: Callable[[], int]) -> None:
+    """A step walks only what is new. All else is swept once the heap is half as large again as
+    its connections explain, so a server that only fills up never stops for a sweep."""
+
+    def blocks_of_connections() -> int:
+        return _BLOCKS_A_CONNECTION * count_connections()
+
     gc.disable()
-    smallest = sys.getallocatedblocks()
+    base = least = sys.getallocatedblocks()
     while True:
         for _ in range(_STEPS_BETWEEN_LOOKS):
             gc.collect()
             gc.freeze()
             await trio.sleep(_SECONDS_BETWEEN_STEPS)
         blocks = sys.getallocatedblocks()
-        # Both are 0 under an allocator that does not count, and then each look sweeps.
-        if blocks >= smallest * _GROWTH_BEFORE_A_SWEEP:
+        # It is 0 under an allocator that does not count, and then each look sweeps.
+        if not blocks or blocks >= (base + blocks_of_connections()) * _GROWTH_BEFORE_A_SWEEP:
             gc.unfreeze()
             gc.collect()
             gc.freeze()
-            smallest = sys.getallocatedblocks()
-        smallest = min(smallest, blocks)
+            base = sys.getallocatedblocks() - blocks_of_connections()
+        base = max(least, min(base, blocks - blocks_of_connections()))

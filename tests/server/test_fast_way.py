@@ -214,6 +214,23 @@ async def test_a_closed_connection_is_freed_without_the_collector(server, scenes
         gc.enable()
 
 
+async def test_a_room_that_is_over_is_freed_without_the_collector(server):
+    gc.disable()
+    try:
+        code, ana, bo = await server.table("ana", "bo", **ENDLESS)
+        room = weakref.ref(server.service.rooms.keepers[code]._room)
+        await ana.do("act", room=code, turn=1, action=GUESS)
+        await bo.do("resign", room=code)
+        await ana.close()
+        await bo.close()
+        with trio.fail_after(30):
+            while server.service.rooms.keepers:
+                await trio.testing.wait_all_tasks_blocked(0.05)
+        assert room() is None
+    finally:
+        gc.enable()
+
+
 async def test_a_move_in_time_is_not_timed_out_for_a_write_that_failed(mock_clock, server, disk):
     code, ana, _ = await server.table("ana", "bo", **ENDLESS | {"clock": {"move": 5, "bank": 0}})
     await disk.hold(ana, room=code, action={"do": "ponder"})

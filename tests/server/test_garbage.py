@@ -19,13 +19,17 @@ class Knot:
 
 async def main():
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(collect_in_small_steps)
+        connections = []
+        nursery.start_soon(collect_in_small_steps, connections.__len__)
         await trio.sleep(1)
         young, kept = weakref.ref(Knot()), Knot()
         await trio.sleep(1)
         assert young() is None
         old = weakref.ref(kept)
         del kept
+        await trio.sleep(20)
+        assert old() is not None or not sys.getallocatedblocks()
+        connections += [[object() for _ in range(200)] for _ in range(2000)]
         await trio.sleep(20)
         assert old() is not None or not sys.getallocatedblocks()
         ballast = [object() for _ in range(sys.getallocatedblocks())]
@@ -38,7 +42,7 @@ trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))
 
 
 @pytest.mark.parametrize("allocator", ["default", "malloc"])
-def test_young_cycles_go_at_once_and_old_ones_when_the_heap_grows(allocator):
+def test_young_cycles_go_at_once_and_old_ones_when_the_heap_outgrows_its_connections(allocator):
     environment = os.environ | {"PYTHONMALLOC": allocator}
     subprocess.run([sys.executable, "-c", PROGRAM], check=True, env=environment)
 
