@@ -1,42 +1,19 @@
 """The `cardc` command. All that is slow to import waits until a subcommand runs."""
 
 import sys
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from cardd.client.errors import ClientError, OutputClosedError, RefusedError, UsageError, first_leaf
-from cardd.protocol.errors import Code
+from cardd.client.errors import ClientError, OutputClosedError, UsageError
+from cardd.client.launch import INTERRUPTED, exit_after, fail, flag, run, screen_options
 
 if TYPE_CHECKING:
     from cardd.client.net.address import Address
 
-_INTERRUPTED = 130
 _GAME_FLAGS = "A game may add flags for files of your own, --FLAG [FILE]. Its rules list them."
-# The server judges the game, options and name of a command line.
-_USAGE_REFUSALS = (Code.NO_GAME, Code.BAD_OPTIONS, Code.BAD_NAME)
-
-
-def _option(*names: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """An option that can also be given as a CARDC_* variable."""
-    variable = "CARDC_" + names[0].removeprefix("--").replace("-", "_").upper()
-    return click.option(*names, envvar=variable, **settings)
-
-
-def _screen_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        _option("--name", metavar="NAME", help="Your name. By default, the one you last gave."),
-        _option("--plain", is_flag=True, help="Lines of text, for screen readers and pipes."),
-        _option("--ascii", "ascii_only", is_flag=True, help="Use ASCII characters only."),
-        _option("--four-colours", is_flag=True, help="Give each suit a colour of its own."),
-        _option("--no-motion", is_flag=True, help="Show no animations."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -50,9 +27,9 @@ def cardc() -> None:
 
 @cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[HOST[:PORT]]")
-@_option("--password", metavar="TEXT", help="The server's. Without it you are asked, if need be.")
-@_option("--claim", metavar="CODE", help="Take your name over from another device, or get it back.")
-@_screen_options
+@flag("--password", metavar="TEXT", help="The server's. Without it you are asked, if need be.")
+@flag("--claim", metavar="CODE", help="Take your name over from another device, or get it back.")
+@screen_options
 def connect(
     words: tuple[str, ...],
     name: str | None,
@@ -71,7 +48,7 @@ def connect(
 
     address = _address(words[0]) if words and not words[0].startswith("-") else None
     luggage = Luggage(words[bool(address) :])
-    _run(visit_server, address, name, password, claim, luggage, Looks(**looks))
+    run(visit_server, address, name, password, claim, luggage, Looks(**looks))
 
 
 @cardc.command()
@@ -84,14 +61,14 @@ def forget(address: str) -> None:
     try:
         pins.forget(server.key)
     except ClientError as error:
-        _fail(str(error), 1)
+        fail(str(error), 1)
     click.echo(f"Forgot the certificate of {server}. The next one that it shows will be pinned.")
 
 
 @cardc.command(context_settings={"ignore_unknown_options": True}, epilog=_GAME_FLAGS)
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[GAME]")
-@_option("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
-@_option(
+@flag("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
+@flag(
     "--setup",
     "-s",
     "setup",
@@ -99,11 +76,11 @@ def forget(address: str) -> None:
     multiple=True,
     help="A choice for your seat, such as a deck.",
 )
-@_option("--seats", type=click.IntRange(1, 1000), metavar="N", help="Seats, yours included.")
-@_option("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
-@_option("--humans", type=click.IntRange(1, 60), metavar="N", help="People at this keyboard.")
-@_option("--guest", "guests", metavar="NAME", multiple=True, help="The name of another of them.")
-@_screen_options
+@flag("--seats", type=click.IntRange(1, 1000), metavar="N", help="Seats, yours included.")
+@flag("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
+@flag("--humans", type=click.IntRange(1, 60), metavar="N", help="People at this keyboard.")
+@flag("--guest", "guests", metavar="NAME", multiple=True, help="The name of another of them.")
+@screen_options
 def play(
     words: tuple[str, ...],
     options: tuple[str, ...],
@@ -145,7 +122,7 @@ def play(
         source, ("options", "setup", "seats", "bots", "humans", "guests")
     ):
         raise click.UsageError("-o, -s, --seats, --bot, --humans and --guest need a GAME.")
-    _run(
+    run(
         play_here,
         page,
         name,
@@ -161,16 +138,16 @@ def play(
 @click.option(
     "--name", envvar="CARDC_BOT_NAME", metavar="NAME", help="The bot's. By default, its file's."
 )
-@_option("--game", metavar="GAME", help="The game to play, in place of the file's GAME.")
-@_option("--room", "rooms", metavar="CODE", multiple=True, help="Join this table, and make none.")
-@_option("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
-@_option("--seats", type=click.IntRange(1, 1000), metavar="N", help="Free ones wait for players.")
-@_option("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
-@_option("--setup", "-s", "setup", metavar="KEY=VALUE", multiple=True, help="The bot's own choice.")
-@_option("--games", type=click.IntRange(1, 10**9), metavar="N", help="Games to play in all.")
-@_option("--tables", type=click.IntRange(1, 64), metavar="N", help="Games to play at once.")
-@_option("--password", metavar="TEXT", help="The server's.")
-@_option("--table-password", metavar="TEXT", help="Opens the table, or locks a new one.")
+@flag("--game", metavar="GAME", help="The game to play, in place of the file's GAME.")
+@flag("--room", "rooms", metavar="CODE", multiple=True, help="Join this table, and make none.")
+@flag("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
+@flag("--seats", type=click.IntRange(1, 1000), metavar="N", help="Free ones wait for players.")
+@flag("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
+@flag("--setup", "-s", "setup", metavar="KEY=VALUE", multiple=True, help="The bot's own choice.")
+@flag("--games", type=click.IntRange(1, 10**9), metavar="N", help="Games to play in all.")
+@flag("--tables", type=click.IntRange(1, 64), metavar="N", help="Games to play at once.")
+@flag("--password", metavar="TEXT", help="The server's.")
+@flag("--table-password", metavar="TEXT", help="Opens the table, or locks a new one.")
 @click.option("--arena", "guest", is_flag=True, hidden=True)
 def bot(source: str, address: str, guest: bool, **flags: Any) -> None:
     """Let a bot of your own play on a server.
@@ -187,7 +164,7 @@ def bot(source: str, address: str, guest: bool, **flags: Any) -> None:
     if guest:
         from cardd.client.bot.guest import be_guest
 
-        run = partial(be_guest, source, server, flags["name"])
+        session = partial(be_guest, source, server, flags["name"])
     else:
         from cardd.client.bot.command import Wishes, play_live
 
@@ -196,11 +173,11 @@ def bot(source: str, address: str, guest: bool, **flags: Any) -> None:
         if flags["rooms"] and ParameterSource.COMMANDLINE in for_new_tables:
             raise click.UsageError("--bot, --seats, -o, --games and --tables are not for --room.")
         flags |= {key: dict(map(_key_and_value, flags[key])) for key in ("options", "setup")}
-        run = partial(play_live, source, server, Wishes(**flags))
+        session = partial(play_live, source, server, Wishes(**flags))
     try:
-        run()
+        session()
     except (ClientError, OutputClosedError, KeyboardInterrupt, SystemExit) as error:
-        _end(error)
+        exit_after(error)
     except BaseException as error:
         click.echo(authors_traceback(error), err=True, nl=False)
         sys.exit(1)
@@ -222,40 +199,6 @@ def _key_and_value(option: str) -> tuple[str, str]:
     return key.strip(), value
 
 
-def _run(session: Callable[..., Awaitable[None]], *arguments: object) -> None:
-    import trio
-
-    try:
-        trio.run(session, *arguments)
-    except BaseException as raised:
-        _end(raised)
-
-
-def _end(raised: BaseException) -> None:
-    match error := first_leaf(raised):
-        case OutputClosedError():
-            pass
-        case KeyboardInterrupt():
-            sys.exit(_INTERRUPTED)
-        case UsageError():
-            _fail(str(error), 2)
-        case RefusedError() if error.code in _USAGE_REFUSALS:
-            _fail(str(error), 2)
-        case ClientError() | OSError():
-            _fail(str(error), 1)
-        case SystemExit():
-            raise error from None
-        case _:
-            raise raised
-
-
-def _fail(message: str, status: int) -> NoReturn:
-    from cardd.protocol.text import clean
-
-    click.echo(f"cardc: {clean(message)}", err=True)
-    sys.exit(status)
-
-
 def main() -> None:
     try:
         cardc.main(prog_name="cardc", standalone_mode=False)
@@ -263,8 +206,8 @@ def main() -> None:
         error.show()
         sys.exit(error.exit_code)
     except UsageError as error:
-        _fail(str(error), 2)
+        fail(str(error), 2)
     except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
+        fail(error.format_message(), error.exit_code)
     except click.Abort:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)

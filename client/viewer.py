@@ -2,17 +2,17 @@
 
 import click
 
-from cardd.client.cli import _run, _screen_options
 from cardd.client.commands import Looks, play_here
+from cardd.client.launch import run, screen_options
 from cardd.client.visit.luggage import Luggage
 from cardd.protocol.messages import Open
 
 
 @click.command()
 @click.argument("code")
-@_screen_options
+@screen_options
 def main(code: str, name: str | None, **looks: bool) -> None:
-    _run(play_here, Open(page=f"replay/{code}"), name, [], Luggage(()), Looks(**looks))
+    run(play_here, Open(page=f"replay/{code}"), name, [], Luggage(()), Looks(**looks))
 
 
 if __name__ == "__main__":
