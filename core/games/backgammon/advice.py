@@ -42,7 +42,10 @@ def hint(view: View) -> list[Line]:
     best, *others = _choices(view, _DEEPEST)[:_CHOICES_IN_A_HINT]
     letters = f" ({in_letters(view.on_roll, best.steps)})" if best.steps else ""
     lines = [Line(f"Hint: {_words(view, best)}{letters}.", "good")]
-    costs = [f"{_words(view, other)} costs {best.equity - other.equity:.3f}" for other in others]
+    costs = []
+    for other in others:
+        cost = round(best.equity - other.equity, 3)
+        costs.append(_words(view, other) + (f" costs {cost:.3f}" if cost else " is as good"))
     return [*lines, Line(f"Instead, {'; '.join(costs)}.", "quiet")]
 
 

@@ -37,7 +37,9 @@ def narrate(event: events.BackgammonEvent, names: Sequence[str], viewer: int | N
         case events.Resigned(seat):
             return [Line(f"{names[seat]} resigns the game.")]
         case events.GameWon(seat, size=size, points=points):
-            text = f"{names[seat]} wins {_SIZES[size]}: {points} point{'s' * (points != 1)}."
+            # In a match to one point, a gammon counts for no more than a game.
+            won = _SIZES[1 if points % size else size]
+            text = f"{names[seat]} wins {won}: {points} point{'s' * (points != 1)}."
             return [Line(text, "good" if viewer == seat else "strong")]
     return []  # The room gives the final standings.
 

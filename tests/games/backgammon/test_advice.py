@@ -62,6 +62,11 @@ def test_the_hint_for_an_opening_31_is_the_five_point():
     assert GAME.hint(table.stage(0))[0].text == "Hint: 8/5 6/5 (h to e, f to e)."
 
 
+def test_a_hint_gives_no_cost_for_a_choice_that_is_as_good():
+    table = Table({2: 1, 1: 1}, {6: 15}, dice=(2, 1)).enter("roll")
+    assert GAME.hint(table.stage(0))[1].text.endswith("off is as good.")
+
+
 def test_hints_and_a_set_position_make_a_game_unrated():
     options = Options(), Options(hints=True), Options(position=position_id({6: 1}, {6: 1}))
     assert [GAME.is_rated(each, ()) for each in options] == [True, False, False]

@@ -75,3 +75,8 @@ def test_a_games_last_position_is_held_before_the_next():
     assert by_id(scene.motions[-1].stand_ins[0])["off-0"].count == 15
     assert by_id(scene.body)["off-0"].count == 14
     assert "Ana wins a gammon: 2 points." in [line.text for line in scene.log.lines]
+
+
+def test_a_gammon_that_does_not_count_is_not_announced():
+    scene = Table({1: 1}, {6: 15}, (2, 1)).enter("roll", "1/off").scene()
+    assert "Ana wins the game: 1 point." in [line.text for line in scene.log.lines]
