@@ -74,10 +74,10 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.metadata = {"name": f"cardd_{game.name}_v0", "render_modes": ["ansi", "human"]}
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(unknown("render mode", str(render_mode), ("ansi", "human")))
-        self._house = _house_bots(game, seats, bots)
         self._options, self._setups = _read_table(
             game, {**encoding.usual_options, **(options or {})}, seats, setups
         )
+        self._house = _house_bots(game, seats, bots)
         self._encoding = encoding(game, self._options, seats)
         self._key, self._episode = os.urandom(32), 0
         self._match = Match.start(game, self._options, self._setups, self._key)[0]
@@ -235,9 +235,6 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
 
 def _house_bots(game: AnyGame, seats: int, bots: Sequence[str]) -> dict[int, Any]:
-    if not game.min_seats <= seats <= game.max_seats:
-        counts = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
-        raise ValueError(f"{game.title} takes {counts} players, not {seats}.")
     if isinstance(bots, str) or len(bots) >= seats:
         raise ValueError(f"bots is a list of at most {seats - 1} levels, such as ['easy'].")
     levels = game.bot_levels()

@@ -107,7 +107,7 @@ async def _run(
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
             open_thinkers(in_processes=not private) as thinkers,
-            open_service(where, catalog, settings, access, site, thinkers) as service,
+            open_service(where, catalog, settings, access, site, thinkers, private) as service,
             announcing(
                 addresses if door.announce else (),
                 port,

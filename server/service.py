@@ -190,11 +190,12 @@ async def open_service(
     access: Access | None = None,
     site: Site | None = None,
     thinkers: Thinkers | None = None,
+    private: bool = False,
 ) -> AsyncIterator[Service]:
     """On the way out the clients are told, then the rooms are put away, then the store closes."""
     with closing(Switchboard()) as switchboard:
         async with open_store(where) as store, trio.open_nursery() as background:
-            lobby = Lobby(store, catalog, settings, site)
+            lobby = Lobby(store, catalog, settings, site, private)
             rooms = Registry(background, lobby, thinkers or Thinkers())
             background.start_soon(switchboard.run)
             background.start_soon(lobby.tell_of_changes)

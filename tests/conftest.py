@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -13,6 +14,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Hundreds of tests start a command, which would otherwise compile all of its source each time.
 if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
     os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).resolve().parents[1] / "build" / "pyc")
+
+
+def pytest_collection_finish():
+    """Or every full collection would walk all the tests and the modules that they import."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -44,6 +44,7 @@ def test_the_example_is_in_the_lobby_and_plays_to_its_end(install, monkeypatch):
     command = [SCRIPTS / "cardc", "play", "--plain", "--name", "Ana"]
     said = subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
     assert "Roll to add points" in said and "Random bot" in said and "Game over" in said
+    assert "Leaderboard" in said and "Another device" not in said and "Join" not in said
 
 
 def test_a_game_that_fails_to_load_is_named_and_the_rest_are_offered(install, caplog):

@@ -28,9 +28,10 @@ _KEYS = """
 _LOBBY = """
 # The lobby
 
-Pick a game to make a table of it. Friends who connect to this server see your table here, and
-house bots can take any seats that are left. You can also join a table that has a free seat, or
-watch any table.
+Pick a game to make a table of it. House bots can take any seats that are left.
+
+Where someone hosts with cardd, friends who connect see your table here. You can also join a table
+that has a free seat, or watch any table.
 
 History lists the games that you have finished, to replay or export. Leaderboard shows each game's
 ratings.

@@ -24,8 +24,8 @@ _MENU = (
 _PLACES = (
     button("history", "History", "y", "Replay or export the games that you have finished."),
     button("leaderboard", "Leaderboard", "r", "Each game's ratings."),
-    button("device", "Another device", "z", "Carry your name to a second device."),
 )
+_DEVICE = button("device", "Another device", "z", "Carry your name to a second device.")
 
 
 class LobbyPage(Page):
@@ -70,7 +70,7 @@ class LobbyPage(Page):
             Text("New table", "strong"),
             Grid(games, 2),
             Text(""),
-            Row(_PLACES),
+            Row(_PLACES if self.lobby.private else (*_PLACES, _DEVICE)),
         ]
         return Scene(
             page="lobby",
@@ -80,7 +80,7 @@ class LobbyPage(Page):
             prompt="Pick a table, or a game to make one."
             if rows
             else "Pick a game to make a table.",
-            menu=_MENU,
+            menu=(HELP, QUIT) if self.lobby.private else _MENU,
             scrolls=True,
         )
 

@@ -13,7 +13,7 @@ from cardd.core.game import Event
 from cardd.core.match import Match
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.past.game import THREADS, Past
-from cardd.server.rooms.journal import ReplayError, start_match
+from cardd.server.rooms.journal import replay_move
 
 log = logging.getLogger(__name__)
 
@@ -85,14 +85,8 @@ class Timeline:
     def _play(self, number: int, record: bytes) -> None:
         if number >= self._faithful:
             return
-        codec, stored = self._codec, self._codec.decode_move(record)
         try:
-            if self._latest is None or stored.seat is None or stored.deed is None:
-                match, move = start_match(self._past.offer, self._past.table)
-            else:
-                match, move = self._latest.play(stored.seat, stored.deed)
-            if codec.decode_move(codec.encode_move(move)) != stored:
-                raise ReplayError("it gives other events")
+            match, _ = replay_move(self._past.offer, self._past.table, self._latest, record)
         except Exception as error:
             # Rules that have changed may fail in any way on an old game.
             log.info(

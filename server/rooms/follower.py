@@ -10,6 +10,7 @@ from cardd.server.rooms import mail
 from cardd.server.rooms.audience import Presence
 from cardd.server.rooms.deeds import Deed
 from cardd.server.rooms.jobs import Jobs
+from cardd.server.rooms.journal import replay_move
 from cardd.server.rooms.mail import (
     Ask,
     Bulletin,
@@ -117,7 +118,7 @@ class Follower:
         else:
             match, moves = room.match, []
             for record in bulletin.moves:
-                match, move = room.journal.replay(table, match, record)
+                match, move = replay_move(room.offer, table, match, record)
                 moves.append(move)
             for remark in bulletin.remarks:
                 room.audience.remark(remark)

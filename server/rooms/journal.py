@@ -28,6 +28,28 @@ def start_match(offer: Offer, table: Table) -> tuple[Match, Move]:
     return Match.start(game, options, setups, table.chance_key())
 
 
+def replay_move(
+    offer: Offer, table: Table, match: Match | None, stored: bytes
+) -> tuple[Match, Move]:
+    """The match after a stored move, which must give the events that it gave then."""
+    codec = offer.codec
+    original = codec.decode_move(stored)
+    if match is None:
+        match, move = start_match(offer, table)
+    elif original.seat is None or original.deed is None:
+        raise ReplayError(f"move {match.tally.moves} is a second start")
+    else:
+        match, move = match.play(original.seat, original.deed)
+    again = codec.encode_move(move)
+    # Decoded, so that a field added to an event since then takes its default.
+    if again != stored and codec.decode_move(again) != original:
+        raise ReplayError(
+            f"move {match.tally.moves - 1}, played under rules version {table.version}, "
+            f"gives other events under version {offer.game.version}"
+        )
+    return match, move
+
+
 class Journal:
     def __init__(self, store: Store, offer: Offer, code: str) -> None:
         self.lease = Lease(code)
@@ -72,29 +94,10 @@ class Journal:
         self._moves_in_snapshot = match.tally.moves if match else 0
         self._snapshot_due = self._moves_in_snapshot + MOVES_BETWEEN_SNAPSHOTS
         for stored in await self._store.moves(self._code, self._moves_in_snapshot):
-            match, _ = self.replay(table, match, stored)
+            match, _ = replay_move(self._offer, table, match, stored)
         if match is None:
             raise ReplayError("it has no moves")
         return match
-
-    def replay(self, table: Table, match: Match | None, stored: bytes) -> tuple[Match, Move]:
-        """The match after a stored move, which must give the events that it gave then."""
-        codec = self._offer.codec
-        original = codec.decode_move(stored)
-        if match is None:
-            match, move = start_match(self._offer, table)
-        elif original.seat is None or original.deed is None:
-            raise ReplayError(f"move {match.tally.moves} is a second start")
-        else:
-            match, move = match.play(original.seat, original.deed)
-        again = codec.encode_move(move)
-        # Decoded, so that a field added to an event since then takes its default.
-        if again != stored and codec.decode_move(again) != original:
-            raise ReplayError(
-                f"move {match.tally.moves - 1}, played under rules version {table.version}, "
-                f"gives other events under version {self._offer.game.version}"
-            )
-        return match, move
 
     async def moves(self, start: int, stop: int) -> list[Move]:
         stored = await self._store.moves(self._code, start, stop) if stop > start else ()

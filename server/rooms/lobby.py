@@ -35,9 +35,13 @@ def _new_code(length: int) -> str:
 
 
 class Lobby:
-    def __init__(self, store: Store, catalog: Catalog, settings: Settings, site: Site | None):
+    """A `private` one is that of `cardc play`, which nobody else can reach."""
+
+    def __init__(
+        self, store: Store, catalog: Catalog, settings: Settings, site: Site | None, private: bool
+    ) -> None:
         self.store, self.catalog, self.settings = store, catalog, settings
-        self.site = site
+        self.site, self.private = site, private
         self.onlookers: set[Onlooker] = set()
         self._listing: list[Table] | None = None
         self._changes = 0
