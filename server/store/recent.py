@@ -53,7 +53,8 @@ class RecentMoves:
         """The id and the entries of the batch's row, and the rooms to file along with it."""
         entries = [(write.lease[0], write.moves) for write in batch if write.lease and write.moves]
         # Starting and ending change the table, so a game's first and last moves are filed at once.
-        due = {write.lease[0] for write in batch if write.changes_table and write.lease}
+        # So are those of a room that leaves memory, whose last save has only a snapshot.
+        due = {w.lease[0] for w in batch if w.lease and (w.changes_table or not w.moves)}
         if entries:
             old = self._last_row - min(_SAVES_KEPT, _SAVES_KEPT_PER_ROOM * len(self.runs))
             few = 1 + len(entries) // _SAVES_FOR_ONE_FILING

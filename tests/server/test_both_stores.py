@@ -62,6 +62,16 @@ async def test_every_reader_sees_every_move_that_was_reported(where, monkeypatch
             assert await store.moves(code, 0) == Archive(where).moves(code) == moves
 
 
+async def test_sqlite_keeps_no_move_in_memory_of_a_room_that_was_put_away(tmp_path):
+    async with open_store(tmp_path) as store:
+        lease, in_memory = await new_room(store, "BCDF"), store._database._recent.runs
+        await store.save(lease, None, numbered(0, 3))
+        assert list(in_memory) == ["BCDF"]
+        await store.save(lease, snapshot=b"last")
+        assert not in_memory
+        assert await store.moves("BCDF", 0) == [b"0", b"1", b"2"]
+
+
 async def test_saves_are_reported_in_order_and_may_be_chained(where):
     reported, ended = [], trio.Event()
 
