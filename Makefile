@@ -57,6 +57,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	@echo "Building cardd. This takes about a minute, and only the first time."
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 

@@ -204,6 +204,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     name: str
     title: str
     summary: str
+    deal_name: str = "deal"
+    """What the replay viewer calls the stretch from one `opens_deal` event to the next."""
     version: int = 1
     """Raised whenever the same actions would give other events."""
 
@@ -212,7 +214,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     default_seats: int = 2
 
     options_type: Any = Record
-    """Its fields have defaults, and `msgspec.Meta` with a description and a range."""
+    """Its fields have defaults, and `msgspec.Meta` with a description and a range. A `title`
+    there is the field's label in forms."""
     setup_type: Any = Record
     """A player's own choices on sitting down, declared as options are."""
     state_type: type[StateT]

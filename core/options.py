@@ -27,10 +27,11 @@ class Option(NamedTuple):
     help: str
     default: Any
     kind: inspect.Type
+    title: str = ""
 
     @property
     def label(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return self.title or self.name.replace("_", " ").capitalize()
 
     @property
     def choices(self) -> list[str]:
@@ -77,10 +78,10 @@ def form_options(record_type: type) -> dict[str, Option]:
             default = field.default
             if field.default_factory is not msgspec.NODEFAULT:
                 default = field.default_factory()
-            help_line = (schema or {}).get("description", "")
+            help_line, title = ((schema or {}).get(key, "") for key in ("description", "title"))
             if isinstance(kind, inspect.LiteralType):
                 kind = inspect.LiteralType(_literal_values(hints[field.name]))
-            options[field.name] = Option(field.name, help_line, default, kind)
+            options[field.name] = Option(field.name, help_line, default, kind, title)
     return options
 
 

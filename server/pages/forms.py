@@ -42,13 +42,14 @@ class Form:
         if isinstance(kind, inspect.IntType) and kind.ge is not None and kind.le is not None:
             numbers = range(kind.ge, kind.le + 1)
             choices = list(map(str, numbers)) if len(numbers) <= _MAX_CHOICES_FOR_A_NUMBER else []
+        note = "optional" if isinstance(kind, inspect.StrType) else option.allowed
         value, secret = show_value(self[option.name]), option.name == "password"
         return Field(
             option.label,
             "•" * len(value) if secret else value,
             choices,
             secret=secret,
-            note="" if choices else option.allowed,
+            note="" if choices else note,
             id=f"{self.name}:{option.name}",
             pick=Pickable(hint=option.help),
         )

@@ -12,7 +12,7 @@ from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, HELP, Navigator, Page, button
 
 _ROW_KEYS = "abcdefghijklm"
-_TITLE_CELLS, _OTHERS_CELLS = 14, 16
+_TITLE_CELLS, _OTHERS_CELLS = 13, 15
 _AGES = ((365 * 86_400, "y"), (86_400, "d"), (3600, "h"), (60, "min"))
 
 _OLDER, _NEWER = button("older", "Older", "o"), button("newer", "Newer", "n")
@@ -66,12 +66,15 @@ class HistoryPage(Page):
         title = catalog[game.game].game.title if game.game in catalog else game.game
         others = ", ".join(name for seat, name in enumerate(players) if seat != game.seat)
         outcome, tone = _outcome(game)
-        rating = "unrated" if game.rating is None else f"{game.rating} ({game.rating_change:+})"
+        rating = "unrated"
+        if game.rating is not None:
+            rating = f"rated {game.rating} ({game.rating_change:+})"
+        against = f"vs {others}" if others else ""
         hint = f"{title} with {others or 'nobody else'}. Score: {game.result.scores[game.seat]:,}."
         return [
             button(f"replay/{game.room}", game.room, key, hint),
             Text(shorten(title, _TITLE_CELLS), wrap=False, words=title),
-            Text(shorten(others, _OTHERS_CELLS), wrap=False, words=others),
+            Text(shorten(against, _OTHERS_CELLS), wrap=False, words=against),
             Text(outcome, tone, wrap=False),
             Text(rating, "quiet", wrap=False),
             Text(_age(game.finished), "quiet", wrap=False),
@@ -98,8 +101,8 @@ def _outcome(game: PastGame) -> tuple[str, Tone]:
     if len(ranks) == 1:
         return "solo", "normal"
     if game.rank == 1:
-        return ("draw", "normal") if max(ranks) == 1 else ("won", "good")
-    return ("lost", "bad") if len(ranks) == 2 else (f"{game.rank} of {len(ranks)}", "normal")
+        return ("draw", "normal") if max(ranks) == 1 else ("you won", "good")
+    return ("you lost", "bad") if len(ranks) == 2 else (f"{game.rank} of {len(ranks)}", "normal")
 
 
 def _age(finished: float) -> str:

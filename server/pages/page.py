@@ -67,9 +67,12 @@ class Page(ABC):
     async def typed(self, text: str) -> bool:
         scene = self.screen.scene
         picked = find_widget(text, pickables(scene))
-        if picked is None:
+        if picked:
+            return await self.pick(picked, scene.stamp)
+        if text.strip().lower() != "lobby":
             raise not_understood(text)
-        return await self.pick(picked, scene.stamp)
+        await self.screen.open("lobby")
+        return False
 
     def close(self) -> None:  # noqa: B027
         """The screen has gone on to another page."""

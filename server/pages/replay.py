@@ -23,7 +23,7 @@ from cardd.protocol.scene import (
 from cardd.server.pages import table_news
 from cardd.server.pages.board import Board
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget
+from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget
 from cardd.server.pages.table_log import LINES_KEPT, TableLog
 from cardd.server.past import exports
 from cardd.server.past.game import Past
@@ -32,8 +32,7 @@ from cardd.server.past.timeline import Timeline
 from cardd.server.rooms.audience import News
 from cardd.server.rooms.clocks import Clocks
 
-_MOVES = (button("next", "Next", "n"), button("prev", "Prev", "p"))
-_DEALS = (button("next_deal", "Next deal", "]"), button("prev_deal", "Prev deal", "["))
+_MOVES = (button("prev", "Prev", "p"), button("next", "Next", "n"))
 _ENDS = (button("start", "Start", "s"), button("end", "End", "e"))
 _MENU = button("menu", "Menu", "esc")
 _WORST = button("worst", "Worst", "w", "List each player's worst plays.")
@@ -44,6 +43,7 @@ _PLACES = (
     _RULES,
     button("history", "History", "y"),
     button("lobby", "Lobby", "l"),
+    QUIT,
 )
 _EXPORT_KEYS = "123456789"
 _SLIP_KEYS = "abcdefghijklmnopqrstuvwxyz"
@@ -148,7 +148,9 @@ class ReplayPage(Page):
         if self._board:
             picture, motions = self._board.draw(log)
             body = _without_picks(picture.body)
-        deals = _DEALS if len(self._playback.deals) > 1 else ()
+        deal = self._game.deal_name
+        jumps = [button("prev_deal", f"Prev {deal}", "["), button("next_deal", f"Next {deal}", "]")]
+        deals = jumps if len(self._playback.deals) > 1 else []
         # With all of them the line is full, and the rules are left to the menu.
         more = [*[_WORST] * bool(self._review), *[_RULES] * (not (deals and self._review))]
         return Scene(
@@ -192,7 +194,8 @@ class ReplayPage(Page):
         steps, deals, result = self._playback.steps, self._playback.deals, self._past.table.result
         where = f"Step {self._step + 1:,} of {steps:,}"
         if len(deals) > 1:
-            where += f", deal {bisect_right(deals, self._step):,} of {len(deals):,}"
+            number = bisect_right(deals, self._step)
+            where += f", {self._game.deal_name} {number:,} of {len(deals):,}"
         if result and self._step == steps - 1:
             return f"{where}. {table_news.verdict(result, self._past.seat)}"
         if self._review and self._review.at_work:
@@ -210,6 +213,8 @@ class ReplayPage(Page):
                 return await self.pick(Picked(_GO.id, text), 0)
             if picked := find_widget(text, self._choices()):
                 return await self.pick(picked, 0)
+        if text.strip().lower() == "export":
+            return await self.pick(Picked(f"export/{exports.formats(self._past.offer)[0]}"), 0)
         return await super().typed(text)
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
@@ -217,7 +222,7 @@ class ReplayPage(Page):
         match picked.widget.split("/"):
             case ["menu" | "rules" | "worst" as overlay]:
                 self._overlay = overlay
-            case ["back" | "return"]:
+            case ["back" | "return" | "quit"]:
                 self._overlay = ""
             case ["history" | "lobby" as address]:
                 await self.screen.open(address)

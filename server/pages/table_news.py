@@ -93,7 +93,7 @@ def _options(offer: Offer, news: News) -> str:
         if name in table.options and show_value(table.options[name]) != show_value(option.default)
     ]
     changed += ["a password"] * bool(table.password)
-    return f"With {'; '.join(changed)}." if changed else "With the usual options."
+    return f"Options: {'; '.join(changed) or 'the usual'}."
 
 
 def prompt_at_table(news: News, game_prompt: str) -> str:
@@ -134,6 +134,7 @@ def verdict(result: Result, seat: int | None) -> str:
 
 
 def standings(result: Result) -> Sequence[Line]:
-    rows = sorted(zip(result.ranks, result.players, result.scores, strict=True))
-    places = ", ".join(f"{rank}. {name} ({score:,})" for rank, name, score in rows)
+    seats = zip(result.ranks, result.players, result.scores, strict=True)
+    rows = sorted(seats, key=lambda row: row[0])
+    places = "; ".join(f"{rank}. {name} ({score:,})" for rank, name, score in rows)
     return [Line(f"Final standings: {places}", "strong")]

@@ -106,7 +106,7 @@ def test_games_are_listed_and_open_in_the_viewer(classroom):
     assert shown.returncode == 0
     assert "crash forfeited. It exited with status 1: ValueError" in shown.stderr
     assert "crash (you)" in shown.stdout
-    assert "Final standings: 1. first (0), 2. crash (0)" in shown.stdout
+    assert "Final standings: 1. first (0); 2. crash (0)" in shown.stdout
 
 
 def test_an_exported_game_replays_to_the_listed_result(classroom, tmp_path):

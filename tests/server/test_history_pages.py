@@ -92,7 +92,9 @@ async def test_stepping_by_deal(server):
     ana = await viewer(server, "ana", code)
     for key, deal in zip("]]n[[[", (2, 3, 3, 3, 2, 1), strict=True):
         await say(ana, key)
-        assert f"deal {deal} of 3" in ana.scene["prompt"]
+        assert f"hand {deal} of 3" in ana.scene["prompt"]
+    await say(ana, "next hand", "export")
+    assert (await ana.next(type="file"))["name"] == f"holdem-{code}.phhs"
 
 
 async def test_a_long_game_is_gone_through_from_bookmarks(server, monkeypatch):
@@ -143,7 +145,8 @@ async def test_from_the_lobby_to_the_leaderboard_the_history_and_an_export(serve
     assert "You are number 1" in screen(ana)
     await say(ana, "holdem")
     assert "No rated game" in screen(ana)
-    await say(ana, "back", "history", "older")
-    assert screen(ana).count("won") == 1 and "just now" in screen(ana)
+    await say(ana, "back", "history", "lobby", "history", "older")
+    assert screen(ana).count("you won") == 1
+    assert all(words in screen(ana) for words in ("vs 名", "rated ", "just now"))
     await say(ana, "newer", "a", "export jsonl")
     assert (await ana.next(type="file"))["name"] == f"guess-{code}.jsonl"

@@ -61,6 +61,7 @@ def test_tls_and_a_password(tmp_path, phone):
 def test_a_cards_detail_covers_nothing_of_the_table(cardd, phone):
     sit_down(phone, cardd, "pikcards", {"table:bots": 1})
     table, detail = phone.page.locator("main").bounding_box(), phone.page.locator("#detail")
+    expect(detail).to_contain_text("Press and hold")
     for card in [move for move in phone.moves() if move.id.startswith("hand-")]:
         with phone.next_scene():
             phone.touch(card)

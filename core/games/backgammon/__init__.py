@@ -41,6 +41,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     name = "backgammon"
     title = "Backgammon"
     summary = "Race your fifteen checkers home and off, for 2."
+    deal_name = "game"
 
     options_type = Options
     state_type = State

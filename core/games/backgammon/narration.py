@@ -8,13 +8,15 @@ from cardd.core.games.backgammon.board import letter
 from cardd.core.games.backgammon.notation import write_play
 from cardd.protocol.scene import Line
 
+_LEGEND = "A play is told in its player's own numbers, and then in letters."
 _SIZES = {1: "the game", 2: "a gammon", 3: "a backgammon"}
 
 
 def narrate(event: events.BackgammonEvent, names: Sequence[str], viewer: int | None) -> list[Line]:
     match event:
         case events.GameStarted():
-            return [Line(_tell_start(event, names), "strong")]
+            legend = [Line(_LEGEND, "quiet")] * (event.number == 1)
+            return [Line(_tell_start(event, names), "strong"), *legend]
         case events.OpeningRolled(seat, die):
             return [Line(f"{names[seat]} rolls a {die}.", "quiet")]
         case events.Tied(die):

@@ -41,6 +41,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     name = "holdem"
     title = "Texas hold'em"
     summary = "No-limit poker for play money, for 2 to 9."
+    deal_name = "hand"
 
     min_seats, max_seats, default_seats = 2, 9, 6
 

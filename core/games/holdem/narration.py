@@ -14,9 +14,9 @@ def narrate(event: events.HoldemEvent, names: Sequence[str], viewer: int | None)
             text = f"Hand {number:,}. Blinds {small:,}/{big:,}. {names[button]} has the button."
             return [Line(text, "strong")]
         case events.Dealt(cards=cards):
-            return [Line(f"You were dealt {_labels(cards)}.")]
+            return [Line(f"You were dealt {labels(cards)}.")]
         case events.BoardDealt(street, cards):
-            return [Line(f"{street.capitalize()}: {_labels(cards)}.", "strong")]
+            return [Line(f"{street.capitalize()}: {labels(cards)}.", "strong")]
         case events.RunOut():
             return _tell_chances(event, names)
         case events.Won():
@@ -44,9 +44,9 @@ def _deed(event: events.HoldemEvent) -> str:
         case events.Returned(_, amount):
             return f"took back {amount:,} that nobody called"
         case events.TurnedUp(_, cards):
-            return f"turned up {_labels(cards)}"
+            return f"turned up {labels(cards)}"
         case events.Showed(_, cards, hand, best):
-            return f"showed {_labels(cards)}: {hand.lower()} ({_labels(best)})"
+            return f"showed {labels(cards)}: {hand.lower()} ({labels(best)})"
         case events.Rebought(_, amount):
             return f"took a new stack of {amount:,}"
         case events.Joined(_, stack):
@@ -93,7 +93,7 @@ def listed(items: Sequence[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def _labels(cards: Iterable[str]) -> str:
+def labels(cards: Iterable[str]) -> str:
     return " ".join(map(card_label, cards))
 
 

@@ -233,6 +233,7 @@ def status(stage: HoldemStage) -> Text:
         own = [won for won in view.wins if view.seat in won.seats]
         text = tell_win((own or view.wins)[0], names)
         words = " ".join(tell_win(won, stage.names) for won in view.wins)
+        text = "Last hand: " * stage.over + text
         return Text(text, "good" if own else "strong", wrap=False, id="status", words=words)
     text = ""
     if view.seat is not None and view.best_hand:
@@ -322,7 +323,7 @@ def _prompt(stage: HoldemStage) -> str:
         if own.presence == "sitting_out":
             return "You are sitting out. To play again, choose Sit in from the menu."
         if own.presence == "sitting_in" and not own.stack:
-            return "You are out of chips. Watch the rest, or leave by the menu."
+            return "You are out of chips. By the menu you can leave, or the host can end the game."
     if view.to_move is not None and not stage.over:
         return f"Waiting for {stage.names[view.to_move]}."
     return ""

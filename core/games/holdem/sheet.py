@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from cardd.core.games.holdem.narration import labels
 from cardd.core.games.holdem.view import PlayerView, View
 from cardd.protocol.scene import AnyWidget, Column, Grid, Text, Tone
 from cardd.protocol.text import shorten
 
 _HEADINGS = ("Player", "Bought in", "Chips", "Net")
 _MOST_ROWS = 14
+_MOST_LINES_WITH_A_SHOWDOWN = 12
 _NAME_CELLS = 24
 
 
@@ -28,8 +30,16 @@ def closing_sheet(view: View, names: Sequence[str]) -> Column:
     parts: list[AnyWidget] = [Text("Closing sheet", "strong"), Grid(grid, len(_HEADINGS))]
     if more := len(ranked) - len(listed):
         parts.append(Text(f"The other {more} are in the final standings.", "quiet"))
+    if view.shown and len(ranked) + len(view.shown) <= _MOST_LINES_WITH_A_SHOWDOWN:
+        parts += [Text(""), _showdown(view, names)]
     spoken = [_words(player, names[player.seat]) for player in ranked]
     return Column(parts, id="sheet", words="\n".join(["Closing sheet:", *spoken]))
+
+
+def _showdown(view: View, names: Sequence[str]) -> Column:
+    """The sheet takes the table's place at once, and people want to see how it ended."""
+    hands = [f"{shorten(names[s.seat], _NAME_CELLS)}: {labels(s.cards)}" for s in view.shown]
+    return Column([Text(f"Last board: {labels(view.board)}"), *map(Text, hands)])
 
 
 def _row(view: View, player: PlayerView, name: str) -> tuple[str, str, str, str]:

@@ -26,6 +26,7 @@ class Pikcards(PikcardsFiles):
     name = "pikcards"
     title = "Pikcards"
     summary = "Play minions into lanes by day, and see them fight by night, for 2."
+    deal_name = "part"
 
     state_type = State
     view_type = View

@@ -16,7 +16,9 @@ RANDOM_DECK = "random"
 class Options(Record, frozen=True):
     """The board, and the scenario if there is one."""
 
-    num_lanes: Annotated[int, Meta(description="Lanes on the board.", ge=1, le=MAX_LANES)] = 5
+    num_lanes: Annotated[
+        int, Meta(title="Lanes", description="Lanes on the board.", ge=1, le=MAX_LANES)
+    ] = 5
     scenario: Annotated[Any, Meta(description="A scenario: what debug.json holds.")] = None
     scenario_decks: Annotated[
         Any, Meta(description="The decks that a scenario counts in: what decks.json holds.")

@@ -30,6 +30,7 @@ class Triad(Game[Options, State, View, Place]):
     name = "triad"
     title = "Triad"
     summary = "Capture a grid with four-edged cards, for 2 to 4."
+    deal_name = "round"
 
     max_seats = 4
 

@@ -17,7 +17,7 @@ def narrate(event: events.TriadEvent, names: Sequence[str], viewer: int | None) 
     match event:
         case events.RoundStarted(round=1):
             players = ", ".join(
-                f"{names[seat]} is {OWNER_SYMBOLS[seat]} ({difficulty})"
+                f"{names[seat]} is {OWNER_SYMBOLS[seat]} ({difficulty} cards)"
                 for seat, difficulty in enumerate(event.difficulties)
             )
             return [Line(f"{tell_rules(event.options)}. {players}.", "strong")]
@@ -57,6 +57,8 @@ def tell_outcome(move: Outcome | events.Placed, names: Sequence[str]) -> str:
             for cause in dict.fromkeys(flip.cause for flip in move.flips)
         ]
         parts.append("takes " + ", ".join(takings))
+    else:
+        parts.append("takes nothing")
     return ", ".join(parts)
 
 

@@ -100,7 +100,7 @@ def _columns(count: int, seats: int, minor: bool) -> int:
 
 def _seat_words(stage: TriadStage, seat: int) -> str:
     view, hand = stage.view, stage.view.hands[seat]
-    name = f"{stage.names[seat]} ({'you, ' * (seat == stage.seat)}{view.difficulties[seat]})"
+    name = f"{stage.names[seat]} ({'you, ' * (seat == stage.seat)}{view.difficulties[seat]} cards)"
     words = f"{name}: score {view.scores[seat]}, {len(view.held[seat])} in hand"
     if not hand or (seat == stage.seat and stage.legal):  # The choices then name each card.
         return words + "."

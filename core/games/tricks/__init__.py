@@ -21,6 +21,7 @@ class Tricks(Game[Options, State, View, TricksAction]):
     name = "tricks"
     title = "Tricks"
     summary = "Follow suit and take the most tricks, for 2."
+    deal_name = "hand"
 
     options_type = Options
     state_type = State

@@ -92,3 +92,9 @@ def test_the_last_hand_is_seen_before_the_sheet():
         for motion in scene.motions
     ]
     assert boards == [0, 3, 4, 5]
+
+
+def test_the_sheet_keeps_the_last_showdown():
+    scene = Sitting([1000] * 3, CARDS).play("all in", CALL, CALL).scene(0)
+    text = to_text(scene, 80, 24)
+    assert fits(scene, 80, 24) and "Last board: " in text and "Ana: A♠ A♥" in text

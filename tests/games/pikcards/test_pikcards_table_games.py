@@ -43,7 +43,7 @@ def test_a_scenario_is_played_on_a_terminal_to_its_last_screen(tmp_path):
 
 def test_a_game_is_played_from_the_opening_in_plain_mode():
     with CardcProcess(*PLAY, "--plain", "-s", "deck=random") as client:
-        client.read_until("Mark any cards")
+        client.read_until("Mark the cards")
         client.type("card goolix")
         client.read_until("This minion takes half damage")
         client.type("swap a b")

@@ -151,6 +151,6 @@ def test_a_game_is_played_in_plain_mode(bots_do_not_pause):
             cells = re.findall(r"cell (\d+): \w+, sum", line)
             client.type(cells[-1].zfill(2) if cells else re.search(r"left \w \((\w)\)", line)[1])
     heard = "\n".join(client.heard)
-    assert "Ana (you, easy): score 0, 9 in hand." in heard
+    assert "Ana (you, easy cards): score 0, 9 in hand." in heard
     assert len(re.findall(r" puts \S+ on \d+: (winning|losing|normal), sum", heard)) == 16
     assert re.search(r"Row 4: 13 .*top \w right \w bottom \w left \w", heard)

@@ -164,7 +164,9 @@ def _prompt(stage: PikcardsStage) -> str:
         awaited = swapping if view.to_move is None else [view.to_move]
         return f"Waiting for {' and '.join(stage.names[seat] for seat in awaited)}."
     if view.phase == "swap":
-        return f"Mark any cards to swap, then choose {_swap_label(choice)}."
+        if choice.swaps:
+            return f"Mark more cards, or choose {_swap_label(choice)}."
+        return "Mark the cards that you want to swap, or choose Keep all."
     if choice.minion is not None:
         return f"What shall your minion in lane {choice.minion + 1} do?"
     if choice.card is None:
