@@ -13,16 +13,30 @@ Work = Callable[[], object]
 
 
 def compare(
-    title: str, ours: Work, theirs: Work, *, peer: str, count: int, target: float, rounds: int = 31
+    title: str,
+    ours: Work,
+    theirs: Work,
+    *,
+    peer: str,
+    count: int | Callable[[], int],
+    target: float,
+    rounds: int = 31,
 ) -> None:
-    """`ours` and `theirs` each do the titled thing `count` times. `peer` is a PyPI name."""
+    """`ours` and `theirs` each do the titled thing `count` times. `peer` is a PyPI name.
+
+    Where runs differ in size, `count` is a function that gives the size of the latest.
+    """
+
+    def seconds_each(work: Work) -> float:
+        return _cpu_seconds(work) / (count() if callable(count) else count)
+
     # The first run fills the caches and lets the interpreter specialise the calls.
     ours()
     theirs()
-    times = [(_cpu_seconds(ours), _cpu_seconds(theirs)) for _ in range(rounds)]
+    times = [(seconds_each(ours), seconds_each(theirs)) for _ in range(rounds)]
     # A ratio within one round cancels the machine's slow spells.
     low, ratio, high = quantiles([their_time / our_time for our_time, their_time in times])
-    our_time, their_time = (median(side) / count for side in zip(*times, strict=True))
+    our_time, their_time = map(median, zip(*times, strict=True))
 
     table = Table("cardd", f"{peer} {version(peer)}", "speed", "quartiles", "target", title=title)
     table.add_row(

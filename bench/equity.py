@@ -60,4 +60,4 @@ def _sampled(title: str, ranges: Sequence[str]) -> None:
     theirs()
     if abs(ours() - shares[0]) > 10 * STDERR:
         raise click.ClickException("cardd and pokerfast sample different equities")
-    compare(title, ours, theirs, peer="pokerfast", count=trials.value, target=2, rounds=7)
+    compare(title, ours, theirs, peer="pokerfast", count=lambda: trials.value, target=2, rounds=7)
