@@ -1,5 +1,6 @@
 """The `cardc` command. All that is slow to import waits until a subcommand runs."""
 
+import gc
 import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from cardd.client.net.address import Address
 
 _GAME_FLAGS = "A game may add flags for files of your own, --FLAG [FILE]. Its rules list them."
+# More than the imports make, so that no collection delays the first screen.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -200,6 +203,7 @@ def _key_and_value(option: str) -> tuple[str, str]:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         cardc.main(prog_name="cardc", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -1,6 +1,7 @@
 """The `cardd` command line."""
 
 import dataclasses
+import gc
 import importlib
 import os
 import pkgutil
@@ -24,6 +25,8 @@ from cardd.server.variables import name_variables
 # Each is a module of `tools` with a `command`, imported only when it is wanted.
 _TOOLS = [tool.name for tool in pkgutil.iter_modules(tools.__path__) if tool.name[0] != "_"]
 _INTERRUPTED = 130
+# Imports leave next to no garbage, and looking for it would take a fifth of the start.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Tools(click.Group):
@@ -137,6 +140,7 @@ def cardd(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         status = cardd.main(prog_name="cardd", standalone_mode=False)
     except click.ClickException as error:
@@ -148,4 +152,6 @@ def main() -> None:
     except click.Abort as abort:
         click.echo(f"cardd: Interrupted. {abort}".strip(), err=True)
         status = _INTERRUPTED
+    # Or Python would walk every module once more on its way out.
+    gc.freeze()
     sys.exit(status)
