@@ -123,6 +123,8 @@ def forbid_writes(cardd):
 @pytest.mark.parametrize("spoil", [fill_disk, forbid_writes])
 async def test_a_failing_disk_stops_play_until_it_is_mended(tmp_path, spoil):
     launcher = on_own_disk(tmp_path / "cardd-data", "size=16m")
+    # Under a limit on file sizes, Python may leave bytecode cut short for later tests to find.
+    launcher += ["env", "PYTHONDONTWRITEBYTECODE=1"]
     with CarddProcess(tmp_path, launcher=launcher) as cardd:
         async with player(cardd, "ana") as ana, player(cardd, "bo") as bo:
             code = (await ana.do("create", game="tricks", bots=["easy"]))["room"]
