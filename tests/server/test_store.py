@@ -59,10 +59,11 @@ async def test_a_failed_commit_acknowledges_nothing_and_play_recovers(server):
 
 
 @pytest.mark.parametrize("crash", [False, True])
-async def test_a_restart_gives_the_seat_back_as_it_was(tmp_path, crash, monkeypatch):
+async def test_a_restart_gives_the_seat_back_as_it_was(mock_clock, tmp_path, crash, monkeypatch):
+    """Time stands still, since an update holds the reading of the turn clock."""
     monkeypatch.setattr("cardd.server.rooms.journal.MOVES_BETWEEN_SNAPSHOTS", 20)
     folder = tmp_path / "data"
-    async with serving(folder) as server:
+    async with serving(folder, request_rate=10_000) as server:
         code, *players = await server.table("ana", "bo", game="holdem", options={"rebuy": True})
         for _ in range(47):
             await players[0].sync(), await players[1].sync()
