@@ -1,9 +1,11 @@
 """Turn clocks, on a mock clock that jumps only when it is told to."""
 
-import pytest
-import trio.testing
+import time
 
-from support.wire import serving
+import pytest
+
+from cardd.server.store.sqlite import Sqlite
+from support.wire import serving, settle
 
 ENDLESS = {"endless": True}
 
@@ -11,9 +13,9 @@ ENDLESS = {"endless": True}
 @pytest.fixture
 def wait(mock_clock):
     async def seconds(count):
-        await trio.testing.wait_all_tasks_blocked(0.02)
+        await settle()
         mock_clock.jump(count)
-        await trio.testing.wait_all_tasks_blocked(0.05)
+        await settle()
 
     return seconds
 
@@ -137,7 +139,7 @@ async def test_downtime_is_charged_to_nobody(mock_clock, wait, tmp_path):
 
 
 async def test_a_broke_player_whose_time_runs_out_sits_out_and_buys_nothing(
-    mock_clock, wait, server
+    mock_clock, wait, server, monkeypatch
 ):
     table = {"game": "holdem", "options": {"rebuy": True}, "clock": {"move": 10, "bank": 0}}
     code, *players = await server.table("ana", "bo", **table)
@@ -147,6 +149,9 @@ async def test_a_broke_player_whose_time_runs_out_sits_out_and_buys_nothing(
         for player in players:
             await player.sync()
     [broke], seat = broke, broke[0].update["seat"]
+    # The outcome must not depend on how quick the disk is.
+    transact = Sqlite._transact
+    monkeypatch.setattr(Sqlite, "_transact", lambda *given: time.sleep(0.1) or transact(*given))
     await wait(11)
     await broke.sync()
     own = broke.update["view"]["players"][seat]

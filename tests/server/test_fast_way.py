@@ -14,7 +14,7 @@ import trio.testing
 from cardd.server.rooms.room import Room
 from cardd.server.rooms.shortcut import Shortcut
 from cardd.server.store.sqlite import Sqlite
-from support.wire import Client, frame, serving
+from support.wire import Client, frame, serving, settle
 
 ENDLESS = {"options": {"endless": True}, "clock": False}
 GUESS = {"do": "guess", "digit": 0}
@@ -208,7 +208,7 @@ async def test_a_closed_connection_is_freed_without_the_collector(server, scenes
         cy = await server.player("cy", scenes=scenes)
         await cy.do("join", room=code, watch=True)
         await cy.close()
-        await trio.testing.wait_all_tasks_blocked(0.05)
+        await settle()
         assert server.theirs[2]() is None
     finally:
         gc.enable()
@@ -246,5 +246,4 @@ async def test_a_room_that_fails_as_a_move_lands_still_answers_it(server, monkey
     code, ana, _ = await server.table("ana", "bo", **ENDLESS)
     take_on = Room.take_on
     monkeypatch.setattr(Room, "take_on", lambda *given: 1 / 0 if given[3] else take_on(*given))
-    with trio.fail_after(5):
-        assert (await ana.refused("act", room=code, turn=1, action=GUESS))[0] == "fault"
+    assert (await ana.refused("act", room=code, turn=1, action=GUESS))[0] == "fault"

@@ -7,7 +7,7 @@ import trio
 import trio.testing
 
 from support.guess import Guess, GuessGame
-from support.wire import serving
+from support.wire import serving, settle
 
 ENDLESS = {"endless": True}
 
@@ -176,7 +176,7 @@ async def test_finished_rooms_do_not_pile_up_on_one_connection(server):
         await ana.do(
             "end", room=(await ana.do("create", game="guess", bots=["random"], watch=None))["room"]
         )
-    await trio.testing.wait_all_tasks_blocked(0.05)
+    await settle()
     assert len(server.service.rooms.keepers) == 9
 
 

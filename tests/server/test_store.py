@@ -14,7 +14,7 @@ from cardd.server.store import StoreError
 from cardd.server.store.database import Database
 from cardd.server.store.sqlite import Sqlite
 from support.guess import GuessGame, Pondered
-from support.wire import serving
+from support.wire import serving, settle
 
 ENDLESS = {"endless": True}
 
@@ -132,11 +132,11 @@ async def test_idle_rooms_leave_memory_and_only_a_begun_game_returns(mock_clock,
         await ana.close(), await bo.close()
         owners = server.service.rooms.keepers
         mock_clock.jump(599)
-        await trio.testing.wait_all_tasks_blocked()
+        await settle()
         assert set(owners) == {playing, waiting}
         mock_clock.jump(2)
-        while owners:
-            await trio.testing.wait_all_tasks_blocked(0.01)
+        await settle()
+        assert not owners
         ana = await server.player("ana")
         assert ana.welcome["rooms"] == [playing]
         assert await ana.refused("join", room=waiting) == (

@@ -109,6 +109,28 @@ def _on_mock_clock():
     return isinstance(trio.lowlevel.current_clock(), trio.testing.MockClock)
 
 
+_writes_under_way = set()
+
+
+def _watch_writes(database):
+    write_soon = database.write_soon
+
+    def watched(write):
+        done, mark = write.done, object()
+        _writes_under_way.add(mark)
+        write.done = lambda error: (_writes_under_way.remove(mark), done(error))
+        write_soon(write)
+
+    database.write_soon = watched
+
+
+async def settle():
+    """Until the server has done all that it can. No task runs while it waits for a slow disk."""
+    await trio.testing.wait_all_tasks_blocked()
+    while _writes_under_way or trio.testing.active_thread_count():
+        await trio.testing.wait_all_tasks_blocked(0.002)
+
+
 class Server:
     def __init__(self, service):
         self.service = service
@@ -147,6 +169,7 @@ async def serving(folder, *games, site=None, **settings):
     async with open_service(
         folder, catalog, Settings(**{"bot_pause": 0} | settings), site=site
     ) as service:
+        _watch_writes(service.lobby.store._database)
         server = Server(service)
         try:
             yield server
