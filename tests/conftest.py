@@ -12,8 +12,7 @@ from support.needs import need
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Hundreds of tests start a command, which would otherwise compile all of its source each time.
-if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
-    os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).resolve().parents[1] / "build" / "pyc")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_collection_finish():

@@ -77,9 +77,16 @@ def test_all_seven_card_hands_give_the_rule_books_counts() -> None:
 
 
 def test_all_five_card_hands_are_ordered_as_the_slow_evaluator_orders_them() -> None:
-    pairs = sorted(
-        {(strength_of_five(hand), evaluate(bytes(hand))) for hand in combinations(range(52), 5)}
+    # Hands that agree in their pips, in being suited and in their rank need one slow look.
+    deck = range(52)
+    kinds = zip(
+        combinations([card // 4 for card in deck], 5),
+        map({(suit,) * 5 for suit in range(4)}.__contains__, combinations([0, 1, 2, 3] * 13, 5)),
+        map(evaluate, map(bytes, combinations(deck, 5))),
+        strict=True,
     )
+    samples = dict(zip(kinds, combinations(deck, 5), strict=True))
+    pairs = sorted({(strength_of_five(hand), rank) for (*_, rank), hand in samples.items()})
     assert len({slow for slow, _ in pairs}) == 7462
     assert [rank for _, rank in pairs] == list(range(1, 7463))
     for (category, _), rank in pairs[:-1]:

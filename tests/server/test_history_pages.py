@@ -71,8 +71,9 @@ async def test_every_game_fits_and_looks_the_same_in_both_directions(tmp_path, g
         for name in "ana", "cy":
             client, seen = await viewer(server, name, code), []
             while True:
-                assert "rules have changed" not in screen(client)
-                assert "…" not in screen(client).splitlines()[-1]
+                shown = screen(client)
+                assert "rules have changed" not in shown
+                assert "…" not in shown.splitlines()[-1]
                 seen.append((client.scene["prompt"], log(client)[-10:]))
                 if (await client.ask("typed", text="n"))["type"] == "error":
                     break

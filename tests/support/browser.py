@@ -14,6 +14,8 @@ WIDTH, HEIGHT = 390, 844
 # Browsers trust 127.0.0.1 as they do HTTPS. Under a name, the page is as it is on a LAN.
 LAN_NAME = "cardd.test"
 _PATIENCE_MS = 40_000
+# The shell is the same engine, and builds no window of a browser around each page.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser"
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -38,7 +40,7 @@ _LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[da
 @contextmanager
 def chromium():
     """While it is open, Playwright's event loop counts as running, and trio must not be used."""
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    found = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     need(found, "Chromium is not installed")
     expect.set_options(timeout=_PATIENCE_MS)
     with (
