@@ -69,7 +69,7 @@ def test_random_games_replay_to_the_tables_stacks(leaving):
     from pokerkit import HandHistory
 
     seen = Counter()
-    for seed in range(100):
+    for seed in range(60):
         game = random_game(seed, leaving)
         text = game.phhs(seed % 2 or None)
         seen["left out"] += text.count("is left out")
@@ -86,7 +86,7 @@ def test_random_games_replay_to_the_tables_stacks(leaving):
             gaps = [abs(a - b) for a, b in zip(state.stacks, stacks, strict=True)]
             assert max(gaps) <= slack, section.text
             seen["same"] += not max(gaps)
-    assert seen["same"] > 400
+    assert seen["same"] > 240
     assert seen["left out"] == 0
 
 

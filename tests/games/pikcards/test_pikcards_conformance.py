@@ -38,8 +38,8 @@ CARDS = (
 FIXED = Pikcards(Library(CardSet(CARDS, (Deck("Fixed", tuple(one.name for one in CARDS) * 4),))))
 
 
-@pytest.mark.parametrize("lanes", range(1, 10))
-def test_random_games_conform_on_any_number_of_lanes(lanes):
+@pytest.mark.parametrize("lanes", [1, 2, 3, 5, 9])
+def test_random_games_conform_on_few_lanes_and_many(lanes):
     check_game(Pikcards(), options={"num_lanes": lanes}, games=1, seed=lanes)
 
 

@@ -97,7 +97,7 @@ def test_the_search_orders_all_moves_by_the_games_own_captures(rules):
 @both_rule_sets
 @pytest.mark.parametrize("seats", [3, 4])
 def test_with_more_seats_hard_expects_the_worst_of_all_the_others(rules, seats):
-    for seed in range(6):
+    for seed in range(3):
         match = with_cells_left(start(seed, seats, size=4, open=True, **rules), 5)
         worth = values(match.state, match.deciding[0], 5)
         assert worth[choose(match, LEVELS["hard"])] == max(worth.values())

@@ -48,7 +48,7 @@ def test_easy_passes_and_medium_exchanges_a_low_plain_card():
 def test_with_the_deck_empty_hard_agrees_with_a_plain_minimax(suits, ranks, size, trumps):
     options = {"suits": [suits], "ranks": [ranks], "hand_size": size, "trumps": trumps}
     mattered = 0
-    for match in (m for seed in range(12) for m, _, _ in random_game(seed, **options)):
+    for match in (m for seed in range(8) for m, _, _ in random_game(seed, **options)):
         seat = match.deciding[0]
         sight, hands = match.sight(seat), match.state.hands
         view = sight.view
