@@ -121,11 +121,14 @@ def test_a_hard_bot_thinks_in_a_process_of_its_own(shared_server, game):
     def heard_by_workers():
         return sum(worker.io_counters().read_chars for worker in workers_of(shared_server))
 
+    def has_thought():
+        return read_metrics(shared_server).get(("cardd_bot_seconds_count", game))
+
     with Caller(shared_server, game) as caller:
         before = heard_by_workers()
-        play_some(caller, game, 4)
+        # The dice may leave the bot no choice for so long, as when the opening rolls are tied.
+        wait_until(lambda: play_some(caller, game, 4) or has_thought())
     assert heard_by_workers() > before
-    assert read_metrics(shared_server)["cardd_bot_seconds_count", game] >= 1
     assert "failed" not in shared_server.log.read_text()
 
 
