@@ -52,8 +52,10 @@ async def test_a_newcomer_makes_a_table_from_the_form_and_a_friend_joins(server)
     assert "room:add_bot" not in choices(bo)
     await ana.sync()
     await pick(ana, "room:level", "easy")
+    ana.inbox.clear()
     await pick(ana, "room:fill")
-    assert "Easy bot" in screen(ana) and ana.scene["motions"]
+    # Not the last scene, which may already be that of the bot's move.
+    assert "Easy bot" in screen(ana) and ana.take("scene")[0]["motions"]
 
 
 async def test_the_forms_bot_level_is_the_one_that_fills_the_table(server):
