@@ -79,12 +79,11 @@ def test_all_seven_card_hands_give_the_rule_books_counts() -> None:
 def test_all_five_card_hands_are_ordered_as_the_slow_evaluator_orders_them() -> None:
     # Hands that agree in their pips, in being suited and in their rank need one slow look.
     deck = range(52)
-    kinds = zip(
-        combinations([card // 4 for card in deck], 5),
-        map({(suit,) * 5 for suit in range(4)}.__contains__, combinations([0, 1, 2, 3] * 13, 5)),
-        map(evaluate, map(bytes, combinations(deck, 5))),
-        strict=True,
-    )
+    flushes = {(suit,) * 5 for suit in range(4)}
+    pips = combinations([card // 4 for card in deck], 5)
+    suited = (suits in flushes for suits in combinations([card % 4 for card in deck], 5))
+    ranks = (evaluate(bytes(hand)) for hand in combinations(deck, 5))
+    kinds = zip(pips, suited, ranks, strict=True)
     samples = dict(zip(kinds, combinations(deck, 5), strict=True))
     pairs = sorted({(strength_of_five(hand), rank) for (*_, rank), hand in samples.items()})
     assert len({slow for slow, _ in pairs}) == 7462

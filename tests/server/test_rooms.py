@@ -4,7 +4,6 @@ import random
 
 import pytest
 import trio
-import trio.testing
 
 from support.guess import Guess, GuessGame
 from support.wire import serving, settle
