@@ -15,7 +15,7 @@ def connect(cardd, name, *flags, **window):
 
 
 def sit_with_a_bot(person):
-    """From the lobby to a table for two."""
+    """From the lobby to a table for two, at which nothing more happens until the person decides."""
     person.click("Texas hold'em")
     person.wait_for("Seats")
     person.press(*["up"] * 20, *["left"] * 4)
@@ -23,6 +23,8 @@ def sit_with_a_bot(person):
     person.press("down", "right")
     person.wait_for("Bots +. 1")
     person.click("Create table")
+    # If the bot folds at once, it is the turn of both to say that they are ready.
+    person.wait_for("Your turn: |Waiting for you  ")
 
 
 def decide_by_keys(person):
@@ -139,7 +141,6 @@ def test_a_key_skips_the_deal_and_does_nothing_else(cardd):
 def test_cards_are_in_colour_and_any_window_size_is_survived(cardd):
     with connect(cardd, "Ana", "--no-motion") as ana:
         sit_with_a_bot(ana)
-        ana.wait_for("Your turn")
         x, y = ana.find("Ana (you)")
         suits = [cell for cell in ana.cells(y + 1) if cell.data in "♣♦♥♠"]
         assert len(suits) == 2
@@ -173,7 +174,6 @@ def test_cards_are_in_colour_and_any_window_size_is_survived(cardd):
 def test_poorer_terminals(cardd, flags, env, in_ascii, colours):
     with connect(cardd, "Ana", "--no-motion", *flags, env=env) as ana:
         sit_with_a_bot(ana)
-        ana.wait_for("Your turn")
         ana.wait_for("=> Ana|Enter Ready" if in_ascii else OWN_CARD)
         assert ana.output.isascii() == in_ascii
         grounds = {cell.bg for y in range(24) for cell in ana.cells(y)}
@@ -190,7 +190,6 @@ def test_a_terminal_that_cannot_be_drawn_on_gets_lines(cardd, term):
 def test_the_seat_and_a_half_typed_line_outlive_a_restart(cardd):
     with connect(cardd, "Ana", "--no-motion") as ana:
         sit_with_a_bot(ana)
-        ana.wait_for("Your turn")
         row = ana.find("Ana (you)")[1] + 1
         cards = ana.lines[row]
         ana.click("Chat")
