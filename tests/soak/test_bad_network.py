@@ -17,6 +17,9 @@ from support.cardc_process import CardcProcess
 from support.proxy import Proxy
 from support.pty_screen import PtyScreen
 
+# With four pairs, the house bot clears the table before our first turn in one game of 210.
+OPTIONS = TABLES | {"memory": {"pairs": 8}}
+
 
 def test_a_bot_hears_every_event_once_and_each_of_its_moves_counts_once(
     cardd, count, chance, monkeypatch
@@ -37,7 +40,7 @@ def test_a_bot_hears_every_event_once_and_each_of_its_moves_counts_once(
             actions.append(chance.choice(update["legal"]))
             return actions[-1]
 
-        table = {"game": game, "options": TABLES[game], "seats": 2, "bots": ["random"]}
+        table = {"game": game, "options": OPTIONS[game], "seats": 2, "bots": ["random"]}
         assert play(decide, proxy.address, name=f"Bot {proxy.port} {len(games)}", **table)["ranks"]
         moves = [msgpack.unpackb(move) for move in Archive(cardd.data).moves(last["room"])]
         assert [deed for seat, deed, _ in moves if seat == 0] == actions

@@ -64,10 +64,11 @@ def test_cards_are_picked_by_arrows_mouse_and_number():
 
 
 def test_a_game_against_a_bot_is_played_to_its_end_in_plain_mode():
-    with CardcProcess(*PLAY, "--bot", "hard", "-o", "pairs=5", "--plain") as client:
+    # Too many pairs for the bot to clear by luck before Ana has had a turn.
+    with CardcProcess(*PLAY, "--bot", "hard", "-o", "pairs=8", "--plain") as client:
         while "Game over" not in (line := client.read_until("Choices:", "Game over")):
             client.type(re.search(r"card (\d+)", line)[1])
     heard = "\n".join(client.heard)
     assert "Ana turns card" in heard
-    assert heard.count("takes a pair") == 5
+    assert heard.count("takes a pair") == 8
     assert "Final standings" in heard
