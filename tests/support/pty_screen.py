@@ -10,6 +10,7 @@ import sys
 import termios
 import time
 
+import psutil
 import pyte
 
 from support.cardd_process import SCRIPTS
@@ -29,6 +30,8 @@ KEYS = {
     "ctrl-r": "\x12",
 }
 _PATIENCE = 30
+# A command that plays motions on a busy machine may never rest.
+_LONGEST_DRAWING = 0.2
 # Makes the pty the controlling terminal, so that the command hears of resizes and hang-ups.
 _LOGIN = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
 
@@ -107,13 +110,28 @@ class PtyScreen:
 
     def read(self, seconds=0.0):
         """Takes in what comes within this time, to the end of that drawing. True if any did."""
-        before = len(self.output)
-        while select.select([self._master], [], [], seconds)[0]:
-            data = os.read(self._master, 65536)
-            self.output += data
-            self._stream.feed(data)
-            seconds = 0.005
-        return len(self.output) > before
+        if not self._take_in(seconds):
+            return False
+        # Curses writes a drawing in many pieces, and may lose the processor between two of them.
+        deadline = time.monotonic() + _LONGEST_DRAWING
+        while True:
+            drawing = time.monotonic() < deadline and self._is_running()
+            if not self._take_in(0.005) and not drawing:
+                return True
+
+    def _take_in(self, seconds):
+        if not select.select([self._master], [], [], seconds)[0]:
+            return False
+        data = os.read(self._master, 65536)
+        self.output += data
+        self._stream.feed(data)
+        return True
+
+    def _is_running(self):
+        return (
+            self.process.poll() is None
+            and psutil.Process(self.process.pid).status() == psutil.STATUS_RUNNING
+        )
 
     def wait_until(self, condition):
         deadline = time.monotonic() + _PATIENCE
