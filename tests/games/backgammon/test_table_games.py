@@ -25,7 +25,6 @@ def answer(person, key):
     before = moment()
     person.press(key)
     person.wait_until(lambda: moment() != before and "Waiting" not in person.lines[-2])
-    person.read(0.01)
 
 
 def test_a_game_is_played_to_its_end_by_letters():
@@ -46,7 +45,8 @@ def test_a_game_is_played_to_its_end_by_letters():
 
 
 def test_wrong_keys_are_answered_and_arrows_and_the_mouse_make_a_play():
-    position = position_id({13: 2}, {6: 2})
+    # The bot must not win with its answer, or the end would push Ana's play out of the log.
+    position = position_id({13: 2}, {6: 5})
     with PtyScreen(*PLAY, "-o", f"position={position}", "--no-motion") as person:
         person.click("Enter Roll")
         person.wait_for("Pick a checker")
