@@ -47,7 +47,7 @@ def connect(
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
     from cardd.client.commands import Looks, visit_server
-    from cardd.client.visit.luggage import Luggage
+    from cardd.client.session.player_files import Luggage
 
     address = _address(words[0]) if words and not words[0].startswith("-") else None
     luggage = Luggage(words[bool(address) :])
@@ -101,7 +101,7 @@ def play(
     --bot for each bot. For example: cardc play holdem -o hands=20 --bot hard --bot easy
     """
     from cardd.client.commands import Looks, play_here
-    from cardd.client.visit.luggage import Luggage
+    from cardd.client.session.player_files import Luggage
     from cardd.protocol.messages import Open
 
     game = words[0] if words and not words[0].startswith("-") else None

@@ -12,10 +12,10 @@ from cardd.client.net.identities import identity_for, last_name, remember_name
 from cardd.client.net.link import connect
 from cardd.client.plain.screen import run_plain
 from cardd.client.private_server import SOLO, private_server
-from cardd.client.visit.entrance import NAME_REFUSALS, Entrance
-from cardd.client.visit.hot_seat import HotSeat
-from cardd.client.visit.luggage import Luggage
-from cardd.client.visit.stay import Source, Visit
+from cardd.client.session.entrance import NAME_REFUSALS, Entrance
+from cardd.client.session.hot_seat import HotSeat
+from cardd.client.session.player_files import Luggage
+from cardd.client.session.session import Source, Visit
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import Open
 from cardd.protocol.text import name_key

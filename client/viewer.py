@@ -4,7 +4,7 @@ import click
 
 from cardd.client.commands import Looks, play_here
 from cardd.client.launch import run, screen_options
-from cardd.client.visit.luggage import Luggage
+from cardd.client.session.player_files import Luggage
 from cardd.protocol.messages import Open
 
 

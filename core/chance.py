@@ -20,6 +20,17 @@ def derive_key(*parts: bytes | str | int) -> bytes:
     return digest.digest()
 
 
+def game_key(
+    secret: bytes, entropies: Sequence[str], reseeds: Sequence[tuple[int, str]], move: int
+) -> bytes:
+    """The key for one move of a game. A reseed counts from the move whose number it has."""
+    key = derive_key(secret, *entropies)
+    for first_move, fresh in reseeds:
+        if first_move <= move:
+            key = derive_key(key, fresh)
+    return key
+
+
 def commitment_to(secret: bytes) -> str:
     """What is published before play, so that the secret cannot be changed: its SHA-256, in hex."""
     return hashlib.sha256(secret).hexdigest()

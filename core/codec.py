@@ -37,11 +37,11 @@ class Codec:
         self._actions = {str(kind.__struct_config__.tag): kind for kind in game.action_types}
         action: Any = union(game.action_types)
         event: Any = union(game.event_types)
-        deed: Any = action | RoomRequest | None
+        played: Any = action | RoomRequest | None
         decoder = msgspec.msgpack.Decoder
         self._state = decoder(game.state_type)
         self._told = decoder(list[tuple[event, int]])
-        self._move = decoder(tuple[int | None, deed, Raw])
+        self._move = decoder(tuple[int | None, played, Raw])
         self._last_acts = decoder(dict[int, tuple[int, action]])
 
     def read_action(self, given: Mapping[str, Any]) -> Action:
@@ -60,8 +60,8 @@ class Codec:
         return _encode(move)
 
     def decode_move(self, data: bytes) -> Move:
-        seat, deed, told = self._move.decode(data)
-        return Move(seat, deed, self._decode_told(told))
+        seat, action, told = self._move.decode(data)
+        return Move(seat, action, self._decode_told(told))
 
     def encode_match(self, match: Match) -> bytes:
         state, deal, last_acts = (

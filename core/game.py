@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import resources
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +11,9 @@ from cardd.core.chance import Chance
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import LocalFile, Range
 from cardd.protocol.scene import AnyWidget, Line, Motion
+
+if TYPE_CHECKING:
+    from cardd.core.encoding import Encoding
 
 __all__ = [
     "EVERYONE",
@@ -258,6 +261,13 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """This game as it was when it gave that material."""
         return self
 
+    def at_version(self, version: int) -> Self:
+        """This game under an earlier `version` of its rules, if it still has them, or else itself.
+
+        A stored game is replayed, verified and played to its end with what this returns.
+        """
+        return self
+
     # The rules
 
     def check_options(self, options: OptionsT, seats: int) -> None:
@@ -265,6 +275,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     def check_setup(self, options: OptionsT, setup: Any) -> None:
         """Raises `RefusalError` if a player may not sit down with this setup."""
+
+    def trim_setup(self, setup: Any) -> Any:
+        """A checked setup without what the game will not use. No more is stored or exported."""
+        return setup
 
     @abstractmethod
     def start(self, options: OptionsT, setups: Sequence[Any], chance: Chance) -> Step[StateT]:
@@ -347,6 +361,14 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         `RefusalError` says what is wrong with something that was meant as a move.
         """
 
+    def look_up(self, stage: Stage[ViewT, ActionT], text: str) -> Sequence[Line]:
+        """The answer to a typed question that needs no turn, such as a card's name, or nothing."""
+        return ()
+
+    def resign_warning(self, stage: Stage[ViewT, ActionT]) -> str:
+        """A sentence on what resigning now would cost the seat."""
+        return "This counts as a loss."
+
     def rules(self) -> str:
         """The page that `?` shows: `rules.md` in the game's package, or else the summary."""
         try:
@@ -354,7 +376,12 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         except (OSError, TypeError):
             return self.summary
 
-    # For learners. Both run in a thread, and a game that leaves one out does not offer it.
+    # For learning agents
+
+    encoding: "type[Encoding[ViewT]] | None" = None
+    """The game as numbers, which makes it a PettingZoo environment."""
+
+    # For people who study. Both run in a thread, and a game that leaves one out does not offer it.
 
     cost_unit: str = ""
     """A sentence on what a `Verdict`'s cost measures."""

@@ -33,11 +33,11 @@ _NO_CHANCE = Chance(b"")
 class Move(NamedTuple):
     """One entry of a game's record: a seat's action or a request to the room, and its events.
 
-    The first entry is the start, which has neither seat nor deed.
+    The first entry is the start, which has neither seat nor action.
     """
 
     seat: int | None
-    deed: Action | RoomRequest | None
+    action: Action | RoomRequest | None
     told: Sequence[Told]
 
 
@@ -90,13 +90,15 @@ class Match(Struct, frozen=True, dict=True):
     def over(self) -> bool:
         return self.tally.ended_early or self.game.is_over(self.state)
 
-    def standing(self, stand_ins: Sequence[int] = ()) -> Standing:
-        """The game's result. Seats that a bot finished for a person come after the others, and
-        then those who resigned, the first of them last of all."""
+    def standing(self, stand_ins: Sequence[int] = (), forfeits: Sequence[int] = ()) -> Standing:
+        """The game's result. Seats that a bot finished for a person come after the others, then
+        those who resigned and then those who forfeited, the first of them last of all."""
         ranks, scores = self.game.result(self.state)
         ranks = [rank + self.seats * (seat in stand_ins) for seat, rank in enumerate(ranks)]
         for order, seat in enumerate(self.tally.resigned):
             ranks[seat] = 3 * self.seats - order
+        for order, seat in enumerate(forfeits):
+            ranks[seat] = 4 * self.seats - order
         return Standing(rank_by_score([-rank for rank in ranks]).ranks, scores)
 
     def turn(self, seat: int | None) -> int:
@@ -153,44 +155,46 @@ class Match(Struct, frozen=True, dict=True):
         """A stream for this one decision, apart from the game's own."""
         return Chance(derive_key(self.key, "bot", seat, self.turn(seat)))
 
-    def play(self, seat: int, deed: Action | RoomRequest) -> tuple[Self, Move]:
+    def play(self, seat: int, action: Action | RoomRequest) -> tuple[Self, Move]:
         """The match after a seat's action or request, or a `RefusalError`."""
-        if seat not in self.deciding or not isinstance(deed, Action):
-            return self._request(seat, deed)
+        if seat not in self.deciding or not isinstance(action, Action):
+            return self._request(seat, action)
         tally = self.tally
         chance = self.last_chance._copy_at(self.key, tally.chance_used)
-        state, told = self.game.apply(self.state, seat, deed, chance)
-        last_acts = {**self.last_acts, seat: (tally.turns[seat], deed)}
+        state, told = self.game.apply(self.state, seat, action, chance)
+        last_acts = {**self.last_acts, seat: (tally.turns[seat], action)}
         after = self._after(state, told, chance, tally, (seat,), last_acts)
-        return after, _new_tuple(Move, (seat, deed, told))
+        return after, _new_tuple(Move, (seat, action, told))
 
-    def _request(self, seat: int, wish: Action | RoomRequest) -> tuple[Self, Move]:
+    def _request(self, seat: int, request: Action | RoomRequest) -> tuple[Self, Move]:
         """Anything but the action of a seat that has a decision."""
         if self.over:
             raise RefusalError("The game is over.", Code.NOT_ALLOWED)
-        if isinstance(wish, Action):
+        if isinstance(request, Action):
             raise RefusalError("It is not your turn.", Code.NOT_YOUR_TURN)
         game, tally, chance = self.game, self.tally, Chance(self.key, self.tally.chance_used)
-        if wish in game.room_requests:
-            state, told = game.request(self.state, seat, wish, chance)
-        elif wish in ("end", "resume") or (wish == "resign" and "leave" not in game.room_requests):
+        if request in game.room_requests:
+            state, told = game.request(self.state, seat, request, chance)
+        elif request in ("end", "resume") or (
+            request == "resign" and "leave" not in game.room_requests
+        ):
             state, told = self.state, ()
         else:
-            words = wish.replace("_", " ")
+            words = request.replace("_", " ")
             raise RefusalError(
                 f"Nobody can {words} during a game of {game.title}.", Code.NOT_ALLOWED
             )
-        if wish == "join" and seat == self.seats:
+        if request == "join" and seat == self.seats:
             tally = replace(tally, turns=(*tally.turns, 1), seqs=(*tally.seqs, tally.seqs[-1]))
-        elif wish == "end":
+        elif request == "end":
             tally = replace(tally, ended_early=True)
-        elif wish == "resign" and "resign" not in game.room_requests:
+        elif request == "resign" and "resign" not in game.room_requests:
             resigned = (*dict.fromkeys((*tally.resigned, seat)),)
             tally = replace(tally, resigned=resigned, ended_early=len(resigned) >= self.seats - 1)
         # After a pause each is asked anew, for the sake of bots that answer a turn only once.
-        answered = self.deciding if wish == "resume" else ()
+        answered = self.deciding if request == "resume" else ()
         after = self._after(state, told, chance, tally, answered, self.last_acts)
-        return after, Move(seat, wish, told)
+        return after, Move(seat, request, told)
 
     def _after(
         self,

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
+from importlib import metadata
 from itertools import accumulate, chain
 from typing import Any
 
@@ -14,8 +14,7 @@ from cardd.core.codec import union
 from cardd.core.encoding import Begun, Encoding
 from cardd.core.game import Action, Event, Range, RefusalError, Sight
 from cardd.core.match import AnyGame, Match
-from cardd.core.options import unknown
-from cardd.core.seating import read_options, read_setup
+from cardd.core.options import read_options, read_setup, unknown
 
 try:
     import numpy as np
@@ -30,24 +29,20 @@ except ModuleNotFoundError as missing:
 
 __all__ = ["Encoding", "GameEnv", "env"]
 
-_GAMES = ("backgammon", "holdem", "memory", "pikcards", "triad", "tricks")
 _ROOMS_REMEMBERED = 256
 
 Observation = dict[str, NDArray[Any]]
 
 
 def env(game: str, **settings: Any) -> "GameEnv":
-    """One of cardd's own games, by name. `settings` are the keywords of `GameEnv`."""
-    name = game.lower()
-    if name not in _GAMES:
-        raise ValueError(
-            f"{unknown('game', game, _GAMES)} A plug-in needs an Encoding of its own, "
-            "given to GameEnv(game, encoding)."
-        )
-    package = f"cardd.core.games.{name}"
-    rules = getattr(import_module(package), name.title())
-    encoding = getattr(import_module(f"{package}.encoding"), f"{name.title()}Encoding")
-    return GameEnv(rules(), encoding, **settings)
+    """An installed game, by name. `settings` are the keywords of `GameEnv`."""
+    installed = {entry.name: entry for entry in metadata.entry_points(group="cardd.games")}
+    if game.lower() not in installed:
+        raise ValueError(unknown("game", game, installed))
+    rules: AnyGame = installed[game.lower()].load()()
+    if rules.encoding is None:
+        raise ValueError(f"{rules.title} has no `encoding`. Give it one, or use GameEnv.")
+    return GameEnv(rules, rules.encoding, **settings)
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]

@@ -25,7 +25,7 @@ _PLAIN_TYPES = {
 
 
 def pages() -> dict[Path, str]:
-    games = [offer.game for offer in Catalog.installed()]
+    games = [hosted.game for hosted in Catalog.installed()]
     ours = [game for game in games if type(game).__module__.startswith("cardd.")]
     files = {f"games/{game.name}.md": "\n\n".join(_page(game)) + "\n" for game in ours}
     files |= runpy.run_path(str(DOCS / "generate_wire.py"))["files"](ours)

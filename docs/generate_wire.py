@@ -12,7 +12,7 @@ from cardd.core.codec import union
 from cardd.core.match import AnyGame, Match
 from cardd.protocol import messages
 from cardd.protocol.frames import HEADER_BYTES, pack
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _ROOM = "KQ7F"
@@ -51,8 +51,8 @@ def files(games: Sequence[AnyGame]) -> dict[str, str]:
         **{game.name: _game_schema(game) for game in games},
     }
     memory = next(game for game in games if game.name == "memory")
-    talk = list(_conversation(Offer(memory)))
-    moves = [frame for game in games for frame in _first_move(Offer(game), {})]
+    talk = list(_conversation(HostedGame(memory)))
+    moves = [frame for game in games for frame in _first_move(HostedGame(game), {})]
     examples = [
         {"from": _sender(frame), "message": msgspec.to_builtins(frame), "hex": pack(frame).hex()}
         for frame in (*talk, *moves)
@@ -97,22 +97,22 @@ def _game_schema(game: AnyGame) -> dict[str, Any]:
     return schema
 
 
-def _conversation(offer: Offer) -> Iterator[Any]:
+def _conversation(hosted: HostedGame) -> Iterator[Any]:
     options = {"pairs": 2}
     yield messages.Hello(protocol=messages.PROTOCOL, name="Zoë")
     yield messages.Welcome(
         protocol=messages.PROTOCOL,
         name="Zoë",
         token="an-example-token-of-32-characters",
-        games=[offer.info],
+        games=[hosted.info],
         rooms=[],
         next_commitment=_COMMITMENT,
     )
-    yield messages.Create(id=1, game=offer.game.name, options=options, seats=2, bots=["easy"])
+    yield messages.Create(id=1, game=hosted.game.name, options=options, seats=2, bots=["easy"])
     yield messages.Joined(
-        id=1, room=_ROOM, game=offer.game.name, seat=0, next_commitment=commitment_to(b"next")
+        id=1, room=_ROOM, game=hosted.game.name, seat=0, next_commitment=commitment_to(b"next")
     )
-    yield from _first_move(offer, options)
+    yield from _first_move(hosted, options)
     yield messages.Ok(id=2)
     yield messages.Join(id=3, room="ZZZZ")
     yield messages.Error(id=3, code="no_room", message="There is no table with that code.")
@@ -120,16 +120,16 @@ def _conversation(offer: Offer) -> Iterator[Any]:
     yield messages.Pong(id=4)
 
 
-def _first_move(offer: Offer, given: dict[str, Any]) -> tuple[messages.Update, messages.Act]:
+def _first_move(hosted: HostedGame, given: dict[str, Any]) -> tuple[messages.Update, messages.Act]:
     """In the first of some seeded games in which the seat 0 begins."""
-    options = offer.read_options(given, 2)
-    setups = [offer.read_setup(options, None)] * 2
-    starts = (Match.start(offer.game, options, setups, derive_key(_SECRET, n)) for n in range(99))
+    options = hosted.read_options(given, 2)
+    setups = [hosted.read_setup(options, None)] * 2
+    starts = (Match.start(hosted.game, options, setups, derive_key(_SECRET, n)) for n in range(99))
     match = next(match for match, _ in starts if 0 in match.deciding)
     sight = match.sight(0)
     update = messages.Update(
         room=_ROOM,
-        game=offer.game.name,
+        game=hosted.game.name,
         seq=match.seq(0),
         status="playing",
         seat=0,
@@ -149,7 +149,7 @@ def _first_move(offer: Offer, given: dict[str, Any]) -> tuple[messages.Update, m
         plan=None,
         invited=[],
         rematch=None,
-        fairness=messages.Fairness(_COMMITMENT, offer.game.is_verifiable(options), None),
+        fairness=messages.Fairness(_COMMITMENT, hosted.game.is_verifiable(options), None),
     )
     action = msgspec.to_builtins(sight.legal[0])
     return update, messages.Act(id=2, room=_ROOM, turn=update.turn, action=action)

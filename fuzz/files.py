@@ -13,7 +13,7 @@ from cardd.core.games.backgammon import ids
 from cardd.core.movegen import legal_plays
 from cardd.core.options import read_record
 from cardd.protocol.files import MAX_DATA_FILE, BadFileError, decode_json, decode_text
-from cardd.server.tools._replayers import _REPLAYERS as REPLAYERS
+from cardd.server.tools.replay import _REPLAYERS as REPLAYERS
 from fuzz.play import NAMES, load_game, usual_play
 from fuzz.targets import Target
 

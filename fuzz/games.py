@@ -11,7 +11,7 @@ from cardd.core.options import form_options, read_typed, show_value
 from cardd.protocol import frames
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.scene import walk
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from fuzz.play import load_game, play_briefly, scene_after, usual_play
 from fuzz.targets import Target
 
@@ -38,7 +38,7 @@ class _Act(msgspec.Struct, tag="act"):
 
 def wire(name: str) -> Target:
     game = load_game(name)
-    offer, moments = Offer(game), _moments(game)
+    hosted, moments = HostedGame(game), _moments(game)
 
     def run(data: bytes) -> None:
         try:
@@ -46,12 +46,12 @@ def wire(name: str) -> Target:
         except (frames.BadFrameError, msgspec.ValidationError):
             return
         if isinstance(request, _Create):
-            sit_down(offer, request.seats, request.options, request.setup, moves=4)
+            sit_down(hosted, request.seats, request.options, request.setup, moves=4)
             return
         match, _ = moments[request.moment % len(moments)]
         with contextlib.suppress(RefusalError):
-            _, move = match.play(match.deciding[0], offer.codec.read_action(request.action))
-            offer.codec.decode_move(offer.codec.encode_move(move))
+            _, move = match.play(match.deciding[0], hosted.codec.read_action(request.action))
+            hosted.codec.decode_move(hosted.codec.encode_move(move))
 
     options, setup = (msgspec.to_builtins(kind()) for kind in (game.options_type, game.setup_type))
     as_typed = {option: show_value(options[option]) for option in form_options(game.options_type)}
@@ -65,13 +65,13 @@ def wire(name: str) -> Target:
     return Target(run, list(map(msgspec.msgpack.encode, seeds)), "msgpack", hints)
 
 
-def sit_down(offer: Offer, seats: int, options: Any, setup: Any, moves: int) -> None:
+def sit_down(hosted: HostedGame, seats: int, options: Any, setup: Any, moves: int) -> None:
     """What is not refused here must give a game that can be played."""
-    game = offer.game
+    game = hosted.game
     try:
         game.setup_choices(setup)
-        options = offer.read_options(read_typed(game.options_type, options), seats)
-        setup = offer.read_setup(options, read_typed(game.setup_type, setup))
+        options = hosted.read_options(read_typed(game.options_type, options), seats)
+        setup = hosted.read_setup(options, read_typed(game.setup_type, setup))
     except RefusalError:
         return
     game.shown_names(options, ["ana"] * seats)

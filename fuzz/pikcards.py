@@ -13,7 +13,7 @@ from cardd.core.games.pikcards.files.schemas import schema_text
 from cardd.core.games.pikcards.screen.faces import printed
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.files import MAX_DATA_FILE, BadFileError, decode_json, decode_text
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from fuzz.games import sit_down
 from fuzz.targets import Target
 
@@ -33,7 +33,7 @@ def sets() -> Target:
             printed(game.library[name])
         side = {"hand": names[:3] * 2, "deck_override": names[:3]}
         scenario = {"player": side, "cpu": side, "current_day": 9, "simulate_days": False}
-        sit_down(Offer(game.with_material(game.material())), 2, {"scenario": scenario}, {}, 14)
+        sit_down(HostedGame(game.with_material(game.material())), 2, {"scenario": scenario}, {}, 14)
 
     cards = json.loads(shipped.material())["cards"]
     seeds = [{"cards": [card | {"name": f"New {card['name']}"}]} for card in cards]
@@ -41,16 +41,16 @@ def sets() -> Target:
 
 
 def decks() -> Target:
-    offer = Offer(Pikcards().with_host_file("cards", _example("cards")))
-    seeds = [_example("decks"), json.loads(offer.material)["decks"][:1]]
-    return _target(lambda value: sit_down(offer, 2, {}, {"decks": value}, 4), "decks", seeds)
+    hosted = HostedGame(Pikcards().with_host_file("cards", _example("cards")))
+    seeds = [_example("decks"), json.loads(hosted.material)["decks"][:1]]
+    return _target(lambda value: sit_down(hosted, 2, {}, {"decks": value}, 4), "decks", seeds)
 
 
 def scenarios() -> Target:
-    offer = Offer(Pikcards().with_host_file("cards", _example("cards")))
+    hosted = HostedGame(Pikcards().with_host_file("cards", _example("cards")))
     side = {"name": "ana", "hand": ["Red Pikmin"], "starting_hand_num": 3, "deck_index": 1}
     seeds = [_example("debug"), {"player": side, "cpu": side, "num_lanes": 2, "current_day": 2}]
-    return _target(lambda value: sit_down(offer, 2, {"scenario": value}, {}, 4), "scenario", seeds)
+    return _target(lambda value: sit_down(hosted, 2, {"scenario": value}, {}, 4), "scenario", seeds)
 
 
 def _target(use: Callable[[Any], None], kind: Any, seeds: list[Any]) -> Target:

@@ -12,7 +12,7 @@ import msgspec
 from cardd.core.chance import commitment_to
 from cardd.core.export.jsonl import Header, write_record
 from cardd.protocol.messages import Result
-from cardd.server.catalog import Catalog, Offer
+from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.tools import replay, verify
 from fuzz.play import NAMES, SECRET, random_play
 from fuzz.targets import Target
@@ -33,13 +33,13 @@ def records() -> Target:
             ):
                 command.main([str(path)], standalone_mode=False)
 
-    seeds = [_record(offer, whole) for offer in catalog for whole in (True, False)]
+    seeds = [_record(hosted, whole) for hosted in catalog for whole in (True, False)]
     hints = {"request": {"join", "leave", "sit_out", "sit_in", "resign", "end", "resume"}}
     return Target(run, seeds, "jsonl", hints, most_bytes=max(map(len, seeds)) + 6000)
 
 
-def _record(offer: Offer, whole: bool) -> bytes:
-    game, seats = offer.game, offer.game.default_seats
+def _record(hosted: HostedGame, whole: bool) -> bytes:
+    game, seats = hosted.game, hosted.game.default_seats
     options, setups, names = game.options_type(), [game.setup_type()] * seats, list(NAMES[:seats])
     steps = list(random_play(game, options, setups, 10))
     match, _ = steps[-1]
@@ -57,7 +57,7 @@ def _record(offer: Offer, whole: bool) -> bytes:
         commitment=commitment_to(SECRET),
         entropies=["0"] * seats,
         secret=SECRET.hex() if whole else None,
-        material=offer.material,
+        material=hosted.material,
     )
     result = Result(names, *steps[-1][0].standing())
     return write_record(header, [move for _, move in steps], result).encode()

@@ -10,7 +10,7 @@ from wsproto.connection import Connection, ConnectionState, ConnectionType
 
 from cardd.protocol import frames
 from cardd.server.net.opening import Opening
-from cardd.server.web.site import Site
+from cardd.server.net.site import Site
 from fuzz.targets import Target
 
 _HANDSHAKE = (

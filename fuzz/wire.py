@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from cardd.client.errors import RefusedError
-from cardd.client.plain.spoken import choice, describe
-from cardd.client.visit.stay import _read as read_received_scene
+from cardd.client.plain.describe import choice, describe
+from cardd.client.session.session import _read as read_received_scene
 from cardd.protocol import frames, messages
 from cardd.protocol.cells import to_text
 from cardd.protocol.errors import RefusalError

@@ -12,8 +12,7 @@ import msgspec
 from cardd.core.codec import Codec
 from cardd.core.game import Action, Bot
 from cardd.core.match import AnyGame
-from cardd.core.options import unknown
-from cardd.core.seating import read_options, read_setup
+from cardd.core.options import read_options, read_setup, unknown
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.files import MAX_BROUGHT
 from cardd.protocol.messages import GameInfo
@@ -25,7 +24,7 @@ log = logging.getLogger(__name__)
 _GAME_NAME = re.compile(r"[a-z0-9_-]+")
 
 
-class Offer:
+class HostedGame:
     """A game, with what the server works out about it once."""
 
     def __init__(self, game: AnyGame, entry: str | None = None) -> None:
@@ -36,7 +35,7 @@ class Offer:
         self.bots: dict[str, Bot[Any, Action]] = game.bot_levels()
         self.material = game.material()
         self.material_hash = hashlib.sha256(self.material).digest() if self.material else b""
-        self._earlier: dict[bytes, Offer] = {}
+        self._earlier: dict[bytes, HostedGame] = {}
         self.info = GameInfo(
             name=game.name,
             title=game.title,
@@ -50,13 +49,18 @@ class Offer:
             files=game.local_files,
         )
 
-    def with_material(self, material: bytes) -> "Offer":
+    def with_material(self, material: bytes) -> "HostedGame":
         """The game as it was offered to an older table."""
         if material == self.material:
             return self
         if material not in self._earlier:
-            self._earlier[material] = Offer(self.game.with_material(material), self.entry)
+            self._earlier[material] = HostedGame(self.game.with_material(material), self.entry)
         return self._earlier[material]
+
+    def at_version(self, version: int) -> "HostedGame":
+        """The game under the rules that an older table began with, if it still has them."""
+        game = self.game.at_version(version)
+        return self if game is self.game else HostedGame(game, self.entry)
 
     @property
     def usual_bot(self) -> str:
@@ -99,44 +103,46 @@ def _schema(record_type: type) -> dict[str, Any]:
 
 
 class Catalog:
-    def __init__(self, offers: Iterable[Offer]) -> None:
-        self._offers = {offer.game.name: offer for offer in offers}
+    def __init__(self, hosted_games: Iterable[HostedGame]) -> None:
+        self._games = {hosted.game.name: hosted for hosted in hosted_games}
 
     @classmethod
     def installed(cls) -> "Catalog":
         """Every installed game that loads. One that does not is named in the log."""
-        offers: dict[str, Offer] = {}
+        hosted_games: dict[str, HostedGame] = {}
         # Ours come first, in the lobby and where two games claim one name.
         entries = metadata.entry_points(group="cardd.games")
         for entry in sorted(entries, key=lambda entry: not entry.module.startswith("cardd.")):
             try:
-                offer = Offer(entry.load()(), f"{entry.module}:{entry.attr}")
-                if offer.game.name in offers or not _GAME_NAME.fullmatch(offer.game.name):
-                    raise ValueError(f"its name {offer.game.name!r} is taken, or is no plain word")
+                hosted = HostedGame(entry.load()(), f"{entry.module}:{entry.attr}")
+                if hosted.game.name in hosted_games or not _GAME_NAME.fullmatch(hosted.game.name):
+                    raise ValueError(f"its name {hosted.game.name!r} is taken, or is no plain word")
             except (Exception, SystemExit) as error:
                 log.error("The game %s (%s) did not load: %r", entry.name, entry.value, error)
             else:
-                offers[offer.game.name] = offer
-        return cls(offers.values())
+                hosted_games[hosted.game.name] = hosted
+        return cls(hosted_games.values())
 
     def host_flags(self) -> dict[str, str]:
         """The games' own flags of `cardd`, with their help."""
-        return {flag: line for offer in self for flag, line in offer.game.host_files.items()}
+        return {flag: line for hosted in self for flag, line in hosted.game.host_files.items()}
 
     def add_host_file(self, flag: str, value: Any) -> None:
         """Raises `RefusalError` for a faulty one."""
-        for name, offer in self._offers.items():
-            if flag in offer.game.host_files:
-                self._offers[name] = Offer(offer.game.with_host_file(flag, value), offer.entry)
+        for name, hosted in self._games.items():
+            if flag in hosted.game.host_files:
+                self._games[name] = HostedGame(
+                    hosted.game.with_host_file(flag, value), hosted.entry
+                )
 
-    def __iter__(self) -> Iterator[Offer]:
-        return iter(self._offers.values())
+    def __iter__(self) -> Iterator[HostedGame]:
+        return iter(self._games.values())
 
     def __contains__(self, name: str) -> bool:
-        return name in self._offers
+        return name in self._games
 
-    def __getitem__(self, name: str) -> Offer:
-        offer = self._offers.get(name) or self._offers.get(name.lower())
-        if offer is None:
-            raise RefusalError(unknown("game", name, self._offers), Code.NO_GAME)
-        return offer
+    def __getitem__(self, name: str) -> HostedGame:
+        hosted = self._games.get(name) or self._games.get(name.lower())
+        if hosted is None:
+            raise RefusalError(unknown("game", name, self._games), Code.NO_GAME)
+        return hosted

@@ -16,11 +16,9 @@ import click
 
 from cardd.protocol.messages import DEFAULT_PORT
 from cardd.server import tools
-from cardd.server.access_flags import access_flags, take_access
-from cardd.server.folders import server_folder
+from cardd.server.files import server_folder
+from cardd.server.flags import access_flags, check_db, name_variables, take_access
 from cardd.server.settings import Settings
-from cardd.server.store_flags import check_db
-from cardd.server.variables import name_variables
 
 # Each is a module of `tools` with a `command`, imported only when it is wanted.
 _TOOLS = [tool.name for tool in pkgutil.iter_modules(tools.__path__) if tool.name[0] != "_"]
@@ -33,11 +31,11 @@ class _Tools(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """The games add flags of their own. A tool is spared the time that loading them takes."""
         if not args or args[0] not in _TOOLS:
-            from cardd.server.upkeep.huge_pages import use_huge_pages
+            from cardd.server.runtime.huge_pages import use_huge_pages
 
             use_huge_pages()
             from cardd.server.catalog import Catalog
-            from cardd.server.upkeep.logs import start_logging
+            from cardd.server.runtime.logs import start_logging
 
             # The games load before the flags are read, and may already have something to log.
             start_logging(_log_form(args))
@@ -128,13 +126,13 @@ def cardd(
     Each flag can also be given as a variable: CARDD_PORT, CARDD_DATA and so on.
     """
     if ctx.invoked_subcommand is None:
-        from cardd.server.cli_files import add_host_files
+        from cardd.server.files import add_host_files
         from cardd.server.serve import Listening, serve
 
         access, tls = take_access(settings)
         catalog = ctx.obj
         for flag in catalog.host_flags():
-            add_host_files(catalog, flag, settings.pop(flag.replace("-", "_")))
+            add_host_files(catalog.add_host_file, flag, settings.pop(flag.replace("-", "_")))
         door = Listening(host, port, access, tls, not (no_web or private), url, not no_announce)
         serve(door, data or server_folder(), db, private, catalog, Settings(**settings))
 

@@ -15,9 +15,9 @@ import trio
 from cardd.protocol.cells.qr import qr_lines
 from cardd.protocol.messages import DEFAULT_PORT
 from cardd.server.catalog import Catalog
-from cardd.server.folders import FolderError, own_folder, shared_folder
+from cardd.server.files import FolderError, own_folder, shared_folder
 from cardd.server.net.access import Access, is_loopback
-from cardd.server.net.announce import announcing
+from cardd.server.net.discovery import announcing
 from cardd.server.net.listener import (
     ListenError,
     accept_forever,
@@ -25,15 +25,14 @@ from cardd.server.net.listener import (
     reachable_at,
     with_port,
 )
+from cardd.server.net.site import Site, qr_code
 from cardd.server.net.tls import CertificateError, self_made_certificate
 from cardd.server.rooms.thinkers import open_thinkers
+from cardd.server.runtime import metrics
+from cardd.server.runtime.garbage import collect_in_small_steps
 from cardd.server.service import open_service
 from cardd.server.settings import Settings
 from cardd.server.store import StoreError
-from cardd.server.upkeep import metrics
-from cardd.server.upkeep.garbage import collect_in_small_steps
-from cardd.server.web.links import qr_code
-from cardd.server.web.site import Site
 
 log = logging.getLogger(__name__)
 

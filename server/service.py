@@ -17,18 +17,18 @@ from cardd.server.catalog import Catalog
 from cardd.server.net.access import Access, Guard
 from cardd.server.net.connection import Connection
 from cardd.server.net.opening import Opened, Opening
-from cardd.server.net.switchboard import Switchboard
+from cardd.server.net.poller import Poller
+from cardd.server.net.site import Site
 from cardd.server.rooms import mail
 from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.mail import Arrived, TablesChanged
 from cardd.server.rooms.registry import Registry
 from cardd.server.rooms.thinkers import Thinkers
+from cardd.server.runtime import metrics
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.session import Session
 from cardd.server.settings import Settings
 from cardd.server.store import open_store
-from cardd.server.upkeep import metrics
-from cardd.server.web.site import Site
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +43,12 @@ class Service:
         self,
         lobby: Lobby,
         rooms: Registry,
-        switchboard: Switchboard,
+        poller: Poller,
         clients: trio.Nursery,
         access: Access,
     ) -> None:
         self.lobby, self.rooms = lobby, rooms
-        self._switchboard, self._clients, self._access = switchboard, clients, access
+        self._poller, self._clients, self._access = poller, clients, access
         self._guard = Guard(access.password)
         self._handshakes: set[trio.CancelScope] = set()
         self._connections: set[Connection] = set()
@@ -154,7 +154,7 @@ class Service:
         self, opened: Opened, address: str, excess: str | None, hello_deadline: float
     ) -> None:
         connection = Connection(
-            opened.stream, opened.first, self._switchboard, self.lobby.settings.max_unsent
+            opened.stream, opened.first, self._poller, self.lobby.settings.max_unsent
         )
         async with trio.open_nursery() as nursery:
             nursery.start_soon(connection.write_until_closed)
@@ -193,14 +193,14 @@ async def open_service(
     private: bool = False,
 ) -> AsyncIterator[Service]:
     """On the way out the clients are told, then the rooms are put away, then the store closes."""
-    with closing(Switchboard()) as switchboard:
+    with closing(Poller()) as poller:
         async with open_store(where) as store, trio.open_nursery() as background:
             lobby = Lobby(store, catalog, settings, site, private)
             rooms = Registry(background, lobby, thinkers or Thinkers())
-            background.start_soon(switchboard.run)
+            background.start_soon(poller.run)
             background.start_soon(lobby.tell_of_changes)
             async with trio.open_nursery() as clients:
-                service = Service(lobby, rooms, switchboard, clients, access or Access())
+                service = Service(lobby, rooms, poller, clients, access or Access())
                 store.on_write_failure = service.raise_alarm
                 store.peers.on_mail = service.deliver
                 store.peers.on_departure = rooms.note_departure

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cardd.core.chance import commitment_to, derive_key
+from cardd.core.chance import commitment_to, game_key
 from cardd.core.match import AnyGame
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Clock, Fairness, Result, Status
@@ -79,6 +79,10 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     invited: tuple[str, ...] = ()
     barred: tuple[str, ...] = ()
     rematch: str = ""
+    forfeits: tuple[int, ...] = ()
+    """The seats that rank last for spoiling the game, or because another claimed the win."""
+    reseeds: tuple[tuple[int, str], ...] = ()
+    """After each restore from a backup: the number of the next move, and a new secret in hex."""
 
     def sitter(self, seat: int) -> Sitter:
         sitter = self.seats[seat]
@@ -175,9 +179,10 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
         names = [sitter.name for sitter in self.sitters]
         return game.shown_names(msgspec.convert(self.options, game.options_type), names)
 
-    def chance_key(self) -> bytes:
-        entropy = (sitter.entropy for sitter in self.sitters[: self.seats_at_start])
-        return derive_key(self.secret, *entropy)
+    def chance_key(self, move: int = 0) -> bytes:
+        """The key of the chance that the move with this number draws on."""
+        entropies = [sitter.entropy for sitter in self.sitters[: self.seats_at_start]]
+        return game_key(self.secret, entropies, self.reseeds, move)
 
     def with_seat(self, seat: int, sitter: Sitter | None) -> Self:
         return replace(self, seats=(*self.seats[:seat], sitter, *self.seats[seat + 1 :]))

@@ -238,9 +238,9 @@ def flags_of(command, *words):
 def test_every_flag_exists():
     # Given a tool, `cardd` loads no game and leaves the log alone.
     flags = {*flags_of(cardd, "arena"), *flags_of(cardc), *flags_of(arena.command, "replay")}
-    for offer in Catalog.installed():
-        flags |= {*flags_of(arena.command, offer.game.name)}
-        flags |= {f"--{file.flag}" for file in offer.game.local_files}
+    for hosted in Catalog.installed():
+        flags |= {*flags_of(arena.command, hosted.game.name)}
+        flags |= {f"--{file.flag}" for file in hosted.game.local_files}
     for folder in ("bench", "fuzz", "train"):
         for script in (ROOT / folder).rglob("*.py"):
             declared = r'(?:click\.option|add_argument)\(\s*"(--[\w-]+)"'

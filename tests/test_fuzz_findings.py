@@ -6,10 +6,10 @@ import pytest
 from cardd.core.games.holdem import Holdem
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.frames import unpack_from_client
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 
 def test_a_timestamp_among_the_options_is_refused_as_a_wrong_value():
     body = msgpack.packb({"type": "create", "options": {"hands": msgpack.Timestamp(2**40)}})
     with pytest.raises(RefusalError, match=r"Bad option.*hands"):
-        Offer(Holdem()).read_options(unpack_from_client(body)["options"], 2)
+        HostedGame(Holdem()).read_options(unpack_from_client(body)["options"], 2)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from cardd.client.plain.spoken import choice, describe
-from cardd.client.visit.stay import at_table
+from cardd.client.plain.describe import choice, describe
+from cardd.client.session.session import at_table
 from cardd.protocol.scene import AnyWidget, Board, Scene, Timer, walk
 
 _NUMBERED = re.compile(r"(\D+) ([0-9]{1,4}) \((.)\)")

@@ -7,8 +7,8 @@ import trio
 from cardd.client.console import Console
 from cardd.client.errors import RefusedError
 from cardd.client.plain.narrator import Narrator
-from cardd.client.visit.countdown import Countdown
-from cardd.client.visit.stay import UNANSWERED, Notice, Reply, Saved, Source, is_still_due
+from cardd.client.session.countdown import Countdown
+from cardd.client.session.session import UNANSWERED, Notice, Reply, Saved, Source, is_still_due
 from cardd.protocol.errors import Code
 from cardd.protocol.scene import Field, Scene, pickables
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cardd.client.visit.stay import Source
+from cardd.client.session.session import Source
 
 __all__ = ["run_terminal", "terminal_works"]
 

@@ -8,14 +8,14 @@ from collections.abc import AsyncIterator
 
 import trio
 
+from cardd.client.session.countdown import Countdown
+from cardd.client.session.session import Saved, Source
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Event, KeyReader
 from cardd.client.terminal.motions import PACE
 from cardd.client.terminal.view import View
 from cardd.client.terminal.window import Window
-from cardd.client.visit.countdown import Countdown
-from cardd.client.visit.stay import Saved, Source
 from cardd.protocol.scene import Scene
 
 _INPUT = 0

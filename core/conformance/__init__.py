@@ -10,7 +10,7 @@ from cardd.core.conformance import rules, scenes, secrets
 from cardd.core.conformance.verdict import ConformanceError, require
 from cardd.core.game import Action
 from cardd.core.match import AnyGame, Match, Move
-from cardd.core.seating import read_options, read_setup
+from cardd.core.options import read_options, read_setup
 from cardd.protocol.errors import RefusalError
 
 __all__ = ["ConformanceError", "check_game"]

@@ -99,7 +99,7 @@ def check_records(codec: Codec, before: Match | None, after: Match, move: Move) 
         require(
             any(told.reaches(seat) for told in move.told)
             or game.view(before.state, seat) == game.view(after.state, seat),
-            f"{move.deed!r} changed the view of seat {seat}, which was told no event",
+            f"{move.action!r} changed the view of seat {seat}, which was told no event",
         )
 
 
@@ -115,9 +115,9 @@ def check_replay(
     """The replay also goes through the store at each move, as a server that keeps restarting."""
     match, move = start
     for number, original in enumerate(moves):
-        if original.seat is not None and isinstance(original.deed, Action):
+        if original.seat is not None and isinstance(original.action, Action):
             match = codec.decode_match(codec.encode_match(match), match.key)
-            match, move = must_play(match, original.seat, original.deed, "in a replay,")
+            match, move = must_play(match, original.seat, original.action, "in a replay,")
         require(
             as_bytes(move) == as_bytes(original), f"a replay gave other events at move {number}"
         )

@@ -31,7 +31,7 @@ def check_move(
 ) -> bool:
     """Whether the game's `disguise` gave a twin that differs at all."""
     game, disguised = match.game, False
-    assert move.seat is not None and move.deed is not None
+    assert move.seat is not None and move.action is not None
     for seat in dict.fromkeys((None, move.seat, chance.below(match.seats))):
         state = game.disguise(match.state, seat, chance)
         disguised |= state != match.state
@@ -46,7 +46,7 @@ def check_move(
                     f"the answer to {action!r} gives a secret away",
                 )
         try:
-            twin_after, twin_move = twin.play(move.seat, move.deed)
+            twin_after, twin_move = twin.play(move.seat, move.action)
         except RefusalError:
             continue  # In the twin, the mover does not hold that card.
         _compare_events(after, move, twin_after, twin_move, seat)

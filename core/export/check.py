@@ -38,7 +38,7 @@ class RecordCheck:
         reader = self._reader
         entries = reader.entries(self._game)
         first = next(entries, None)
-        if first is None or first.deed is not None or first.seat is not None:
+        if first is None or first.action is not None or first.seat is not None:
             raise RecordError("the start of the game, which has only events, is missing")
         yield from _compare(first, self._start.told)
         for entry in entries:
@@ -51,18 +51,18 @@ class RecordCheck:
             yield f"the file records {_tell(recorded)}, but the moves give {_tell(computed)}"
 
     def _play(self, entry: Entry) -> Move:
-        seat, deed, names = entry.seat, entry.deed, self._reader.header.names
-        if seat is None or deed is None:
+        seat, action, names = entry.seat, entry.action, self._reader.header.names
+        if seat is None or action is None:
             raise RecordError(f"line {entry.line} needs a seat, and an action or a request")
-        if not 0 <= seat < min(len(names), self.match.seats + (deed == "join")):
+        if not 0 <= seat < min(len(names), self.match.seats + (action == "join")):
             raise RecordError(f"line {entry.line}: nobody has seat {seat}")
         try:
             self.match, move = self.match.play(
-                seat, deed if isinstance(deed, str) else self._codec.read_action(deed)
+                seat, action if isinstance(action, str) else self._codec.read_action(action)
             )
         except RefusalError as refusal:
             raise RecordError(
-                f"line {entry.line}, {_quote(deed)} by {shorten(names[seat], 40)}, is illegal. "
+                f"line {entry.line}, {_quote(action)} by {shorten(names[seat], 40)}, is illegal. "
                 + refusal.message
             ) from None
         return move

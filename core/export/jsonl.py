@@ -62,7 +62,7 @@ class Entry(NamedTuple):
 
     line: int
     seat: int | None
-    deed: dict[str, Any] | RoomRequest | None
+    action: dict[str, Any] | RoomRequest | None
     told: list[Told]
 
 
@@ -86,8 +86,8 @@ def _line(move: Move) -> _Line:
     audiences = [told.to for told in move.told]
     return _Line(
         seat=move.seat,
-        action=_plain(move.deed) if isinstance(move.deed, Action) else None,
-        request=move.deed if isinstance(move.deed, str) else None,
+        action=_plain(move.action) if isinstance(move.action, Action) else None,
+        request=move.action if isinstance(move.action, str) else None,
         events=[_plain(told.event) for told in move.told],
         audiences=audiences if set(audiences) - {EVERYONE} else None,
     )
@@ -124,7 +124,9 @@ class Reader:
                 raise RecordError(f"line {number} has neither events nor a result")
             else:
                 events = _convert(line.events, events_type, number)
-                yield Entry(number, line.seat, _deed(line, number), _told(events, line, number))
+                yield Entry(
+                    number, line.seat, _action_of(line, number), _told(events, line, number)
+                )
         if self.header.finished and not self.result:
             raise RecordError("it is cut short: the game was finished, but the result is missing")
 
@@ -135,7 +137,7 @@ class Reader:
             raise RecordError(f"line {number}: the result needs a rank and a score for each player")
 
 
-def _deed(line: _Line, number: int) -> dict[str, Any] | RoomRequest | None:
+def _action_of(line: _Line, number: int) -> dict[str, Any] | RoomRequest | None:
     if line.action is not None and line.request:
         raise RecordError(f"line {number} has both an action and a request")
     return line.request or line.action

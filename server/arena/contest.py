@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from cardd.core.chance import Chance, derive_key
 from cardd.server.arena.entrants import Entrant, distinct
-from cardd.server.catalog import Catalog, Offer
+from cardd.server.catalog import Catalog, HostedGame
 
 MAX_BOTS = 64
 MAX_LINEUPS = 5_000
@@ -51,7 +51,7 @@ class Contest(Struct, frozen=True, kw_only=True):
     limits: Limits = Limits()
     seed: int
 
-    def offer(self) -> Offer:
+    def hosted(self) -> HostedGame:
         return Catalog.installed()[self.game].with_material(self.material)
 
     @property

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from cardd.server.arena.contest import Contest
 from cardd.server.arena.results import ArenaError, StintResult
-from cardd.server.folders import server_folder
+from cardd.server.files import server_folder
 
 MAX_LOG = 1024 * 1024
 

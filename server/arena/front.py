@@ -9,7 +9,7 @@ from cardd.protocol.messages import PROTOCOL, Act, Error, Ok, Request, RequestId
 from cardd.server.arena.port import Port
 from cardd.server.arena.results import FaultError
 from cardd.server.arena.table import HOST_NAME, Table
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 _TOKEN = "arena".ljust(32, "-")
 
@@ -22,11 +22,11 @@ class Front:
     `asked` is whether it asked for that seat, and `games` counts those that it was told the end of.
     """
 
-    def __init__(self, offer: Offer, table: Table, seat: int) -> None:
+    def __init__(self, hosted: HostedGame, table: Table, seat: int) -> None:
         self.port = Port()
         self.greeted = False
         self.games = 0
-        self._offer = offer
+        self._hosted = hosted
         self.move_to(table, seat)
 
     def move_to(self, table: Table, seat: int) -> None:
@@ -132,7 +132,7 @@ class Front:
             protocol=PROTOCOL,
             name=self._table.names[self._seat],
             token=hello.token or _TOKEN,
-            games=[self._offer.info],
+            games=[self._hosted.info],
             rooms=[self._table.code],
             next_commitment="",
         )
@@ -144,7 +144,7 @@ class Front:
             if self._present_decision() == (act.turn, True):
                 return act
             last = table.match.last_acts.get(self._seat)
-            if last and last == (act.turn, self._offer.codec.read_action(act.action)):
+            if last and last == (act.turn, self._hosted.codec.read_action(act.action)):
                 self.port.send(Ok(id=act.id))
                 return None
         raise RefusalError(f"Turn {act.turn} is not the present decision.", Code.STALE)

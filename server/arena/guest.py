@@ -11,7 +11,7 @@ from cardd.server.arena.port import HOST
 from cardd.server.arena.processes import KEPT_AT_EACH_END, Child
 from cardd.server.arena.results import Fault, FaultError
 from cardd.server.arena.table import Table
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 _GLANCE = 0.02
 _TIME_TO_ASK = 0.5
@@ -37,9 +37,9 @@ class Guest:
 
     front: Front
 
-    def __init__(self, entrant: Entrant, offer: Offer) -> None:
+    def __init__(self, entrant: Entrant, hosted: HostedGame) -> None:
         self.output = ""
-        self._entrant, self._offer = entrant, offer
+        self._entrant, self._hosted = entrant, hosted
         self._child: Child | None = None
         self._waits_to_be_seated = entrant.kind == "python"
 
@@ -113,7 +113,7 @@ class Guest:
 
     def _start(self) -> None:
         table = self._table
-        self.front, self._first_game = Front(self._offer, table, self._seat), table.number
+        self.front, self._first_game = Front(self._hosted, table, self._seat), table.number
         port, name = self.front.port.number, table.names[self._seat]
         command = self._entrant.command(HOST, port, name, table.contest.game)
         try:

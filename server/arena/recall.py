@@ -22,8 +22,8 @@ from cardd.server.arena.contest import Contest
 from cardd.server.arena.folder import Folder
 from cardd.server.arena.results import ArenaError, Played
 from cardd.server.arena.table import HOST_NAME, Table
-from cardd.server.folders import solo_folder
-from cardd.server.past import exports
+from cardd.server.files import solo_folder
+from cardd.server.history import exports
 from cardd.server.store import Lease, open_store
 
 _Deeds = list[tuple[int, dict[str, Any] | RoomRequest]]
@@ -61,8 +61,8 @@ class Recalled:
 
     def __init__(self, folder: Folder, number: int) -> None:
         contest = _contest_in(folder)
-        self._offer = offer = contest.offer()
-        if offer.game.version != contest.rules_version:
+        self._hosted = hosted = contest.hosted()
+        if hosted.game.version != contest.rules_version:
             raise ArenaError("The contest was played under another version of the rules.")
         if not 1 <= number <= contest.games:
             raise ArenaError(f"The contest has games 1 to {contest.games}, and no game {number}.")
@@ -70,8 +70,11 @@ class Recalled:
         result = next(islice(folder.stints(contest), index, None), None)
         if result is None:
             raise ArenaError(f"Game {number} has not been played yet.")
-        stint, options = contest.stint_at(index), offer.read_options(contest.options, contest.seats)
-        table = Table(contest, offer.game, options, stint, deal, contest.names(stint))
+        stint, options = (
+            contest.stint_at(index),
+            hosted.read_options(contest.options, contest.seats),
+        )
+        table = Table(contest, hosted.game, options, stint, deal, contest.names(stint))
         played = result.games[stint.deals.index(deal)]
         self.faults = [
             f"{name} forfeited. {each.fault.reason if each.fault else ''}".rstrip()
@@ -80,16 +83,16 @@ class Recalled:
         ]
         try:
             for seat, deed in msgspec.json.decode(played.deeds, type=_Deeds):
-                table.play(seat, deed if isinstance(deed, str) else offer.codec.read_action(deed))
+                table.play(seat, deed if isinstance(deed, str) else hosted.codec.read_action(deed))
         except (msgspec.DecodeError, RefusalError) as error:
             raise ArenaError(f"The moves of game {number} are damaged: {error}") from None
-        self._moves = [offer.codec.encode_move(move) for move in table.moves]
+        self._moves = [hosted.codec.encode_move(move) for move in table.moves]
         self._table = stored.Table(
             code=table.code,
             game=contest.game,
             version=contest.rules_version,
             options=contest.options,
-            material=offer.material_hash,
+            material=hosted.material_hash,
             secret=contest.secret(deal),
             host=HOST_NAME,
             size=contest.seats,
@@ -104,7 +107,7 @@ class Recalled:
 
     def export(self, format: str) -> str:
         """With nothing hidden."""
-        return exports.export(self._offer, self._table, self._moves, None, format)
+        return exports.export(self._hosted, self._table, self._moves, None, format)
 
     def view(self, name: str | None, plain: bool) -> int:
         """Runs the viewer on a store of its own, in that bot's seat, and gives its exit status."""
@@ -137,5 +140,5 @@ class Recalled:
 
     async def _store(self, data: Path, table: stored.Table) -> None:
         async with open_store(data) as store:
-            await store.add_table(table, None, self._offer.material)
+            await store.add_table(table, None, self._hosted.material)
             await store.save(Lease(table.code), moves=list(enumerate(self._moves)))

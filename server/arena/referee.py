@@ -16,21 +16,21 @@ from cardd.server.arena.front import Reply
 from cardd.server.arena.guest import Guest
 from cardd.server.arena.results import FaultError, Played, Showing, StintResult, Strikes
 from cardd.server.arena.table import Table
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 
 def play_stint(
     contest: Contest,
-    offer: Offer,
+    hosted: HostedGame,
     index: int,
     retired: frozenset[int] = frozenset(),
     after_game: Callable[[int], None] = lambda played: None,
 ) -> StintResult:
     stint, strikes, result = contest.stint_at(index), Strikes(retired), StintResult(index, [])
     lineup, names = contest.lineups[stint.lineup], contest.names(stint)
-    options = offer.read_options(contest.options, contest.seats)
+    options = hosted.read_options(contest.options, contest.seats)
     guests = {
-        place: Guest(contest.entrants[entrant], offer)
+        place: Guest(contest.entrants[entrant], hosted)
         for place, entrant in enumerate(lineup)
         if contest.entrants[entrant].kind != "house"
     }
@@ -38,8 +38,8 @@ def play_stint(
         for guest in guests.values():
             stack.callback(guest.stop)
         for deal in stint.deals:
-            table = Table(contest, offer.game, options, stint, deal, names)
-            result.games.append(_Referee(offer, table, guests, strikes.retired).play(options))
+            table = Table(contest, hosted.game, options, stint, deal, names)
+            result.games.append(_Referee(hosted, table, guests, strikes.retired).play(options))
             strikes.note(result.games[-1])
             after_game(len(result.games))
     for place, guest in guests.items():
@@ -52,9 +52,9 @@ class _Referee:
     """Of one game. `_guests` are the outside bots that still take part in it, by seat."""
 
     def __init__(
-        self, offer: Offer, table: Table, guests: dict[int, Guest], retired: frozenset[int]
+        self, hosted: HostedGame, table: Table, guests: dict[int, Guest], retired: frozenset[int]
     ) -> None:
-        self._offer, self._table = offer, table
+        self._hosted, self._table = hosted, table
         self._showings = [Showing(each, forfeited=each in retired) for each in table.entrants]
         self._guests: dict[int, Guest] = {}
         self._invited = {
@@ -76,7 +76,7 @@ class _Referee:
         if cut_short := not table.match.over:
             self._play(0, "end")
         events = [told.event for move in table.moves for told in move.told]
-        scores = self._offer.game.contest_scores(options, table.match.standing(), events)
+        scores = self._hosted.game.contest_scores(options, table.match.standing(), events)
         for showing, score in zip(showings, scores, strict=True):
             showing.score = score
             showing.seconds, showing.slowest = round(showing.seconds, 7), round(showing.slowest, 7)
@@ -118,7 +118,7 @@ class _Referee:
         elif seat in self._guests:
             self._move_guest(seat, self._answers.pop(seat)[1])
         else:
-            bot = self._offer.bots[self._table.seats[seat].level or ""]
+            bot = self._hosted.bots[self._table.seats[seat].level or ""]
             sight, chance = match.sight(seat), match.bot_chance(seat)
             began = time.thread_time()
             action = bot(sight, chance)
@@ -132,7 +132,7 @@ class _Referee:
             self._showings[seat].forfeited = True
             return self._forfeit(seat)
         try:
-            self._table.play(seat, self._offer.codec.read_action(deed.action))
+            self._table.play(seat, self._hosted.codec.read_action(deed.action))
         except RefusalError as refusal:
             front.refuse(deed.id, refusal)
             move = shorten(clean(repr(deed.action)[:1000]), 80)
@@ -146,7 +146,7 @@ class _Referee:
             self._play(seat, self._table.match.default_action(seat))
 
     def _resign(self, seat: int) -> bool:
-        requests = self._offer.game.room_requests
+        requests = self._hosted.game.room_requests
         if seat in self._resigned or ("leave" in requests and "resign" not in requests):
             return False
         self._resigned.add(seat)

@@ -13,11 +13,13 @@ from cardd.server.arena.pool import Pool
 from cardd.server.arena.report import report
 from cardd.server.arena.standings import Standings
 from cardd.server.arena.summary import summary
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 
-def run(contest: Contest, offer: Offer, folder: Folder, jobs: int, notes: Console) -> Standings:
-    standings = Standings(contest, offer)
+def run(
+    contest: Contest, hosted: HostedGame, folder: Folder, jobs: int, notes: Console
+) -> Standings:
+    standings = Standings(contest, hosted)
     for result in folder.stints(contest, mend=True):
         standings.add(result)
     if standings.games == contest.games:
@@ -37,7 +39,7 @@ def run(contest: Contest, offer: Offer, folder: Folder, jobs: int, notes: Consol
     for entrant_now in contest.entrants:
         if entrant_now.present_digest() != entrant_now.digest:
             notes.print(f"{entrant_now.name} was edited meanwhile, so its result may mix versions.")
-    folder.write(folder.report, report(offer.game.title, standings).encode())
+    folder.write(folder.report, report(hosted.game.title, standings).encode())
     # Last, since it marks the contest as finished.
     folder.write(folder.summary, json.dumps(summary(standings), indent=2).encode() + b"\n")
     return standings

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from cardd.server.arena.contest import Contest
 from cardd.server.arena.intervals import Estimate, Samples, Span
 from cardd.server.arena.results import Fault, FaultKind, Played, Showing, StintResult, Strikes
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 
 _FAULTS_QUOTED = 20
 _POINTS_OF_A_COURSE = 200
@@ -44,14 +44,14 @@ class Standings:
     `course` holds every entrant's estimate after so many deals.
     """
 
-    def __init__(self, contest: Contest, offer: Offer) -> None:
-        self.contest, self.unit = contest, offer.game.score_unit
+    def __init__(self, contest: Contest, hosted: HostedGame) -> None:
+        self.contest, self.unit = contest, hosted.game.score_unit
         self.strikes = Strikes()
         self.stints = self.games = self.cut_short = 0
         self.entrants = range(len(contest.entrants))
         self.conduct = [Conduct() for _ in self.entrants]
         self.course: list[tuple[int, list[Estimate]]] = []
-        self._stake = offer.game.contest_stake(offer.read_options(contest.options, contest.seats))
+        self._stake = hosted.game.contest_stake(hosted.read_options(contest.options, contest.seats))
         self._opponents = max(1, len(self.entrants) - contest.seats + 1)
         self._overall = [Samples() for _ in self.entrants]
         self._against: defaultdict[tuple[int, int], Samples] = defaultdict(Samples)

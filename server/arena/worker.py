@@ -59,10 +59,10 @@ class _Reporter:
 
 def _work(lines: queue.SimpleQueue[bytes], reporter: _Reporter) -> None:
     contest = msgspec.json.decode(lines.get(), type=Contest)
-    offer = contest.offer()
+    hosted = contest.hosted()
     while True:
         index, retired = msgspec.json.decode(lines.get(), type=Order)
-        result = play_stint(contest, offer, index, retired, reporter.progress)
+        result = play_stint(contest, hosted, index, retired, reporter.progress)
         if any(entrant.kind != "house" for entrant in contest.entrants):
             processes.kill_descendants()
         reporter.send(result)

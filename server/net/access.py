@@ -1,12 +1,56 @@
-"""Who may come in: the server's password, its proxies, and the pace of guesses."""
+"""Who may come in: passwords as salted hashes, the server's proxies, and the pace of guesses."""
 
+import hashlib
+import hmac
+import secrets
+import unicodedata
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
+import trio
+
 from cardd.protocol.errors import Code, RefusalError
-from cardd.server.net.allowance import Allowance
-from cardd.server.net.passwords import ServerPassword
+from cardd.server.net.rate_limit import RateLimit
 from cardd.server.net.tls import Certificate
+
+_SALT_BYTES = 16
+# One thread of its own, so that guesses take neither every core nor the threads that bots think in.
+_HASHING = trio.CapacityLimiter(1)
+
+
+class ServerPassword:
+    """Its hash never leaves memory, so it can be a quick one that no flood of hellos can load."""
+
+    def __init__(self, password: str) -> None:
+        self._salt = secrets.token_bytes(_SALT_BYTES)
+        self._hashed = self._hash(password)
+
+    def matches(self, given: str) -> bool:
+        return hmac.compare_digest(self._hash(given), self._hashed)
+
+    def _hash(self, password: str) -> bytes:
+        return hmac.digest(self._salt, _as_bytes(password), "sha256")
+
+
+async def hash_password(password: str) -> bytes:
+    """A table's, which is stored and so takes scrypt. Empty for no password."""
+    return await _hash(password, secrets.token_bytes(_SALT_BYTES)) if password else b""
+
+
+async def is_right(password: str, hashed: bytes) -> bool:
+    return hmac.compare_digest(await _hash(password, hashed[:_SALT_BYTES]), hashed)
+
+
+async def _hash(password: str, salt: bytes) -> bytes:
+    data = _as_bytes(password)
+    return salt + await trio.to_thread.run_sync(
+        lambda: hashlib.scrypt(data, salt=salt, n=1 << 14, r=8, p=1, dklen=32), limiter=_HASHING
+    )
+
+
+def _as_bytes(password: str) -> bytes:
+    return unicodedata.normalize("NFKC", password.strip()).encode()
+
 
 _GUESSES_A_SECOND = 0.2
 _GUESSES_AT_ONCE = 10
@@ -32,7 +76,7 @@ class Guard:
 
     def __init__(self, password: ServerPassword | None) -> None:
         self._password = password
-        self._guesses: dict[tuple[bytes, bool], Allowance] = {}
+        self._guesses: dict[tuple[bytes, bool], RateLimit] = {}
 
     def check_password(self, given: str | None, address: str, known: bool) -> None:
         """`known` players are counted apart, so a stranger at their address cannot bar them."""
@@ -48,12 +92,12 @@ class Guard:
     def count_claim(self, address: str) -> None:
         self._guesses_left(address, known=False).spend()
 
-    def _guesses_left(self, address: str, known: bool) -> Allowance:
+    def _guesses_left(self, address: str, known: bool) -> RateLimit:
         """With none left a right guess is refused too, or the refusal would tell them apart."""
         # One machine can have a whole /64 of IPv6 addresses.
         key = _parse(address).packed[:8], known
         guesses = self._guesses.pop(key, None)
-        guesses = guesses or Allowance(_GUESSES_A_SECOND, _GUESSES_AT_ONCE, "guesses")
+        guesses = guesses or RateLimit(_GUESSES_A_SECOND, _GUESSES_AT_ONCE, "guesses")
         self._guesses[key] = guesses
         if len(self._guesses) > _GUESSERS_REMEMBERED:
             del self._guesses[next(iter(self._guesses))]

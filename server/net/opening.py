@@ -5,10 +5,9 @@ from typing import NamedTuple
 import trio
 
 from cardd.server.net.connection import linger
+from cardd.server.net.http import Ailment, answer_http
+from cardd.server.net.site import Site
 from cardd.server.net.tls import Certificate
-from cardd.server.web.http import answer_http
-from cardd.server.web.probes import Ailment
-from cardd.server.web.site import Site
 
 _TLS_HANDSHAKE = b"\x16"
 

@@ -5,8 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from cardd.server.folders import CERTIFICATE_FILE
-from cardd.server.private_files import private_draft
+from cardd.server.files import CERTIFICATE_FILE, private_draft
 
 # Clients pin it, so its end would only lock them out.
 _LIFETIME = timedelta(days=36_500)

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from cardd.core.game import Action, Draft, Event, Picked, Picture, Stage
 from cardd.core.match import AnyGame
 from cardd.protocol.scene import Log, Motion
-from cardd.server.pages.glossary import Glossary
 from cardd.server.pages.table_log import TableLog
 from cardd.server.rooms.audience import News
 
@@ -66,7 +65,7 @@ class Board:
 
     def look_up(self, text: str) -> bool:
         """Whether the words were a question for the game, whose answer is now in the log."""
-        lines = self._game.look_up(self._stage(), text) if isinstance(self._game, Glossary) else ()
+        lines = self._game.look_up(self._stage(), text)
         self._log.add(lines)
         return bool(lines)
 

@@ -10,7 +10,7 @@ from cardd.core.options import Option, form_options, read_typed, show_value
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Clock, Create, Open, SeatRequest
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, Navigator, Page, button
 from cardd.server.settings import Settings
@@ -60,16 +60,18 @@ class FormPage(Page):
 
     submit_label: str
 
-    def __init__(self, screen: Navigator, offer: Offer, address: str, forms: list[Form]) -> None:
+    def __init__(
+        self, screen: Navigator, hosted: HostedGame, address: str, forms: list[Form]
+    ) -> None:
         super().__init__(screen)
-        self._offer, self._address, self._forms = offer, address, forms
+        self._hosted, self._address, self._forms = hosted, address, forms
         self._helping = False
 
     async def submit(self) -> None:
         raise NotImplementedError
 
     def draw(self) -> Scene:
-        game = self._offer.game
+        game = self._hosted.game
         if self._helping:
             return help_scene(f"{self._address}/rules", game)
         fields = [field for form in self._forms for field in form.fields()]
@@ -107,21 +109,21 @@ class FormPage(Page):
 class NewTablePage(FormPage):
     submit_label = "Create table"
 
-    def __init__(self, screen: Navigator, offer: Offer, request: Open) -> None:
-        game = offer.game
-        self._table = Form("table", _table_options(offer, screen.errands.lobby.settings), {})
+    def __init__(self, screen: Navigator, hosted: HostedGame, request: Open) -> None:
+        game = hosted.game
+        self._table = Form("table", _table_options(hosted, screen.client.lobby.settings), {})
         if request.seats is not None:
             self._table.values["seats"] = request.seats
         if request.bots:
             self._table.values |= {"bots": len(request.bots), "bot_level": request.bots[0]}
-        self._options = _options_form(screen, offer, request.options)
-        self._setup = _setup_form(screen, offer, request.setup)
+        self._options = _options_form(screen, hosted, request.options)
+        self._setup = _setup_form(screen, hosted, request.setup)
         super().__init__(
-            screen, offer, f"new/{game.name}", [self._table, self._setup, self._options]
+            screen, hosted, f"new/{game.name}", [self._table, self._setup, self._options]
         )
 
     async def submit(self) -> None:
-        table, game = self._table, self._offer.game
+        table, game = self._table, self._hosted.game
         self.screen.bot_level = table["bot_level"]
         request = Create(
             game=game.name,
@@ -144,41 +146,41 @@ class SetupPage(FormPage):
     def __init__(
         self,
         screen: Navigator,
-        offer: Offer,
+        hosted: HostedGame,
         address: str,
         given: Mapping[str, Any] | None,
         sit: Callable[[dict[str, Any]], Awaitable[None]],
     ) -> None:
-        self._setup, self._sit = _setup_form(screen, offer, given), sit
-        super().__init__(screen, offer, address, [self._setup])
+        self._setup, self._sit = _setup_form(screen, hosted, given), sit
+        super().__init__(screen, hosted, address, [self._setup])
 
     async def submit(self) -> None:
         await self._sit(self._setup.values)
 
 
-def asks_for_setup(offer: Offer, given: Mapping[str, Any] | None) -> bool:
-    return any(name not in (given or {}) for name in form_options(offer.game.setup_type))
+def asks_for_setup(hosted: HostedGame, given: Mapping[str, Any] | None) -> bool:
+    return any(name not in (given or {}) for name in form_options(hosted.game.setup_type))
 
 
-async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page | None:
+async def play_at_once(screen: Navigator, hosted: HostedGame, request: Open) -> Page | None:
     """Seats the player against house bots, or gives the page that must come first.
 
     Asked for with nothing else, it goes back to their unfinished game of that kind.
     """
-    game, player, people = offer.game, screen.errands.player, request.people
-    options = _options_form(screen, offer, request.options).values
+    game, player, people = hosted.game, screen.client.player, request.people
+    options = _options_form(screen, hosted, request.options).values
     if not (options or request.setup or request.seats or request.bots):
-        for table in await screen.errands.lobby.tables_of(player):
+        for table in await screen.client.lobby.tables_of(player):
             if (table.game, table.status, len(table.people)) == (game.name, "playing", people):
                 await screen.enter(table.code, SeatRequest(watch=True))
                 return None
 
-    bots = request.bots or [offer.usual_bot]
+    bots = request.bots or [hosted.usual_bot]
     seats = request.seats
     if seats is None and (request.bots or people > 1):
         seats = max(len(request.bots or ()) + people, game.min_seats)
     seats = seats or game.default_seats
-    offer.read_options(options, seats)
+    hosted.read_options(options, seats)
     # The last level that was named takes the seats that are left.
     bots = [*(request.bots or []), *bots[-1:] * (seats - people - len(request.bots or []))]
     if people + len(bots) > seats:
@@ -195,21 +197,21 @@ async def play_at_once(screen: Navigator, offer: Offer, request: Open) -> Page |
         )
 
     # Options that come from a file set the whole game up, and leave nothing to ask.
-    if asks_for_setup(offer, request.setup) and not screen.brought(offer).options:
-        return SetupPage(screen, offer, f"play/{game.name}", request.setup, sit)
-    await sit(_setup_form(screen, offer, request.setup).values)
+    if asks_for_setup(hosted, request.setup) and not screen.brought(hosted).options:
+        return SetupPage(screen, hosted, f"play/{game.name}", request.setup, sit)
+    await sit(_setup_form(screen, hosted, request.setup).values)
     return None
 
 
-def _options_form(screen: Navigator, offer: Offer, given: Mapping[str, Any] | None) -> Form:
-    record_type = offer.game.options_type
-    values = (screen.brought(offer).options or {}) | read_typed(record_type, given)
+def _options_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
+    record_type = hosted.game.options_type
+    values = (screen.brought(hosted).options or {}) | read_typed(record_type, given)
     return Form("option", form_options(record_type), values)
 
 
-def _setup_form(screen: Navigator, offer: Offer, given: Mapping[str, Any] | None) -> Form:
-    game = offer.game
-    values = (screen.brought(offer).setup or {}) | read_typed(game.setup_type, given)
+def _setup_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
+    game = hosted.game
+    values = (screen.brought(hosted).setup or {}) | read_typed(game.setup_type, given)
     options = dict(form_options(game.setup_type))
     for name, choices in game.setup_choices(values).items():
         options[name] = options[name]._replace(kind=inspect.LiteralType(tuple(choices)))
@@ -218,19 +220,19 @@ def _setup_form(screen: Navigator, offer: Offer, given: Mapping[str, Any] | None
 
 async def _create(screen: Navigator, request: Create) -> None:
     request.entropy = screen.entropy
-    await screen.enter(await screen.errands.create(request), request)
+    await screen.enter(await screen.client.create(request), request)
 
 
-def _table_options(offer: Offer, settings: Settings) -> dict[str, Option]:
-    game = offer.game
+def _table_options(hosted: HostedGame, settings: Settings) -> dict[str, Option]:
+    game = hosted.game
     seats = inspect.IntType(ge=game.min_seats, le=game.max_seats)
     bots = inspect.IntType(ge=0, le=game.max_seats - 1)
     seconds = inspect.IntType(ge=0, le=86_400)
-    levels = inspect.LiteralType(tuple(offer.bots))
+    levels = inspect.LiteralType(tuple(hosted.bots))
     options = [
         Option("seats", "How many may sit at the table, bots too.", game.default_seats, seats),
         Option("bots", "House bots that sit down with you. You can add more later.", 0, bots),
-        Option("bot_level", "How well those bots play.", offer.usual_bot, levels),
+        Option("bot_level", "How well those bots play.", hosted.usual_bot, levels),
         Option(
             "move_time",
             "Seconds for a move, if people play each other. 0 is no clock.",

@@ -14,7 +14,7 @@ _SCENES_KEPT = 16
 def show_to_spectator(screen: Navigator, news: News, log: TableLog, board: Board) -> None:
     if screen.in_request:
         return
-    likeness = screen.errands.player == news.table.host, log.likeness(), board.likeness()
+    likeness = screen.client.player == news.table.host, log.likeness(), board.likeness()
     drawn = news.shared.setdefault("scenes", deque(maxlen=_SCENES_KEPT))
     for other, view, shown in drawn:
         if other == likeness:

@@ -5,7 +5,7 @@ from typing import Self
 from cardd.core.game import Picked
 from cardd.protocol.messages import Leader
 from cardd.protocol.scene import Column, Grid, Row, Scene, Text
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, HELP, Navigator, Page, button
 
@@ -14,33 +14,33 @@ _LEADERS_SHOWN = 50
 
 
 class LeaderboardPage(Page):
-    def __init__(self, screen: Navigator, offer: Offer, leaders: list[Leader]) -> None:
+    def __init__(self, screen: Navigator, hosted: HostedGame, leaders: list[Leader]) -> None:
         super().__init__(screen)
-        self._game, self._leaders = offer.game, leaders
+        self._game, self._leaders = hosted.game, leaders
         self._helping = False
 
     @classmethod
     async def load(cls, screen: Navigator, game: str | None) -> Self:
         """Without a game, that of the player's latest, or else the first."""
-        player, catalog = screen.errands.player, screen.errands.lobby.catalog
-        results = screen.errands.lobby.store.results
+        player, catalog = screen.client.player, screen.client.lobby.catalog
+        results = screen.client.lobby.store.results
         if not game:
             latest, _ = await results.history(player, None, 1)
             known = [past.game for past in latest if past.game in catalog]
             game = known[0] if known else next(iter(catalog)).game.name
-        offer = catalog[game]
-        leaders = await results.leaders(offer.game.name, _LEADERS_SHOWN)
-        own = await results.standing(offer.game.name, player)
+        hosted = catalog[game]
+        leaders = await results.leaders(hosted.game.name, _LEADERS_SHOWN)
+        own = await results.standing(hosted.game.name, player)
         if own and all(leader.bot or leader.name != player for leader in leaders):
             leaders.append(own)
-        return cls(screen, offer, leaders)
+        return cls(screen, hosted, leaders)
 
     def draw(self) -> Scene:
         if self._helping:
             return help_scene(f"leaderboard/{self._game.name}/help", None)
         games = [
-            button(f"leaderboard/{offer.game.name}", offer.game.title, _GAME_KEYS[at : at + 1])
-            for at, offer in enumerate(self.lobby.catalog)
+            button(f"leaderboard/{hosted.game.name}", hosted.game.title, _GAME_KEYS[at : at + 1])
+            for at, hosted in enumerate(self.lobby.catalog)
         ]
         for game in games:
             game.mark = "chosen" if game.id == f"leaderboard/{self._game.name}" else None

@@ -37,8 +37,8 @@ class LobbyPage(Page):
 
     @classmethod
     async def load(cls, screen: Navigator) -> Self:
-        lobby = screen.errands.lobby
-        return cls(screen, await lobby.tables_of(screen.errands.player), await lobby.listing())
+        lobby = screen.client.lobby
+        return cls(screen, await lobby.tables_of(screen.client.player), await lobby.listing())
 
     def close(self) -> None:
         self.lobby.onlookers.discard(self._refresh)
@@ -57,8 +57,8 @@ class LobbyPage(Page):
         tables = self._own + others[:_MAX_OTHERS_TABLES]
         rows = [cell for place, table in enumerate(tables) for cell in self._row(place, table)]
         games: list[AnyWidget] = []
-        for place, offer in enumerate(self.lobby.catalog):
-            game, key = offer.game, _GAME_KEYS[place : place + 1]
+        for place, hosted in enumerate(self.lobby.catalog):
+            game, key = hosted.game, _GAME_KEYS[place : place + 1]
             games += [
                 button(f"new/{game.name}", game.title, key, f"Make a table of {game.title}."),
                 Text(game.summary, "quiet"),

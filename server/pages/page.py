@@ -10,8 +10,8 @@ from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Bring, File, SeatRequest
 from cardd.protocol.scene import AnyWidget, Button, Field, Pickable, Scene, Tone, pickables
 from cardd.protocol.text import quote
-from cardd.server.catalog import Offer
-from cardd.server.rooms.errands import Errands
+from cardd.server.catalog import HostedGame
+from cardd.server.rooms.client import RoomClient
 
 
 class Shown(NamedTuple):
@@ -22,7 +22,7 @@ class Shown(NamedTuple):
 class Navigator(Protocol):
     """The screen, as its pages know it."""
 
-    errands: Errands
+    client: RoomClient
     bot_level: str
     """The one last chosen in a form."""
     entropy: str | int | None
@@ -41,7 +41,7 @@ class Navigator(Protocol):
     def send_file(self, file: File) -> None:
         """For their client to save."""
 
-    def brought(self, offer: Offer) -> Bring:
+    def brought(self, hosted: HostedGame) -> Bring:
         """What the player's files hold for that game."""
 
     async def open(self, address: str) -> None: ...
@@ -55,7 +55,7 @@ class Page(ABC):
 
     def __init__(self, screen: Navigator) -> None:
         self.screen = screen
-        self.lobby, self.player = screen.errands.lobby, screen.errands.player
+        self.lobby, self.player = screen.client.lobby, screen.client.player
 
     @abstractmethod
     def draw(self) -> Scene: ...

@@ -20,15 +20,15 @@ from cardd.protocol.scene import (
     Text,
     walk,
 )
+from cardd.server.history import exports
+from cardd.server.history.game import Past
+from cardd.server.history.review import Review, can_review, tell
+from cardd.server.history.timeline import Timeline
 from cardd.server.pages import table_news
 from cardd.server.pages.board import Board
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget
 from cardd.server.pages.table_log import LINES_KEPT, TableLog
-from cardd.server.past import exports
-from cardd.server.past.game import Past
-from cardd.server.past.review import Review, can_review, tell
-from cardd.server.past.timeline import Timeline
 from cardd.server.rooms.audience import News
 from cardd.server.rooms.clocks import Clocks
 
@@ -56,7 +56,7 @@ class ReplayPage(Page):
 
     def __init__(self, screen: Navigator, past: Past, playback: Timeline) -> None:
         super().__init__(screen)
-        self._past, self._playback, self._game = past, playback, past.offer.game
+        self._past, self._playback, self._game = past, playback, past.hosted.game
         self._step = -1
         self._board: Board | None = None
         self._overlay = self._sent = ""
@@ -186,7 +186,7 @@ class ReplayPage(Page):
     def _choices(self) -> list[AnyWidget]:
         formats = [
             button(f"export/{name}", f"Export {name}", _EXPORT_KEYS[place : place + 1])
-            for place, name in enumerate(exports.formats(self._past.offer))
+            for place, name in enumerate(exports.formats(self._past.hosted))
         ]
         return [_GO, *formats, *_PLACES]
 
@@ -214,7 +214,7 @@ class ReplayPage(Page):
             if picked := find_widget(text, self._choices()):
                 return await self.pick(picked, 0)
         if text.strip().lower() == "export":
-            return await self.pick(Picked(f"export/{exports.formats(self._past.offer)[0]}"), 0)
+            return await self.pick(Picked(f"export/{exports.formats(self._past.hosted)[0]}"), 0)
         return await super().typed(text)
 
     async def pick(self, picked: Picked, stamp: int) -> bool:

@@ -19,7 +19,8 @@ from cardd.protocol.messages import (
 )
 from cardd.protocol.scene import Scene, pickables
 from cardd.protocol.text import clean, quote
-from cardd.server.catalog import Offer, check_brought
+from cardd.server.catalog import HostedGame, check_brought
+from cardd.server.history.game import Past
 from cardd.server.net.connection import Connection
 from cardd.server.pages.entry import DevicePage, PasswordPage
 from cardd.server.pages.forms import NewTablePage, SetupPage, asks_for_setup, play_at_once
@@ -29,18 +30,17 @@ from cardd.server.pages.lobby import LobbyPage
 from cardd.server.pages.page import Page, Shown
 from cardd.server.pages.replay import ReplayPage
 from cardd.server.pages.table import TablePage
-from cardd.server.past.game import Past
+from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.deeds import Enter
-from cardd.server.rooms.errands import Errands
 from cardd.server.rooms.room import Room, Work
 
 
 class Screen:
     scene: Scene
 
-    def __init__(self, connection: Connection, errands: Errands) -> None:
-        self.errands = errands
-        self._connection, self._lobby = connection, errands.lobby
+    def __init__(self, connection: Connection, client: RoomClient) -> None:
+        self.client = client
+        self._connection, self._lobby = connection, client.lobby
         self._page: Page | None = None
         self.in_request = False
         self.bot_level = ""
@@ -90,8 +90,8 @@ class Screen:
     def send_file(self, file: File) -> None:
         self._connection.send(file)
 
-    def brought(self, offer: Offer) -> Bring:
-        return self._brought.get(offer.game.name) or Bring(game=offer.game.name)
+    def brought(self, hosted: HostedGame) -> Bring:
+        return self._brought.get(hosted.game.name) or Bring(game=hosted.game.name)
 
     async def open(self, address: str, request: Open | None = None) -> None:
         request = request or Open(page=address)
@@ -103,7 +103,7 @@ class Screen:
             case ["join", code, *_]:
                 await self._join(code)
             case ["rematch", code, *_]:
-                join = await self.errands.rematch(Rematch(room=code))
+                join = await self.client.rematch(Rematch(room=code))
                 await self.enter(join.room, join)
             case ["history", *_]:
                 self._turn_to(await HistoryPage.load(self))
@@ -113,7 +113,7 @@ class Screen:
                 await self._replay(code)
             case ["device"]:
                 self._turn_to(
-                    DevicePage(self, await self._lobby.store.players.new_claim(self.errands.player))
+                    DevicePage(self, await self._lobby.store.players.new_claim(self.client.player))
                 )
             case ["new", game, *_]:
                 self._turn_to(NewTablePage(self, self._lobby.catalog[game], request))
@@ -125,11 +125,11 @@ class Screen:
 
     async def enter(self, code: str, request: SeatRequest, then: Work | None = None) -> None:
         async def give(password: str) -> None:
-            await self.errands.enter(code, replace(request, password=password), then or self.follow)
+            await self.client.enter(code, replace(request, password=password), then or self.follow)
 
         request = replace(request, entropy=self.entropy)
         try:
-            await self.errands.enter(code, request, then or self.follow)
+            await self.client.enter(code, request, then or self.follow)
         except RefusalError as refusal:
             if refusal.code != Code.PASSWORD:
                 raise
@@ -146,10 +146,10 @@ class Screen:
             await self.enter(code, SeatRequest(setup=setup))
 
         async def at_the_table(room: Room) -> None:
-            player, offer = self.errands.player, room.offer
-            newcomer = room.table.seat_of(player) is None and offer.free_seats(room.table, player)
-            if newcomer and asks_for_setup(offer, None):
-                self._turn_to(SetupPage(self, offer, f"join/{room.table.code}", None, sit))
+            player, hosted = self.client.player, room.hosted
+            newcomer = room.table.seat_of(player) is None and hosted.free_seats(room.table, player)
+            if newcomer and asks_for_setup(hosted, None):
+                self._turn_to(SetupPage(self, hosted, f"join/{room.table.code}", None, sit))
             else:
                 await room.do(player, Enter(entropy=self.entropy))
                 await self.follow(room)
@@ -158,7 +158,7 @@ class Screen:
 
     async def _replay(self, code: str) -> None:
         async def give(password: str | None) -> None:
-            past = await Past.open(self.errands, code, password)
+            past = await Past.open(self.client, code, password)
             self._turn_to(await ReplayPage.load(self, past))
 
         try:

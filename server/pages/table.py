@@ -17,6 +17,7 @@ from cardd.protocol.scene import (
     Text,
     pickables,
 )
+from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu as menu
 from cardd.server.pages import table_news
 from cardd.server.pages.board import Board
@@ -27,7 +28,6 @@ from cardd.server.pages.table_hints import Hints
 from cardd.server.pages.table_log import TableLog
 from cardd.server.rooms.audience import News, Remark
 from cardd.server.rooms.room import Room
-from cardd.server.web.links import qr_code
 
 _Overlay = Literal["menu", "rules", "about", "link", "leave", "resign", "end"]
 
@@ -46,22 +46,22 @@ class TablePage(Page):
 
     def __init__(self, screen: Navigator, room: Room, log: TableLog) -> None:
         super().__init__(screen)
-        self._offer, self._code, self._log = room.offer, room.table.code, log
+        self._hosted, self._code, self._log = room.hosted, room.table.code, log
         self._news = News(room.table, room.match, (), room.seat(self.player), (), {}, room.clocks)
-        self._board = Board(room.offer.game, log, self._news)
+        self._board = Board(room.hosted.game, log, self._news)
         self._overlay: _Overlay | None = None
         self._level = (
-            screen.bot_level if screen.bot_level in room.offer.bots else room.offer.usual_bot
+            screen.bot_level if screen.bot_level in room.hosted.bots else room.hosted.usual_bot
         )
         self._heard = self._shown_result = False
         self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
         self._last_word = ""
-        self._hints = Hints(room.offer.game)
+        self._hints = Hints(room.hosted.game)
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
         """Within the room's task."""
-        log, match, seat = TableLog(room.offer.game), room.match, room.seat(screen.errands.player)
+        log, match, seat = TableLog(room.hosted.game), room.match, room.seat(screen.client.player)
         # A game that has only just begun is heard as it happens, so that its deal is seen.
         talked = any(remark.moves for remark in room.audience.remarks)
         just_begun = match is not None and match.tally.moves == 1 and not talked
@@ -71,7 +71,7 @@ class TablePage(Page):
         return page
 
     def close(self) -> None:
-        self.screen.errands.rooms.unwatch(self._code, self)
+        self.screen.client.rooms.unwatch(self._code, self)
 
     # What the room tells
 
@@ -126,13 +126,14 @@ class TablePage(Page):
             keys = [menu.LOBBY, QUIT]
         else:
             body, prompt = table_news.waiting_room(
-                self._offer, news, self.player, self._level, self._link
+                self._hosted, news, self.player, self._level, self._link
             )
+        title = self._hosted.game.title
         watching = " · watching" if news.seat is None else ""
         return Scene(
             page=f"table/{self._code}",
             stamp=0,
-            title=f"{self._offer.game.title} · table {self._code}{watching}{' · hints on' * hints}",
+            title=f"{title} · table {self._code}{watching}{' · hints on' * hints}",
             body=body,
             log=log,
             prompt=prompt,
@@ -143,25 +144,25 @@ class TablePage(Page):
         )
 
     def _draw_overlay(self, overlay: _Overlay) -> Scene:
-        address, offer, news = f"table/{self._code}/{overlay}", self._offer, self._news
+        address, hosted, news = f"table/{self._code}/{overlay}", self._hosted, self._news
         prompt = "It is your turn at the table." if news.deciding else ""
         if overlay == "rules":
-            scene = help_scene(address, offer.game, news.table.options, prompt)
+            scene = help_scene(address, hosted.game, news.table.options, prompt)
             scene.menu = [_BACK]
             return scene
         if overlay == "menu":
             body = Column(
-                [_RETURN, *menu.menu_choices(offer, news, self.player, bool(self._link))], "start"
+                [_RETURN, *menu.menu_choices(hosted, news, self.player, bool(self._link))], "start"
             )
         elif overlay == "link":
             lines: list[AnyWidget] = [qr_code(self._link), Text(self._link, "strong")]
             body, prompt = Column(lines), prompt or "Scan it, type a name, and you are seated."
         elif overlay == "about":
-            body = table_news.about(offer, news, self.player)
+            body = table_news.about(hosted, news, self.player)
         else:
             # The cursor starts on the first, so that a hasty Enter costs nothing.
             body = Column([Text(_QUESTIONS[overlay], "strong"), Text(""), Row([_NO, _YES])])
-        title = f"{offer.game.title} · table {self._code}"
+        title = f"{hosted.game.title} · table {self._code}"
         return Scene(
             page=address, stamp=0, title=title, body=body, prompt=prompt, menu=[_BACK], scrolls=True
         )
@@ -193,7 +194,7 @@ class TablePage(Page):
 
     def _find_in_menu(self, text: str) -> Picked | None:
         """The menu's choices can be typed without opening it, though not by their keys."""
-        choices = menu.menu_choices(self._offer, self._news, self.player, bool(self._link))
+        choices = menu.menu_choices(self._hosted, self._news, self.player, bool(self._link))
         # On one's turn a bare "end" is a move, if it is anything.
         is_a_move = self._news.deciding and not self._overlay and text.strip().lower() == "end"
         picked = find_widget(text, choices) if len(text.strip()) > 2 and not is_a_move else None
@@ -241,14 +242,14 @@ class TablePage(Page):
             return False
 
         act = messages.Act(room=self._code, turn=news.turn, action=msgspec.to_builtins(meaning))
-        await self.screen.errands.run(act)
+        await self.screen.client.run(act)
         return True
 
     async def _obey(self, command: str, text: str) -> None:
         screen, code, asked, self._overlay = self.screen, self._code, self._overlay, None
         pages = {
             "lobby": "lobby",
-            "again": f"new/{self._offer.game.name}",
+            "again": f"new/{self._hosted.game.name}",
             "sit": f"join/{code}",
             "rematch": f"rematch/{code}",
             "replay": f"replay/{code}",
@@ -261,13 +262,13 @@ class TablePage(Page):
             case "hint":
                 await self._hint()
             case "level":
-                self._offer.check_bot(text.lower())
+                self._hosted.check_bot(text.lower())
                 self._level = text.lower()
             case "add_bot" | "fill":
                 for _ in range(
-                    self._offer.free_seats(self._news.table) if command == "fill" else 1
+                    self._hosted.free_seats(self._news.table) if command == "fill" else 1
                 ):
-                    await screen.errands.run(messages.AddBot(room=code, level=self._level))
+                    await screen.client.run(messages.AddBot(room=code, level=self._level))
             case _ if command in pages:
                 await screen.open(pages[command])
             case _:
@@ -275,6 +276,6 @@ class TablePage(Page):
                     asked if asked and command == "yes" else command, text, self._news
                 )
                 if request:
-                    await screen.errands.run(request)
+                    await screen.client.run(request)
                 if isinstance(request, messages.Leave):
                     await screen.open("lobby")

@@ -4,7 +4,7 @@ from cardd.core.game import RoomRequest
 from cardd.protocol import messages
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.scene import Button, Field, Pickable
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.pages.page import QUIT, button
 from cardd.server.rooms.audience import News
 
@@ -96,14 +96,16 @@ def bottom_line(news: News, player: str, hints: bool) -> list[Button | Field]:
 _PLAN_HINT = "Choose it now for when your turn comes, or take it back."
 
 
-def menu_choices(offer: Offer, news: News, player: str, has_link: bool) -> list[Button | Field]:
+def menu_choices(
+    hosted: HostedGame, news: News, player: str, has_link: bool
+) -> list[Button | Field]:
     table = news.table
     running = table.status != "over"
     hosting = running and player == table.host
-    free = offer.free_seats(table) > 0
+    free = hosted.free_seats(table) > 0
     offered: list[tuple[Button | Field, bool]] = [
         *((choice, True) for choice in ([] if running else _afterwards(news))),
-        (SIT, news.seat is None and offer.free_seats(table, player) > 0),
+        (SIT, news.seat is None and hosted.free_seats(table, player) > 0),
         (I_AM_BACK, _is_away(news)),
         (SIT_OUT, _is_granted(news, "sit_out")),
         (SIT_IN, _is_granted(news, "sit_in") and not _is_away(news)),

@@ -5,29 +5,29 @@ from collections.abc import Sequence
 from cardd.core.options import form_options, show_value
 from cardd.protocol.messages import Result
 from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Line, Pickable, Row, Text, Timer
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.pages import table_menu as menu
 from cardd.server.rooms.audience import News
 
 
 def waiting_room(
-    offer: Offer, news: News, player: str, level: str, link: str
+    hosted: HostedGame, news: News, player: str, level: str, link: str
 ) -> tuple[AnyWidget, str]:
     """The body and the prompt before play begins."""
     table = news.table
     parts: list[AnyWidget] = [
         Text(f"Table {table.code}" + f" · {link}" * bool(link), "strong"),
-        Text(_options(offer, news), "quiet"),
+        Text(_options(hosted, news), "quiet"),
         _seats(news, player),
         Text(""),
     ]
     if not news.may_stand_in(player):
         parts += [menu.SIT] if news.seat is None else []
         return Column(parts), f"Waiting for the seats to fill, or for {table.host} to start."
-    levels = Field("Bot level", level, list(offer.bots), id="room:level", pick=Pickable("b"))
-    free = bool(offer.free_seats(table))
+    levels = Field("Bot level", level, list(hosted.bots), id="room:level", pick=Pickable("b"))
+    free = bool(hosted.free_seats(table))
     buttons = [menu.ADD_BOT, menu.FILL] * free
-    buttons += [menu.START] * (len(table.sitters) >= offer.game.min_seats)
+    buttons += [menu.START] * (len(table.sitters) >= hosted.game.min_seats)
     buttons += [menu.LINK] * bool(link)
     parts += [*[levels] * free, Row(buttons)]
     if menu.START in buttons:
@@ -37,7 +37,7 @@ def waiting_room(
     return Column(parts), "Friends see this table in their lobby. Wait for them, or add bots."
 
 
-def about(offer: Offer, news: News, player: str) -> Column:
+def about(hosted: HostedGame, news: News, player: str) -> Column:
     table, fairness = news.table, news.table.fairness
     clock = f"Each move may take {table.clock.move:g} s, and then a bank of {table.clock.bank:g} s."
     if not fairness.verifiable:
@@ -57,7 +57,7 @@ def about(offer: Offer, news: News, player: str) -> Column:
     lines: list[AnyWidget] = [
         _seats(news, player),
         Text(""),
-        Text(_options(offer, news)),
+        Text(_options(hosted, news)),
         Text(clock if table.is_timed else "There is no clock."),
         Text(""),
         Text(promise),
@@ -85,11 +85,11 @@ def _seats(news: News, player: str) -> Grid:
     return Grid(cells, 2)
 
 
-def _options(offer: Offer, news: News) -> str:
+def _options(hosted: HostedGame, news: News) -> str:
     table = news.table
     changed = [
         f"{option.label.lower()} {show_value(table.options[name])}"
-        for name, option in form_options(offer.game.options_type).items()
+        for name, option in form_options(hosted.game.options_type).items()
         if name in table.options and show_value(table.options[name]) != show_value(option.default)
     ]
     changed += ["a password"] * bool(table.password)

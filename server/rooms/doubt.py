@@ -28,7 +28,7 @@ class Doubt(NamedTuple):
         deed, before = self.deed, self.table
         if wish := _WISHES.get(type(deed)):
             since = await journal.moves(self.moves, moves)
-            return any((move.seat, move.deed) == (self.seat, wish) for move in since)
+            return any((move.seat, move.action) == (self.seat, wish) for move in since)
         match deed:
             case messages.Start():
                 return before.status == "waiting" != table.status

@@ -108,7 +108,7 @@ class Follower:
         if whole := bulletin.whole:
             match = None
             if whole.snapshot:
-                match = room.offer.codec.decode_match(whole.snapshot, table.chance_key())
+                match = room.hosted.codec.decode_match(whole.snapshot, table.chance_key())
             try:
                 await room.adopt(table, match, whole.thought)
             except RefusalError:
@@ -118,7 +118,7 @@ class Follower:
         else:
             match, moves = room.match, []
             for record in bulletin.moves:
-                match, move = replay_move(room.offer, table, match, record)
+                match, move = replay_move(room.hosted, table, match, record)
                 moves.append(move)
             for remark in bulletin.remarks:
                 room.audience.remark(remark)

@@ -14,7 +14,7 @@ async def start(room: Room, player: str) -> None:
     _check_host_or_stand_in(room, player, "start the game")
     if room.table.status != "waiting":
         raise RefusalError("The game has already begun.", Code.NOT_ALLOWED)
-    game = room.offer.game
+    game = room.hosted.game
     if len(room.table.sitters) < game.min_seats:
         raise RefusalError(
             f"{game.title} needs {game.min_seats} players. Add a bot, or wait for a friend.",
@@ -53,8 +53,8 @@ async def resume(room: Room, player: str) -> None:
 
 async def add_bot(room: Room, player: str, level: str | None) -> None:
     _check_host_or_stand_in(room, player, "add a bot")
-    level = level or room.offer.usual_bot
-    room.offer.check_bot(level)
+    level = level or room.hosted.usual_bot
+    room.hosted.check_bot(level)
     seating.check_free_seat(room, None)
     await seating.seat(room, room.table.new_bot(level))
 

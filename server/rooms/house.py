@@ -67,7 +67,7 @@ class House:
             return only_move
         try:
             chance = match.bot_chance(sight.seat)
-            return await self._thinkers.think(room.offer, level, sight, chance)
+            return await self._thinkers.think(room.hosted, level, sight, chance)
         except Exception:
             log.exception("Room %s: the %s bot failed", room.table.code, level)
             return None

@@ -97,9 +97,9 @@ class Keeper:
         """Without its match, which the owner has or which is read once the room is ours."""
         store, table = self._lobby.store, await self._read_table()
         table.check_not_closed()
-        offer = await self._lobby.offer_at(table)
-        journal = Journal(store, offer, self._code)
-        return Room(offer, journal, table, self._audience, self._lobby.note_change)
+        hosted = await self._lobby.game_at(table)
+        journal = Journal(store, hosted, self._code)
+        return Room(hosted, journal, table, self._audience, self._lobby.note_change)
 
     async def _own(self, room: Room, lease: Lease) -> None:
         room.journal.lease = lease

@@ -11,13 +11,13 @@ import trio
 
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import RoomInfo
-from cardd.server.catalog import Catalog, Offer
+from cardd.server.catalog import Catalog, HostedGame
+from cardd.server.net.site import Site
 from cardd.server.rooms import mail
 from cardd.server.rooms.mail import TablesChanged
 from cardd.server.settings import Settings
 from cardd.server.store import Store
 from cardd.server.table import CODE_ALPHABET, Table
-from cardd.server.web.site import Site
 
 log = logging.getLogger(__name__)
 
@@ -75,12 +75,12 @@ class Lobby:
     async def tables_of(self, player: str) -> list[Table]:
         return self._playable(await self.store.tables_of(player))
 
-    async def offer_at(self, table: Table) -> Offer:
+    async def game_at(self, table: Table) -> HostedGame:
         """The game with the material that the table began with."""
-        offer = self.catalog[table.game]
-        if table.material == offer.material_hash:
-            return offer
-        return offer.with_material(await self.store.material(table))
+        hosted = self.catalog[table.game]
+        if table.material != hosted.material_hash:
+            hosted = hosted.with_material(await self.store.material(table))
+        return hosted.at_version(table.version)
 
     def describe(self, table: Table, player: str) -> RoomInfo:
         players = [sitter.name for sitter in table.sitters if not sitter.left]

@@ -15,7 +15,7 @@ async def obey(lobby: Lobby, room: Room, player: str, deed: deeds.Deed) -> bool:
     """Whether it made a move."""
     match deed:
         case messages.Act():
-            action = room.offer.codec.read_action(deed.action)
+            action = room.hosted.codec.read_action(deed.action)
             return await play.act(room, player, deed.turn, action)
         case messages.Chat():
             play.chat(room, player, deed.text)

@@ -72,7 +72,7 @@ async def resign(room: Room, player: str) -> None:
     match, move = match.play(seat, "resign")
     for_good = seat in match.tally.resigned
     if for_good and not match.over:
-        table = table.with_seat(seat, replace(table.sitter(seat), level=room.offer.usual_bot))
+        table = table.with_seat(seat, replace(table.sitter(seat), level=room.hosted.usual_bot))
     await room.commit(table, match, (move,), f"{player} resigned." if for_good else "")
 
 
@@ -134,6 +134,6 @@ async def time_out(room: Room, seat: int) -> None:
                 match, move = match.play(seat, "sit_out")
                 moves.append(move)
         else:
-            sitter = replace(sitter, away=True, level=room.offer.usual_bot)
+            sitter = replace(sitter, away=True, level=room.hosted.usual_bot)
             note += " A bot plays for them until they return."
     await room.commit(table.with_seat(seat, sitter), match, moves, note)

@@ -14,7 +14,7 @@ from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.mail import Ask, Departed, Follow, NotMine, RoomMail
 from cardd.server.rooms.room import Work
 from cardd.server.rooms.thinkers import Thinkers
-from cardd.server.upkeep import metrics
+from cardd.server.runtime import metrics
 
 
 class Registry:

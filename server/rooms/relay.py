@@ -21,7 +21,7 @@ class Relay:
         self.tickets[server], self._table = follow.ticket, room.table
         room.unrelayed = room.unrelayed or ([], [])
         room.audience.note_presence(server, follow.presence)
-        snapshot = room.offer.codec.encode_match(match) if match else None
+        snapshot = room.hosted.codec.encode_match(match) if match else None
         thought = {seat: room.clocks.thought(seat) for seat in (match.deciding if match else ())}
         bulletin = Bulletin(
             *(room.table.code, follow.ticket, *self._passing(), room.table),
@@ -51,7 +51,7 @@ class Relay:
         table = None if room.table is self._table else room.table
         for_all = table or moves or remarks or passing != self._last
         self._table, self._last = room.table, passing
-        records = [room.offer.codec.encode_move(move) for move in moves]
+        records = [room.hosted.codec.encode_move(move) for move in moves]
         for server, ticket in self.tickets.items():
             ruling = self.rulings.pop(server, None)
             if for_all or ruling:

@@ -8,15 +8,15 @@ from cardd.core.game import Plan
 from cardd.core.match import Match, Move
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Result
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.rooms.audience import Audience, Remark
 from cardd.server.rooms.clocks import Clocks
 from cardd.server.rooms.deeds import Deed
 from cardd.server.rooms.doubt import Doubt
 from cardd.server.rooms.journal import Journal, start_match
+from cardd.server.runtime import metrics
 from cardd.server.store import LeaseLostError
 from cardd.server.table import Table
-from cardd.server.upkeep import metrics
 
 Work = Callable[["Room"], Awaitable[None]]
 
@@ -31,13 +31,13 @@ class Room:
 
     def __init__(
         self,
-        offer: Offer,
+        hosted: HostedGame,
         journal: Journal,
         table: Table,
         audience: Audience,
         on_change: Callable[[Table, Table], None],
     ) -> None:
-        self.offer, self.journal, self.audience = offer, journal, audience
+        self.hosted, self.journal, self.audience = hosted, journal, audience
         self.table = table
         self.match: Match | None = None
         self.moves_at_last_act = 0
@@ -130,16 +130,16 @@ class Room:
     async def begin(self, table: Table, note: str = "") -> None:
         """Starts the game with those who sit at `table`."""
         seated = len(table.sitters)
-        options = self.offer.read_options(table.options, seated)
-        setups = [self.offer.read_setup(options, sitter.setup) for sitter in table.sitters]
+        options = self.hosted.read_options(table.options, seated)
+        setups = [self.hosted.read_setup(options, sitter.setup) for sitter in table.sitters]
         table = replace(
             table,
             seats=tuple(table.sitters),
             seats_at_start=seated,
             status="playing",
-            rated=self.offer.game.is_rated(options, setups),
+            rated=self.hosted.game.is_rated(options, setups),
         )
-        match, move = start_match(self.offer, table)
+        match, move = start_match(self.hosted, table)
         await self.commit(table, match, [move], note)
 
     async def close(self, note: str = "") -> None:

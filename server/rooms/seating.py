@@ -10,16 +10,16 @@ from msgspec.structs import replace
 from cardd.core.match import Move
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import same_name
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.rooms.room import Room
 from cardd.server.table import Sitter, Table
 
 
 def new_sitter(
-    offer: Offer, table: Table, player: str, setup: Mapping[str, Any] | None, entropy: object
+    hosted: HostedGame, table: Table, player: str, setup: Mapping[str, Any] | None, entropy: object
 ) -> Sitter:
-    options = msgspec.convert(table.options, offer.game.options_type)
-    checked = msgspec.to_builtins(offer.read_setup(options, setup))
+    options = msgspec.convert(table.options, hosted.game.options_type)
+    checked = msgspec.to_builtins(hosted.game.trim_setup(hosted.read_setup(options, setup)))
     return Sitter(player, setup=checked, entropy="" if entropy is None else str(entropy))
 
 
@@ -29,7 +29,7 @@ async def sit(room: Room, player: str, setup: Mapping[str, Any] | None, entropy:
     if old_seat is not None and table.sitter(old_seat).level and table.status != "over":
         return await come_back(room, old_seat)
     check_free_seat(room, player)
-    return await seat(room, new_sitter(room.offer, table, player, setup, entropy))
+    return await seat(room, new_sitter(room.hosted, table, player, setup, entropy))
 
 
 async def come_back(room: Room, seat: int) -> None:
@@ -49,7 +49,7 @@ async def come_back(room: Room, seat: int) -> None:
 def check_free_seat(room: Room, player: str | None) -> None:
     if room.table.status == "over":
         raise RefusalError("That game is over.", Code.NOT_ALLOWED)
-    if not room.offer.free_seats(room.table, player):
+    if not room.hosted.free_seats(room.table, player):
         kept = " The rest are kept for invited players." if room.table.awaited else ""
         advice = ", but you can watch" if player else ""
         raise RefusalError(f"There is no free seat{advice}.{kept}", Code.ROOM_FULL)
@@ -88,7 +88,7 @@ async def vacate(room: Room, table: Table, name: str, seat: int | None, note: st
             match, move = match.play(seat, "leave")
             moves.append(move)
         else:
-            stand_in = room.offer.usual_bot
+            stand_in = room.hosted.usual_bot
         table = table.with_seat(seat, replace(table.sitter(seat), left=True, level=stand_in))
     table = replace(
         table, invited=tuple(other for other in table.invited if not same_name(other, name))

@@ -36,7 +36,7 @@ class Shortcut:
         if self._out or not self._jobs.resting or room.plans:
             return False
         try:
-            outcome = play.weigh(room, player, turn, room.offer.codec.read_action(action))
+            outcome = play.weigh(room, player, turn, room.hosted.codec.read_action(action))
             if outcome is None or outcome[0] is not room.table or not outcome[1].deciding:
                 return False
             _, match, move = outcome

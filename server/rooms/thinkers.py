@@ -9,9 +9,9 @@ import trio_parallel
 
 from cardd.core.cores import usable_cores
 from cardd.core.game import Action, Chance, Sight
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.rooms import thought
-from cardd.server.upkeep import metrics
+from cardd.server.runtime import metrics
 
 # A bot's effort is a count of steps. This is only the net under one that never returns.
 _DEADLINE = 30.0
@@ -32,20 +32,20 @@ class Thinkers:
         self._turns = trio.Semaphore(max(1, usable_cores() - 1))
 
     async def think(
-        self, offer: Offer, level: str, sight: Sight[Any, Any], chance: Chance
+        self, hosted: HostedGame, level: str, sight: Sight[Any, Any], chance: Chance
     ) -> Action:
-        if level == "random" or level in offer.game.quick_bots:
-            return offer.bots[level](sight, chance)
-        with metrics.THINKING.labels(offer.game.name).time():
-            if self._workers is None or offer.entry is None:
+        if level == "random" or level in hosted.game.quick_bots:
+            return hosted.bots[level](sight, chance)
+        with metrics.THINKING.labels(hosted.game.name).time():
+            if self._workers is None or hosted.entry is None:
                 with trio.fail_after(_DEADLINE):
                     return await trio.to_thread.run_sync(
-                        offer.bots[level], sight, chance, abandon_on_cancel=True
+                        hosted.bots[level], sight, chance, abandon_on_cancel=True
                     )
             async with self._turn():
                 with trio.fail_after(_DEADLINE):
                     action: Action = await self._workers.run_sync(
-                        *(thought.think, offer.entry, offer.material, level, sight, chance),
+                        *(thought.think, hosted.entry, hosted.material, level, sight, chance),
                         kill_on_cancel=True,
                         limiter=trio.CapacityLimiter(1),
                     )

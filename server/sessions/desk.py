@@ -4,10 +4,10 @@ from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Create, Join, Joined, Ok, Request, Rooms
 from cardd.protocol.text import room_code
+from cardd.server.history.game import Past
 from cardd.server.net.connection import Connection
 from cardd.server.pages.screen import Screen
-from cardd.server.past.game import Past
-from cardd.server.rooms.errands import Errands
+from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.room import Room
 from cardd.server.sessions.updates import UpdateFeed
 from cardd.server.store.players import CLAIM_MINUTES
@@ -19,11 +19,11 @@ _FINISHED_ROOMS_FOLLOWED = 8
 class Desk:
     """A client follows rooms by updates, as many as it likes, or has a screen that shows one."""
 
-    def __init__(self, connection: Connection, errands: Errands, scenes: bool) -> None:
-        self.errands, self.player = errands, errands.player
-        self._connection, self._lobby = connection, errands.lobby
+    def __init__(self, connection: Connection, client: RoomClient, scenes: bool) -> None:
+        self.client, self.player = client, client.player
+        self._connection, self._lobby = connection, client.lobby
         self._feeds: dict[str, UpdateFeed] = {}
-        self.screen = Screen(connection, self.errands) if scenes else None
+        self.screen = Screen(connection, self.client) if scenes else None
 
     def close(self) -> None:
         for code in list(self._feeds):
@@ -37,11 +37,11 @@ class Desk:
         if isinstance(request, messages.ToRoom):
             return await self._ask_room(request)
         if isinstance(request, Create):
-            await self._enter(await self.errands.create(request), request, None)
+            await self._enter(await self.client.create(request), request, None)
         elif isinstance(request, Join):
             await self._enter(request.room, request, request.since)
         elif isinstance(request, messages.Rematch):
-            join = await self.errands.rematch(request)
+            join = await self.client.rematch(request)
             await self._enter(join.room, join, None)
         elif isinstance(request, messages.Pair):
             code = await lobby.store.players.new_claim(self.player)
@@ -70,7 +70,7 @@ class Desk:
             leaders = await results.leaders(game, request.limit)
             own = await results.standing(game, self.player)
             return messages.Leaders(id=request.id, game=game, leaders=leaders, you=own)
-        past = await Past.open(self.errands, request.room, request.password)
+        past = await Past.open(self.client, request.room, request.password)
         return await past.export(request.format, request.id)
 
     async def _ask_room(self, request: messages.ToRoom) -> bool:
@@ -80,7 +80,7 @@ class Desk:
             # Sent from the room's task, so that it comes before the update that it causes.
             self._connection.send(Ok(id=request.id))
 
-        return await self.errands.run(request, answer)
+        return await self.client.run(request, answer)
 
     async def _enter(self, code: str, request: Create | Join, since: int | None) -> None:
         async def follow(room: Room) -> None:
@@ -92,11 +92,11 @@ class Desk:
                     room=table.code,
                     game=table.game,
                     seat=room.seat(self.player),
-                    next_commitment=self.errands.next_commitment,
+                    next_commitment=self.client.next_commitment,
                 )
             )
 
-        await self.errands.enter(code, request, follow)
+        await self.client.enter(code, request, follow)
 
     async def _follow(self, room: Room, since: int | None) -> None:
         feed = UpdateFeed(self._connection, self.player, room.table.code)
@@ -109,4 +109,4 @@ class Desk:
 
     def _unfollow(self, code: str) -> None:
         if feed := self._feeds.pop(code, None):
-            self.errands.rooms.unwatch(code, feed)
+            self.client.rooms.unwatch(code, feed)

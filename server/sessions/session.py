@@ -24,16 +24,16 @@ from cardd.protocol.messages import (
     request_id,
 )
 from cardd.server.net.access import Guard
-from cardd.server.net.allowance import Allowance
 from cardd.server.net.connection import Connection
-from cardd.server.rooms.errands import Errands
+from cardd.server.net.rate_limit import RateLimit
+from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.registry import Registry
+from cardd.server.runtime import metrics
 from cardd.server.sessions.desk import Desk
 from cardd.server.sessions.express import Express
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.players import identify
-from cardd.server.upkeep import metrics
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Session:
     ) -> None:
         self._connection, self._lobby, self._online = connection, lobby, online
         self._settings = settings = lobby.settings
-        self._allowance = Allowance(settings.request_rate, settings.request_burst, "requests")
+        self._rate_limit = RateLimit(settings.request_rate, settings.request_burst, "requests")
         self._address, self._hello_deadline, self._guard = address, hello_deadline, guard
         self._rooms = rooms
         self._desk: Desk | None = None
@@ -96,7 +96,7 @@ class Session:
 
     async def _answer(self, body: bytes) -> None:
         message: dict[str, Any] = {}
-        too_fast = self._allowance.refusal()
+        too_fast = self._rate_limit.refusal()
         try:
             message = _unpack(body)
             # A legal move is never limited, and only trying a move tells whether it is legal.
@@ -110,7 +110,7 @@ class Session:
             asked = request_id(message) if message else id_in_bad_frame(body)
             self._connection.send(Error(id=asked, code=answer.code, message=answer.message))
         if not too_fast:
-            self._allowance.spend()
+            self._rate_limit.spend()
         elif message.get("type") in _MOVE_TYPES:
             # It was no move after all, yet the work is done: the next request pays in time.
             await trio.sleep(1 / self._settings.request_rate)
@@ -136,10 +136,10 @@ class Session:
         player, token = await identify(lobby.store, hello, self._guard, self._address)
         rooms = [table.code for table in await lobby.tables_of(player)]
         await self._online.add(player, connection)
-        self._desk = Desk(connection, Errands(lobby, self._rooms, player), scenes=hello.scenes)
+        self._desk = Desk(connection, RoomClient(lobby, self._rooms, player), scenes=hello.scenes)
         if not hello.scenes:
             connection.inbox.express = Express(connection, self._rooms, player).take
-        games = [offer.info for offer in lobby.catalog]
+        games = [hosted.info for hosted in lobby.catalog]
         connection.send(
             Welcome(
                 id=hello.id,
@@ -148,7 +148,7 @@ class Session:
                 token=token,
                 games=games,
                 rooms=rooms,
-                next_commitment=self._desk.errands.next_commitment,
+                next_commitment=self._desk.client.next_commitment,
             )
         )
         if self._desk.screen:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from cardd.server.folders import DATABASE_FILE
+from cardd.server.files import DATABASE_FILE
 from cardd.server.store.beside import visit_postgres
 from cardd.server.store.database import StoreError
 from cardd.server.store.recent import READ_RECENT, RecentMoves, Run

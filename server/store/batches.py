@@ -6,7 +6,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
-from cardd.server.upkeep.crowd import Crowd
+from cardd.server.runtime.crowd import Crowd
 
 T = TypeVar("T")
 

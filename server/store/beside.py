@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from cardd.server.folders import DATABASE_FILE
+from cardd.server.files import DATABASE_FILE
 from cardd.server.store.database import Sql, StoreError
 from cardd.server.store.postgres import require_psycopg
 from cardd.server.store.sqlite import schema_version

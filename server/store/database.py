@@ -12,9 +12,9 @@ import trio
 from msgspec import Struct
 
 from cardd.protocol.errors import Code, RefusalError
+from cardd.server.runtime import metrics
 from cardd.server.store.batches import Batches
 from cardd.server.store.peers import Lease, Peers
-from cardd.server.upkeep import metrics
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

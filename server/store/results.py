@@ -1,15 +1,53 @@
 """How games ended: each player's history, and the ratings."""
 
 import logging
+import re
 import time
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
 
 import msgspec
+from openskill.models import PlackettLuce
 
 from cardd.protocol.messages import Leader, PastGame
-from cardd.server.store import ratings
 from cardd.server.store.database import Database, Sql
-from cardd.server.store.ratings import Entrant, Skill
 from cardd.server.table import Table
+
+_MODEL = PlackettLuce()
+_FIRST_RATING, _POINTS_PER_UNIT = 1000, 40
+
+
+class Entrant(NamedTuple):
+    name: str
+    house: bool
+
+
+class Skill(NamedTuple):
+    mu: float = _MODEL.mu
+    sigma: float = _MODEL.sigma
+
+    @property
+    def rating(self) -> int:
+        """A cautious estimate, so that one lucky game does not lead the board."""
+        ordinal = _MODEL.rating(self.mu, self.sigma).ordinal()
+        return round(_FIRST_RATING + _POINTS_PER_UNIT * ordinal)
+
+
+def entrants(table: Table, ranks: Sequence[int]) -> dict[Entrant, float]:
+    """The house bots of one level are one player, with the mean of their ranks."""
+    taken: dict[Entrant, list[int]] = {}
+    for sitter, rank in zip(table.sitters, ranks, strict=True):
+        # By name, since a bot that was taken from the table no longer has a level.
+        name = re.sub(r" \d+$", "", sitter.name) if sitter.house else sitter.name
+        taken.setdefault(Entrant(name, sitter.house), []).append(rank)
+    return {entrant: fmean(own) for entrant, own in taken.items()}
+
+
+def rate(skills: Sequence[Skill], ranks: list[float]) -> list[Skill]:
+    teams = _MODEL.rate([[_MODEL.rating(*skill)] for skill in skills], ranks=ranks)
+    return [Skill(player.mu, player.sigma) for (player,) in teams]
+
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +114,7 @@ def write_results(db: Sql, table: Table) -> None:
         return
     assert table.result
     ranks, now = table.result.ranks, time.time()
-    changes = _rate(db, table, ratings.entrants(table, ranks))
+    changes = _rate(db, table, entrants(table, ranks))
     # The house bots share a row with no name, so that a game of theirs alone is marked too.
     rows = {
         "" if sitter.house else sitter.name: rank
@@ -96,7 +134,7 @@ def _rate(db: Sql, table: Table, ranks: dict[Entrant, float]) -> dict[Entrant, t
     query = "SELECT mu, sigma FROM ratings WHERE game = ? AND player = ? AND house = ?"
     keys = [(table.game, entrant.name, int(entrant.house)) for entrant in ranks]
     before = [Skill(*db.execute(query, key).fetchone() or ()) for key in keys]
-    after = ratings.rate(before, list(ranks.values()))
+    after = rate(before, list(ranks.values()))
     best, worst = min(ranks.values()), max(ranks.values())
     changes = {}
     for (entrant, rank), key, old, new in zip(ranks.items(), keys, before, after, strict=True):
@@ -104,7 +142,7 @@ def _rate(db: Sql, table: Table, ranks: dict[Entrant, float]) -> dict[Entrant, t
             "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, 1, ?)"
             " ON CONFLICT (game, player, house) DO UPDATE SET"
             " mu = excluded.mu, sigma = excluded.sigma, rating = excluded.rating,"
-            " games = ratings.games + 1, wins = ratings.wins + excluded.wins",
+            " games = games + 1, wins = wins + excluded.wins",
             (*key, *new, new.rating, int(best == rank < worst)),
         )
         changes[entrant] = (new.rating, new.rating - old.rating)

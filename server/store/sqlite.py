@@ -8,7 +8,7 @@ from typing import Any
 
 import trio
 
-from cardd.server.folders import DATABASE_FILE
+from cardd.server.files import DATABASE_FILE
 from cardd.server.store.database import Database, StoreError, Write, check_version
 from cardd.server.store.recent import READ_RECENT, RecentMoves
 from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS

@@ -8,26 +8,26 @@ from cardd.core.export.check import RecordCheck, read_hex
 from cardd.core.export.jsonl import Header, Reader, RecordError
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.files import MIB
-from cardd.server.catalog import Catalog, Offer
-from cardd.server.cli_files import failure
+from cardd.server.catalog import Catalog, HostedGame
+from cardd.server.files import failure
 
 HISTORY_LIMIT = 256 * MIB
 
 
 @contextmanager
-def open_record(path: Path, text: str) -> Iterator[tuple[Offer, Reader]]:
+def open_record(path: Path, text: str) -> Iterator[tuple[HostedGame, Reader]]:
     """The record and its game. A fault in the block becomes one line that names the file."""
     note = ""
     try:
         reader = Reader(text)
         header = reader.header
-        offer = Catalog.installed()[header.game]
-        if header.rules_version != offer.game.version:
+        hosted = Catalog.installed()[header.game]
+        if header.rules_version != hosted.game.version:
             note = (
                 f" (It was played under version {header.rules_version} of the rules, "
-                f"and these are version {offer.game.version}.)"
+                f"and these are version {hosted.game.version}.)"
             )
-        yield offer.with_material(header.material), reader
+        yield hosted.with_material(header.material), reader
     except (RecordError, RefusalError) as error:
         raise failure(path, f"{error}{note}") from None
     except (LookupError, ValueError, TypeError, ArithmeticError) as error:
@@ -43,8 +43,8 @@ def secret_of(header: Header) -> bytes | None:
     raise RecordError("its secret is not 64 hexadecimal digits")
 
 
-def start_check(offer: Offer, reader: Reader, secret: bytes) -> RecordCheck:
+def start_check(hosted: HostedGame, reader: Reader, secret: bytes) -> RecordCheck:
     header = reader.header
-    options = offer.read_options(header.options, len(header.setups))
-    setups = [offer.read_setup(options, setup) for setup in header.setups]
-    return RecordCheck(offer.game, reader, secret, options, setups)
+    options = hosted.read_options(header.options, len(header.setups))
+    setups = [hosted.read_setup(options, setup) for setup in header.setups]
+    return RecordCheck(hosted.game, reader, secret, options, setups)

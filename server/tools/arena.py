@@ -26,9 +26,9 @@ from cardd.server.arena.folder import Folder, claim
 from cardd.server.arena.results import ArenaError
 from cardd.server.arena.summary import summary
 from cardd.server.arena.terminal import print_result
-from cardd.server.catalog import Catalog, Offer
-from cardd.server.cli_files import add_host_files, failure
-from cardd.server.variables import name_variables
+from cardd.server.catalog import Catalog, HostedGame
+from cardd.server.files import add_host_files, failure
+from cardd.server.flags import name_variables
 
 _LIMITS = plan.Limits()
 _OPTION, _FILE = "option_", "file_"
@@ -74,14 +74,14 @@ class _Arena(click.Command):
         return [*super().get_params(ctx), *ctx.meta.get("game flags", ())]
 
 
-def _game_flags(offer: Offer, own: list[click.Parameter]) -> Iterator[click.Option]:
+def _game_flags(hosted: HostedGame, own: list[click.Parameter]) -> Iterator[click.Option]:
     taken = {flag for each in own for flag in each.opts} | {"--help"}
-    for name, option in form_options(offer.game.options_type).items():
+    for name, option in form_options(hosted.game.options_type).items():
         flag = name.replace("_", "-")
         if f"--{flag}" in taken:
             continue
         shared: dict[str, Any] = {"default": None, "envvar": f"CARDD_ARENA_{name.upper()}"}
-        shared["hidden"] = name in offer.game.contest_options
+        shared["hidden"] = name in hosted.game.contest_options
         if isinstance(option.default, bool):
             yield click.Option(
                 [f"--{flag}/--no-{flag}", _OPTION + name], help=option.help, **shared
@@ -90,7 +90,7 @@ def _game_flags(offer: Offer, own: list[click.Parameter]) -> Iterator[click.Opti
             usual = show_value(option.default)
             line = option.help + (f"  [default: {usual}]" if usual else "")
             yield click.Option([f"--{flag}", _OPTION + name], metavar="VALUE", help=line, **shared)
-    for flag, line in offer.game.host_files.items():
+    for flag, line in hosted.game.host_files.items():
         names = [f"--{flag}", _FILE + flag.replace("-", "_")]
         yield click.Option(names, multiple=True, type=Path, metavar="FILE", help=line)
 
@@ -183,8 +183,8 @@ def command(
     from cardd.server.arena.run import run
 
     try:
-        offer = _offer(catalog, asked)
-        contest = _contest(offer, asked)
+        hosted = _hosted(catalog, asked)
+        contest = _contest(hosted, asked)
     except RefusalError as refusal:
         raise click.UsageError(clean(refusal.message)) from None
     notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -196,30 +196,30 @@ def command(
         notes.print(f"Results go to {clean(str(folder.path))}")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            standings = run(contest, offer, folder, jobs or usable_cores(), notes)
+            standings = run(contest, hosted, folder, jobs or usable_cores(), notes)
         except KeyboardInterrupt:
             raise click.Abort("The same command resumes the contest.") from None
     if as_json:
         click.echo(json.dumps(summary(standings)))
     else:
-        print_result(Console(markup=False, highlight=False), offer.game.title, standings)
+        print_result(Console(markup=False, highlight=False), hosted.game.title, standings)
     notes.print(f"Report: {clean(str(folder.report))}")
     if any(entrant.kind != "house" for entrant in contest.entrants):
         notes.print(f"To see a game: cardd arena replay {clean(shlex.quote(str(folder.path)))} 1")
 
 
-def _offer(catalog: Catalog, asked: dict[str, Any]) -> Offer:
+def _hosted(catalog: Catalog, asked: dict[str, Any]) -> HostedGame:
     for flag in catalog[asked["game"]].game.host_files:
-        add_host_files(catalog, flag, asked.get(_FILE + flag.replace("-", "_"), ()))
+        add_host_files(catalog.add_host_file, flag, asked.get(_FILE + flag.replace("-", "_"), ()))
     return catalog[asked["game"]]
 
 
-def _contest(offer: Offer, asked: dict[str, Any]) -> plan.Contest:
+def _contest(hosted: HostedGame, asked: dict[str, Any]) -> plan.Contest:
     bots, seats = len(asked["bots"]), asked["seats"]
     if not 2 <= bots <= plan.MAX_BOTS:
         raise RefusalError(f"A contest takes 2 to {plan.MAX_BOTS} bots, not {bots}.")
-    seats = max(2, offer.game.min_seats) if seats is None else seats
-    options = _options(offer, seats, asked)
+    seats = max(2, hosted.game.min_seats) if seats is None else seats
+    options = _options(hosted, seats, asked)
     if seats < 2:
         raise RefusalError("A contest needs at least 2 seats.")
     tables, deals = max(1, math.comb(bots, seats)), math.ceil(asked["games"] / seats)
@@ -230,11 +230,11 @@ def _contest(offer: Offer, asked: dict[str, Any]) -> plan.Contest:
         )
     return plan.Contest(
         version=metadata.version("cardd"),
-        game=offer.game.name,
-        rules_version=offer.game.version,
-        material=offer.material,
+        game=hosted.game.name,
+        rules_version=hosted.game.version,
+        material=hosted.material,
         options=options,
-        entrants=read_entrants(asked["bots"], offer.bots),
+        entrants=read_entrants(asked["bots"], hosted.bots),
         seats=seats,
         deals=deals,
         stint=min(deals, asked["stint"] or plan.usual_stint(deals)),
@@ -245,7 +245,7 @@ def _contest(offer: Offer, asked: dict[str, Any]) -> plan.Contest:
     )
 
 
-def _options(offer: Offer, seats: int, asked: dict[str, Any]) -> dict[str, Any]:
+def _options(hosted: HostedGame, seats: int, asked: dict[str, Any]) -> dict[str, Any]:
     given = {
         name.removeprefix(_OPTION): value
         for name, value in asked.items()
@@ -256,13 +256,13 @@ def _options(offer: Offer, seats: int, asked: dict[str, Any]) -> dict[str, Any]:
         if not equals:
             raise RefusalError(f"Give an option as KEY=VALUE, not {quote(pair)}.")
         given[name] = value
-    typed, fixed = read_typed(offer.game.options_type, given), offer.game.contest_options
+    typed, fixed = read_typed(hosted.game.options_type, given), hosted.game.contest_options
     for name, value in fixed.items():
         if typed.get(name, value) != value:
             raise RefusalError(
                 f"In a contest, {name.replace('_', '-')} is always {show_value(value)}. "
                 "Its length is set by --games."
             )
-    options = offer.read_options({**typed, **fixed}, seats)
+    options = hosted.read_options({**typed, **fixed}, seats)
     plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(options))
     return plain

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from cardd.protocol.text import clean
-from cardd.server.cli_files import failure, new_file
+from cardd.server.files import failure, new_file
+from cardd.server.flags import chosen_db, data_option, db_option
 from cardd.server.store import StoreError
 from cardd.server.store.beside import open_beside
-from cardd.server.store_flags import chosen_db, data_option, db_option
 
 
 @click.command("backup")

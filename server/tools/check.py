@@ -15,7 +15,7 @@ from cardd.core.games.pikcards.files.lenient import name_of, peek
 from cardd.core.games.pikcards.files.schemas import schema_text
 from cardd.core.games.pikcards.screen.faces import printed
 from cardd.protocol.text import clean
-from cardd.server.cli_files import read_json
+from cardd.server.files import read_json
 
 _MOST_FAULTS = 500
 _NO_KIND = (

@@ -8,12 +8,11 @@ import click
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.text import clean, quote, room_code, same_name
 from cardd.server.catalog import Catalog
-from cardd.server.cli_files import new_file
-from cardd.server.folders import server_folder, solo_folder
-from cardd.server.past import exports
+from cardd.server.files import new_file, server_folder, solo_folder
+from cardd.server.flags import chosen_db, db_option
+from cardd.server.history import exports
 from cardd.server.store import StoreError
 from cardd.server.store.archive import Archive, Listed
-from cardd.server.store_flags import chosen_db, db_option
 from cardd.server.table import Table
 
 
@@ -84,14 +83,14 @@ def _describe(game: Listed) -> str:
 def _write(
     archive: Archive, table: Table, wanted: str | None, player: str | None, everything: bool
 ) -> str:
-    offer = Catalog.installed()[table.game]
-    if table.material != offer.material_hash:
-        offer = offer.with_material(archive.material(table))
+    hosted = Catalog.installed()[table.game]
+    if table.material != hosted.material_hash:
+        hosted = hosted.with_material(archive.material(table))
     seat = None if player is None else _seat_of(table, player)
-    moves, wanted = archive.moves(table.code), wanted or exports.formats(offer)[0]
+    moves, wanted = archive.moves(table.code), wanted or exports.formats(hosted)[0]
     if archive.table(table.code) != table:  # Someone joined, or it ended, between the two reads.
         return _write(archive, archive.table(table.code) or table, wanted, player, everything)
-    return exports.export(offer, table, moves, seat, wanted, everything=everything)
+    return exports.export(hosted, table, moves, seat, wanted, everything=everything)
 
 
 def _seat_of(table: Table, player: str) -> int:
@@ -105,7 +104,7 @@ def _seat_of(table: Table, player: str) -> int:
 def _format_of(output: Path | None) -> str | None:
     """The format that a file's name asks for, if any game has one of that name."""
     suffix = output.suffix.lower()[1:] if output else ""
-    known = suffix and any(suffix in exports.formats(offer) for offer in Catalog.installed())
+    known = suffix and any(suffix in exports.formats(hosted) for hosted in Catalog.installed())
     return suffix if known else None
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from cardd.protocol.text import clean
-from cardd.server.folders import try_lock
+from cardd.server.files import try_lock
+from cardd.server.flags import data_option, db_option
 from cardd.server.store import StoreError
 from cardd.server.store.beside import open_beside
 from cardd.server.store.postgres import require_psycopg
-from cardd.server.store_flags import data_option, db_option
 
 
 @click.command("migrate")

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from cardd.protocol.text import clean, quote, tidy_name
+from cardd.server.flags import chosen_db, data_option, db_option
 from cardd.server.store import StoreError
 from cardd.server.store.beside import write_beside
 from cardd.server.store.players import CLAIM_MINUTES, write_claim
-from cardd.server.store_flags import chosen_db, data_option, db_option
 
 
 @click.command("reclaim")

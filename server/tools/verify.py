@@ -9,7 +9,7 @@ from cardd.core.chance import commitment_to
 from cardd.core.export.check import read_hex
 from cardd.core.export.jsonl import Header, RecordError
 from cardd.protocol.text import clean, quote
-from cardd.server.cli_files import read_text
+from cardd.server.files import read_text
 from cardd.server.tools._records import HISTORY_LIMIT, open_record, secret_of, start_check
 
 
@@ -26,11 +26,11 @@ def command(file: Path, commitment: str | None, entropies: tuple[str, ...]) -> N
     """
     if commitment is not None and read_hex(commitment) is None:
         raise click.UsageError("--commitment takes the whole hash: 64 hexadecimal digits.")
-    with open_record(file, read_text(file, HISTORY_LIMIT)) as (offer, reader):
+    with open_record(file, read_text(file, HISTORY_LIMIT)) as (hosted, reader):
         header = reader.header
         secret = _promised_secret(header, commitment)
         _check_entropies(header, entropies)
-        playback = start_check(offer, reader, secret)
+        playback = start_check(hosted, reader, secret)
         if difference := next(playback.differences(), None):
             raise RecordError(difference)
     moves = playback.match.tally.moves - 1

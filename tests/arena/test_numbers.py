@@ -117,7 +117,7 @@ def test_the_intervals_of_six_seats_are_not_widened_by_one_large_pot():
     assert low == pytest.approx(-high / 5)
 
 
-@pytest.mark.parametrize("game", [offer.game.name for offer in catalog()])
+@pytest.mark.parametrize("game", [hosted.game.name for hosted in catalog()])
 def test_a_bot_draws_with_itself_since_the_luck_cancels(game):
     contest = contest_of(game, "easy", "easy", deals=2)
     standings = standings_of(contest, [stint_of(contest, index) for index in range(2)])

@@ -4,8 +4,8 @@ import pytest
 import trio
 
 from cardd.client.errors import ClientError
-from cardd.client.visit.countdown import Countdown
-from cardd.client.visit.saving import save
+from cardd.client.session.countdown import Countdown
+from cardd.client.session.saving import save
 from cardd.protocol.scene import Scene, Text, Timer
 from support.cardc_process import CardcProcess
 from support.cardd_process import CarddProcess

@@ -1,7 +1,7 @@
 """What plain mode says of a run of scenes."""
 
+from cardd.client.plain.describe import describe
 from cardd.client.plain.narrator import Narrator
-from cardd.client.plain.spoken import describe
 from cardd.protocol.scene import (
     Button,
     Card,

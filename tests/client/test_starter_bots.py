@@ -17,22 +17,22 @@ BOTS = Path(__file__).resolve().parents[2] / "examples" / "bots"
 
 def margin(name, level, deals, **options):
     """The starter's mean score less the house's, with each deal played from both seats."""
-    offer, decide = Catalog.installed()[name], runpy.run_path(str(BOTS / f"{name}.py"))["decide"]
-    options = offer.read_options(options, 2)
-    setups, total = [offer.read_setup(options, None)] * 2, 0
+    hosted, decide = Catalog.installed()[name], runpy.run_path(str(BOTS / f"{name}.py"))["decide"]
+    options = hosted.read_options(options, 2)
+    setups, total = [hosted.read_setup(options, None)] * 2, 0
     random.seed(0)
     for number in range(2 * deals):
         deal, own = divmod(number, 2)
-        match, move = Match.start(offer.game, options, setups, derive_key("starter", deal))
+        match, move = Match.start(hosted.game, options, setups, derive_key("starter", deal))
         news = []
         while not match.over:
             news += [told.event for told in move.told if told.reaches(own)]
             seat = match.deciding[0]
             if seat == own:
                 update = msgpack.unpackb(msgspec.msgpack.encode(match.sight(seat, news)))
-                action, news = offer.codec.read_action(decide(update | {"room": "A"})), []
+                action, news = hosted.codec.read_action(decide(update | {"room": "A"})), []
             else:
-                action = offer.bots[level](match.sight(seat), match.bot_chance(seat))
+                action = hosted.bots[level](match.sight(seat), match.bot_chance(seat))
             match, move = match.play(seat, action)
         ranks, scores = match.standing()
         total += scores[own] if name == "holdem" else ranks[1 - own] - ranks[own]

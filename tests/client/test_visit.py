@@ -6,7 +6,7 @@ import pytest
 
 from cardd.client.net import link
 from cardd.client.net.identities import identity_for
-from cardd.client.visit.stay import Notice, Visit, VisitEndedError
+from cardd.client.session.session import Notice, Visit, VisitEndedError
 from cardd.protocol.messages import Open
 from cardd.protocol.scene import Field, Line, Log, Pickable
 from support.mock_server import mock_server, scene

@@ -9,8 +9,7 @@ import trio
 import trio.testing
 
 from cardd.server.catalog import Catalog
-from cardd.server.net.access import Access
-from cardd.server.net.passwords import ServerPassword
+from cardd.server.net.access import Access, ServerPassword
 from cardd.server.net.tls import self_made_certificate
 from cardd.server.service import open_service
 from cardd.server.settings import Settings

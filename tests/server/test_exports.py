@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from cardd.core.match import Move
 from cardd.protocol.messages import Result
 from cardd.server.catalog import Catalog
-from cardd.server.past.exports import export
+from cardd.server.history.exports import export
 from cardd.server.rooms.journal import start_match
 from cardd.server.table import Sitter, Table
 from cardd.server.tools import export as export_tool
@@ -33,18 +33,18 @@ def run(tool, *arguments):
 
 def played(name, most=100_000, verifiable=True, **given):
     """The offer, table and stored moves of a random game."""
-    offer, dice = CATALOG[name], random.Random(1)
-    options = offer.read_options({"holdem": {"hands": 4}}.get(name, {}) | given, 2)
-    setup = msgspec.to_builtins(offer.read_setup(options, None))
+    hosted, dice = CATALOG[name], random.Random(1)
+    options = hosted.read_options({"holdem": {"hands": 4}}.get(name, {}) | given, 2)
+    setup = msgspec.to_builtins(hosted.read_setup(options, None))
     seats = [
         Sitter(n, setup=setup, entropy=e) for n, e in zip(["Ann", "Bé"], ENTROPIES, strict=True)
     ]
     table = Table(
-        code="KQ7F", game=name, version=offer.game.version, options=msgspec.to_builtins(options),
+        code="KQ7F", game=name, version=hosted.game.version, options=msgspec.to_builtins(options),
         secret=SECRET, host="Ann", size=2, seats=tuple(seats), seats_at_start=2, status="playing",
         verifiable=verifiable,
     )  # fmt: skip
-    match, move = start_match(offer, table)
+    match, move = start_match(hosted, table)
     moves = [move]
     while not match.over and len(moves) <= most:
         seat = match.deciding[0]
@@ -52,7 +52,7 @@ def played(name, most=100_000, verifiable=True, **given):
         moves.append(move)
     if match.over:
         table = replace(table, status="over", result=Result(["Ann", "Bé"], *match.standing()))
-    return offer, table, [offer.codec.encode_move(move) for move in moves]
+    return hosted, table, [hosted.codec.encode_move(move) for move in moves]
 
 
 def lines_of(game, seat=None):
@@ -88,12 +88,12 @@ def test_every_game_is_replayed_and_verified(name, tmp_path):
 @pytest.mark.parametrize("seat", [None, 1])
 @pytest.mark.parametrize("ending", [{"most": 3}, {"verifiable": False}])
 def test_a_game_without_a_public_secret_holds_only_what_was_told(name, seat, ending, tmp_path):
-    offer, table, moves = game = played(name, **ending)
+    hosted, table, moves = game = played(name, **ending)
     if table.fairness.secret:
-        offer, table, moves = game = played(name, most=0)
+        hosted, table, moves = game = played(name, most=0)
     # The same game as this reader knows it, with all else changed and a secret move added.
     other = []
-    for move in map(offer.codec.decode_move, moves):
+    for move in map(hosted.codec.decode_move, moves):
         known = [told for told in move.told if told.reaches(seat)]
         mine = seat is not None and move.seat == seat
         other += [
@@ -102,7 +102,7 @@ def test_a_game_without_a_public_secret_holds_only_what_was_told(name, seat, end
         ]
     masked = table.with_seat(0, Sitter("Ann", setup={"deck": "other"}, entropy="other"))
     lines = lines_of(game, seat)
-    assert lines == lines_of((offer, masked, list(map(offer.codec.encode_move, other))), seat)
+    assert lines == lines_of((hosted, masked, list(map(hosted.codec.encode_move, other))), seat)
     assert lines[0]["secret"] is None
     assert "scenario" not in lines[0]["options"]
 

@@ -8,9 +8,9 @@ import pytest
 from msgspec import Meta
 
 from cardd.client.errors import ClientError, UsageError
-from cardd.client.visit.luggage import Luggage
+from cardd.client.session.player_files import Luggage
 from cardd.core.game import LocalFile, Record
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from support.guess import GuessGame, View
 from support.wire import serving
 
@@ -74,7 +74,7 @@ def pack(tmp_path, monkeypatch):
     def packed(*words, player="", game="stocked", **chosen):
         luggage = Luggage(words, game, chosen)
         luggage.player = player
-        brought = luggage.pack([Offer(Stocked()).info])
+        brought = luggage.pack([HostedGame(Stocked()).info])
         return [bring.options | bring.setup for bring in brought] or luggage.complaint
 
     return packed

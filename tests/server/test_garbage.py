@@ -11,7 +11,7 @@ from support.needs import need
 PROGRAM = """
 import sys, weakref
 import trio, trio.testing
-from cardd.server.upkeep.garbage import collect_in_small_steps
+from cardd.server.runtime.garbage import collect_in_small_steps
 
 class Knot:
     def __init__(self):
@@ -48,7 +48,7 @@ def test_young_cycles_go_at_once_and_old_ones_when_the_heap_outgrows_its_connect
 
 
 HEAP = """
-from cardd.server.upkeep.huge_pages import use_huge_pages
+from cardd.server.runtime.huge_pages import use_huge_pages
 
 use_huge_pages()
 use_huge_pages()

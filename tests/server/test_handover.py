@@ -59,7 +59,7 @@ async def test_each_request_counts_once_and_is_granted(servers, break_next_save,
     await do(ana, "end")
     lobby = servers[0].service.lobby
     moves = map(lobby.catalog["backgammon"].codec.decode_move, await lobby.store.moves(room, 1))
-    deeds = [move.deed if isinstance(move.deed, str) else "act" for move in moves]
+    deeds = [move.action if isinstance(move.action, str) else "act" for move in moves]
     assert deeds == ["resume", "act", "resign", "end"]
     assert sum(len(update["events"]) for update in ana.take("update")) == ana.update["seq"]
 

@@ -10,8 +10,8 @@ from openskill.models import PlackettLuce
 
 from cardd.core.export.jsonl import Reader
 from cardd.core.games.triad import Triad
-from cardd.server.folders import DATABASE_FILE
-from cardd.server.past import game as past
+from cardd.server.files import DATABASE_FILE
+from cardd.server.history import game as past
 from cardd.server.tools._records import start_check
 from support.guess import GuessGame
 from support.wire import serving
@@ -86,8 +86,8 @@ async def test_whoever_leaves_a_bot_to_finish_ranks_last_though_it_wins(server):
     assert (await bo.do("history"))["games"][0]["rank"] == 2
 
     reader = Reader((await ana.do("export", room=code, format="jsonl"))["text"])
-    offer = server.service.lobby.catalog["guess"]
-    playback = start_check(offer, reader, (await server.service.lobby.store.table(code)).secret)
+    hosted = server.service.lobby.catalog["guess"]
+    playback = start_check(hosted, reader, (await server.service.lobby.store.table(code)).secret)
     assert list(playback.differences()) == []
 
 

@@ -10,7 +10,7 @@ from cardd.server.catalog import Catalog
 from support.guess import GuessGame
 from support.wire import serving
 
-GAMES = {offer.game.name: offer.game for offer in Catalog.installed()}
+GAMES = {hosted.game.name: hosted.game for hosted in Catalog.installed()}
 
 
 def screen(client):

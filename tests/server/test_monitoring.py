@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from cardd.core.games.holdem import Holdem
 from cardd.protocol.errors import Code, RefusalError
-from cardd.server.catalog import Offer
+from cardd.server.catalog import HostedGame
 from cardd.server.rooms.thinkers import Thinkers
 from support.caller import TABLES, Caller, play_on, wait_until
 from support.cardd_process import CarddProcess
@@ -158,10 +158,10 @@ async def test_a_bot_that_hangs_keeps_the_only_worker_for_one_turn(autojump_cloc
             return sight or await trio.sleep_forever()
 
     monkeypatch.setattr("cardd.server.rooms.thinkers.usable_cores", lambda: 1)
-    thinkers, offer = Thinkers(Workers()), Offer(Holdem(), "anywhere:Holdem")
+    thinkers, hosted = Thinkers(Workers()), HostedGame(Holdem(), "anywhere:Holdem")
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(thinkers.think, offer, "hard", None, None)
+        nursery.start_soon(thinkers.think, hosted, "hard", None, None)
         await trio.sleep(0.5)
-        assert [await thinkers.think(offer, "hard", n, None) for n in (1, 2)] == [1, 2]
+        assert [await thinkers.think(hosted, "hard", n, None) for n in (1, 2)] == [1, 2]
         assert trio.current_time() == 2
         nursery.cancel_scope.cancel()

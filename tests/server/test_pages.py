@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardd.client.visit.witness import Witness
+from cardd.client.session.fairness import Witness
 from cardd.core.games.pikcards import Pikcards
 from cardd.protocol.cells import fits, to_text
 from cardd.protocol.scene import pickables, read_scene

@@ -14,8 +14,8 @@ from wsproto import events
 
 from cardd.protocol.cells import fits, to_text
 from cardd.protocol.scene import read_scene
-from cardd.server.web.site import Site
-from cardd.server.web.websocket import WebSocketStream
+from cardd.server.net.site import Site
+from cardd.server.net.websocket import WebSocketStream
 from support.cardd_process import CarddProcess
 from support.wire import serving
 

@@ -16,14 +16,14 @@ catalog = cache(Catalog.installed)
 
 
 def contest_of(game, *bots, deals=1, seats=2, seed=1, **limits):
-    offer = catalog()[game]
+    hosted = catalog()[game]
     return Contest(
         version="",
         game=game,
-        rules_version=offer.game.version,
-        material=offer.material,
-        options=dict(offer.game.contest_options),
-        entrants=read_entrants([str(bot) for bot in bots], offer.bots),
+        rules_version=hosted.game.version,
+        material=hosted.material,
+        options=dict(hosted.game.contest_options),
+        entrants=read_entrants([str(bot) for bot in bots], hosted.bots),
         seats=seats,
         deals=deals,
         stint=deals,

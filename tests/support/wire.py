@@ -8,7 +8,7 @@ import trio
 import trio.testing
 
 from cardd.core.games.holdem import Holdem
-from cardd.server.catalog import Catalog, Offer
+from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.service import open_service
 from cardd.server.settings import Settings
 from support.guess import GuessGame
@@ -165,7 +165,7 @@ async def serving(folder, *games, site=None, **settings):
     """`folder` may be a database's URL."""
     if not isinstance(folder, str):
         folder.mkdir(exist_ok=True)
-    catalog = Catalog(Offer(game) for game in (Holdem(), GuessGame(), *games))
+    catalog = Catalog(HostedGame(game) for game in (Holdem(), GuessGame(), *games))
     async with open_service(
         folder, catalog, Settings(**{"bot_pause": 0} | settings), site=site
     ) as service:

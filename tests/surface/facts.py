@@ -26,10 +26,10 @@ from cardd.protocol.errors import ByeCode, Code
 from cardd.protocol.scene import Scene
 from cardd.server.catalog import Catalog
 from cardd.server.cli import cardd
+from cardd.server.flags import name_variables
+from cardd.server.net import http
+from cardd.server.runtime import metrics
 from cardd.server.tools import arena
-from cardd.server.upkeep import metrics
-from cardd.server.variables import name_variables
-from cardd.server.web import probes
 
 RELEASED = Path(__file__).with_name("released.txt")
 MODULES = (
@@ -216,7 +216,7 @@ def wire_facts():
         yield from type_facts("server", types.type_info(answer), False)
     (body,) = (field.type for field in types.type_info(Scene).fields if field.name == "body")
     yield from type_facts("server widget", body, False, ("widgets",))
-    yield from (f"GET {path}" for path in probes.PATHS)
+    yield from (f"GET {path}" for path in http.PATHS)
     names = (family.name for family in metrics.REGISTRY.collect())
     yield from (f"metric {name}" for name in names if name.startswith("cardd_"))
 

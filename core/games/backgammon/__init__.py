@@ -25,6 +25,7 @@ from cardd.core.game import (
 from cardd.core.games.backgammon import advice, motions, narration, phases, scene
 from cardd.core.games.backgammon.actions import BackgammonAction
 from cardd.core.games.backgammon.bots import LEVELS
+from cardd.core.games.backgammon.encoding import BackgammonEncoding
 from cardd.core.games.backgammon.entry import parse
 from cardd.core.games.backgammon.events import BackgammonEvent
 from cardd.core.games.backgammon.mat_writer import write_mat
@@ -45,6 +46,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
 
     options_type = Options
     state_type = State
+    encoding = BackgammonEncoding
     view_type = View
     action_types = get_args(BackgammonAction)
     event_types = get_args(BackgammonEvent)

@@ -23,6 +23,7 @@ from cardd.core.games.holdem import motions, moves, phases
 from cardd.core.games.holdem.actions import HoldemAction
 from cardd.core.games.holdem.bots import HoldemSight, check_or_fold, easy, hard, medium
 from cardd.core.games.holdem.contest import big_blinds_won
+from cardd.core.games.holdem.encoding import HoldemEncoding
 from cardd.core.games.holdem.entry import parse
 from cardd.core.games.holdem.events import HoldemEvent
 from cardd.core.games.holdem.narration import narrate
@@ -47,6 +48,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
 
     options_type = Options
     state_type = Table
+    encoding = HoldemEncoding
     view_type = View
     action_types = get_args(HoldemAction)
     event_types = get_args(HoldemEvent)

@@ -18,6 +18,7 @@ from cardd.core.game import (
 )
 from cardd.core.games.memory import motions, narration, phases, scene
 from cardd.core.games.memory.bots import LEVELS
+from cardd.core.games.memory.encoding import MemoryEncoding
 from cardd.core.games.memory.entry import parse
 from cardd.core.games.memory.events import MemoryEvent
 from cardd.core.games.memory.scene import MemoryStage
@@ -37,6 +38,7 @@ class Memory(Game[Options, State, View, Flip]):
 
     options_type = Options
     state_type = State
+    encoding = MemoryEncoding
     view_type = View
     action_types = (Flip,)
     event_types = get_args(MemoryEvent)

@@ -8,6 +8,7 @@ from cardd.core.games.pikcards import engine, knowledge, legality
 from cardd.core.games.pikcards.actions import PikcardsAction
 from cardd.core.games.pikcards.bots.levels import levels
 from cardd.core.games.pikcards.cards import Library
+from cardd.core.games.pikcards.encoding import PikcardsEncoding
 from cardd.core.games.pikcards.events import PikcardsEvent
 from cardd.core.games.pikcards.files.intake import PikcardsFiles
 from cardd.core.games.pikcards.options import Options, Setup
@@ -29,6 +30,7 @@ class Pikcards(PikcardsFiles):
     deal_name = "part"
 
     state_type = State
+    encoding = PikcardsEncoding
     view_type = View
     action_types = get_args(PikcardsAction)
     event_types = get_args(PikcardsEvent)

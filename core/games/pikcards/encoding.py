@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import compress, product
-from typing import get_args
+from typing import Any, get_args
 
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Chance, Sight
-from cardd.core.games.pikcards import Pikcards
 from cardd.core.games.pikcards.actions import Bury, PikcardsAction, Play, Return, Swap
 from cardd.core.games.pikcards.cards import DECK_SIZE, LAST_ROUND, MAX_COPIES, MAX_HAND
 from cardd.core.games.pikcards.language.terms import ELEMENTS, TRAITS, Kind
@@ -24,7 +23,7 @@ _SCALE = 40
 
 
 class PikcardsEncoding(Encoding[View]):
-    def __init__(self, game: Pikcards, options: Options, seats: int) -> None:
+    def __init__(self, game: Any, options: Options, seats: int) -> None:
         super().__init__(game, options, seats)
         self._cards = dict(sorted(game.library.cards.items()))
         self._names = {

@@ -17,6 +17,7 @@ from cardd.core.game import (
 from cardd.core.games.triad import motions, narration, phases, scene
 from cardd.core.games.triad.actions import Place
 from cardd.core.games.triad.bots import LEVELS
+from cardd.core.games.triad.encoding import TriadEncoding
 from cardd.core.games.triad.entry import parse
 from cardd.core.games.triad.events import TriadEvent
 from cardd.core.games.triad.options import Options, Setup
@@ -37,6 +38,7 @@ class Triad(Game[Options, State, View, Place]):
     options_type = Options
     setup_type = Setup
     state_type = State
+    encoding = TriadEncoding
     view_type = View
     action_types = (Place,)
     event_types = get_args(TriadEvent)

@@ -7,6 +7,7 @@ from cardd.core.game import Chance, Game, Picked, Picture, Standing, Step, rank_
 from cardd.core.games.tricks import motions, narration, phases, scene
 from cardd.core.games.tricks.actions import TricksAction
 from cardd.core.games.tricks.bots import LEVELS
+from cardd.core.games.tricks.encoding import TricksEncoding
 from cardd.core.games.tricks.entry import parse
 from cardd.core.games.tricks.events import TricksEvent
 from cardd.core.games.tricks.options import Options
@@ -25,6 +26,7 @@ class Tricks(Game[Options, State, View, TricksAction]):
 
     options_type = Options
     state_type = State
+    encoding = TricksEncoding
     view_type = View
     action_types = get_args(TricksAction)
     event_types = get_args(TricksEvent)

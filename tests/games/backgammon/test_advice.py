@@ -11,7 +11,7 @@ from cardd.core.games.backgammon import Backgammon, cube, ids
 from cardd.core.games.backgammon.options import Options
 from cardd.protocol.cells import fits, to_text
 from cardd.protocol.scene import read_scene
-from cardd.server.past import review
+from cardd.server.history import review
 from cardd.server.tools.replay import command
 from support.backgammon_table import GAME, Table, position_id
 from support.wire import serving

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cardd.client.plain.spoken import describe
+from cardd.client.plain.describe import describe
 from cardd.core.games.backgammon.scene import board_text
 from cardd.core.movegen import START as START_POSITION
 from cardd.core.movegen import Position

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from cardd.client.plain.describe import describe
 from cardd.client.plain.narrator import Narrator
-from cardd.client.plain.spoken import describe
 from cardd.core.conformance.scenes import stage_of
 from cardd.core.game import Picked, RefusalError
 from cardd.core.games.memory.state import Flip

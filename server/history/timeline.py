@@ -12,7 +12,7 @@ import trio
 from cardd.core.game import Event
 from cardd.core.match import Match
 from cardd.protocol.errors import Code, RefusalError
-from cardd.server.past.game import THREADS, Past
+from cardd.server.history.game import THREADS, Past
 from cardd.server.rooms.journal import replay_move
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class Timeline:
     """Moves stay in the store. Kept here are their numbers, and a few states to replay from."""
 
     def __init__(self, past: Past) -> None:
-        self._past, self._codec = past, past.offer.codec
+        self._past, self._codec = past, past.hosted.codec
         self._moves = 0
         self._steps = array("I")
         self.deals = array("I")
@@ -86,7 +86,7 @@ class Timeline:
         if number >= self._faithful:
             return
         try:
-            match, _ = replay_move(self._past.offer, self._past.table, self._latest, record)
+            match, _ = replay_move(self._past.hosted, self._past.table, self._latest, record)
         except Exception as error:
             # Rules that have changed may fail in any way on an old game.
             log.info(

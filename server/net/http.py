@@ -1,18 +1,36 @@
-"""One HTTP request: answered and closed, or turned into a WebSocket."""
+"""One HTTP request: the page, `/healthz`, `/metrics`, or the upgrade to a WebSocket."""
 
 import re
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
 import h11
 import trio
 import wsproto
+from prometheus_client import generate_latest
 from wsproto.events import AcceptConnection
 from wsproto.utilities import RemoteProtocolError
 
-from cardd.server.web import probes
-from cardd.server.web.site import Headers, Site
-from cardd.server.web.websocket import WebSocketStream
+from cardd.server.net.site import Headers, Site
+from cardd.server.net.websocket import WebSocketStream
+from cardd.server.runtime import metrics
+
+PATHS = "/healthz", "/metrics"
+_PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
+
+Ailment = Callable[[], Awaitable[str | None]]
+"""Says why the server cannot carry a game now, if it cannot."""
+
+
+async def probe(path: str, ailment: Ailment) -> tuple[HTTPStatus, str, bytes]:
+    """The status, the content's type and the content."""
+    if path == "/metrics":
+        return HTTPStatus.OK, _PROMETHEUS_TEXT, generate_latest(metrics.REGISTRY)
+    reason = await ailment()
+    status = HTTPStatus.SERVICE_UNAVAILABLE if reason else HTTPStatus.OK
+    return status, "text/plain; charset=utf-8", f"{reason or 'ok'}\n".encode()
+
 
 _MAX_REQUEST_HEAD = 16 * 1024
 _PAGES = re.compile(r"/|/t/[A-Za-z0-9]{1,16}/?")
@@ -28,7 +46,7 @@ class _AnswerError(Exception):
 
 
 async def answer_http(
-    stream: trio.abc.Stream, first: bytes, site: Site | None, ailment: probes.Ailment, to_tls: bool
+    stream: trio.abc.Stream, first: bytes, site: Site | None, ailment: Ailment, to_tls: bool
 ) -> trio.abc.Stream | None:
     """The protocol's stream if a WebSocket was asked for. `to_tls` sends browsers on to HTTPS."""
     http = h11.Connection(h11.SERVER, max_incomplete_event_size=_MAX_REQUEST_HEAD)
@@ -41,8 +59,8 @@ async def answer_http(
         headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
         host, path = _locate(request.target.decode(), headers.get("host", ""))
         # A balancer's check often has neither a host nor TLS, and neither answer is a secret.
-        if path in probes.PATHS and request.method in (b"GET", b"HEAD"):
-            status, kind, body = await probes.probe(path, ailment)
+        if path in PATHS and request.method in (b"GET", b"HEAD"):
+            status, kind, body = await probe(path, ailment)
             reply = [("Content-Type", kind), ("Cache-Control", "no-store")]
         elif site is None:
             raise _AnswerError(

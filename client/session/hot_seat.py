@@ -9,7 +9,7 @@ import trio
 from msgspec.structs import replace
 
 from cardd.client.errors import RefusedError
-from cardd.client.visit.stay import Notice, Reply, Source, Visit, at_table
+from cardd.client.session.session import Notice, Reply, Source, Visit, at_table
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import Open
 from cardd.protocol.scene import Button, Column, Motion, Pickable, Scene, Text

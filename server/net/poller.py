@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import trio
 
-from cardd.server.upkeep.crowd import Crowd
+from cardd.server.runtime.crowd import Crowd
 
 _READ_SIZE = 16 * 1024
 # A round of the loop costs as much as a move. So in a crowd, frames are let gather.
 _CROWD, _SECONDS_BETWEEN_READS = 32, 0.002
 
 
-class Switchboard:
+class Poller:
     """Its callbacks run on the event loop, and must neither wait nor raise."""
 
     def __init__(self) -> None:

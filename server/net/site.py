@@ -1,9 +1,13 @@
-"""The one page that is served, and the headers that confine it."""
+"""The one page that is served, the headers that confine it, and QR codes for links to it."""
 
 import base64
 import hashlib
 import re
 from importlib import resources
+
+import segno
+
+from cardd.protocol.scene import Qr
 
 Headers = list[tuple[str, str]]
 
@@ -36,3 +40,8 @@ class Site:
 def _hash_of(tag: str, page: str) -> str:
     (block,) = re.findall(rf"^\s*<{tag}[^>]*>(.*?)</{tag}>", page, re.DOTALL | re.MULTILINE)
     return f"'sha256-{base64.b64encode(hashlib.sha256(block.encode()).digest()).decode()}'"
+
+
+def qr_code(url: str) -> Qr:
+    matrix = segno.make_qr(url, error="l").matrix
+    return Qr(["".join(map(str, row)) for row in matrix], words=f"A QR code for {url}")

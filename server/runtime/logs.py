@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from cardd.server.upkeep import metrics
+from cardd.server.runtime import metrics
 
 
 class _Json(logging.Formatter):

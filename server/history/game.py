@@ -8,9 +8,9 @@ from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import MAX_SERVER_FRAME
 from cardd.protocol.messages import File, RequestId, SeatRequest
 from cardd.protocol.text import quote, room_code
-from cardd.server.catalog import Offer
-from cardd.server.past import exports
-from cardd.server.rooms.errands import Errands
+from cardd.server.catalog import HostedGame
+from cardd.server.history import exports
+from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.room import Room
 from cardd.server.store import Store
 from cardd.server.table import Table
@@ -24,17 +24,17 @@ THREADS = trio.CapacityLimiter(2)
 
 
 class Past(NamedTuple):
-    """`offer` has the table's own material, and `seat` is None unless they played."""
+    """`hosted` has the table's own material, and `seat` is None unless they played."""
 
     store: Store
-    offer: Offer
+    hosted: HostedGame
     table: Table
     seat: int | None
 
     @classmethod
-    async def open(cls, errands: Errands, code: str, password: str | None) -> Self:
+    async def open(cls, client: RoomClient, code: str, password: str | None) -> Self:
         """Read from the store and not from a room, which today's rules might fail to load."""
-        store, player = errands.lobby.store, errands.player
+        store, player = client.lobby.store, client.player
         table = await store.table(room_code(code))
         if table is None:
             raise RefusalError(f"There is no table {quote(code)}.", Code.NO_ROOM)
@@ -42,9 +42,9 @@ class Past(NamedTuple):
         if table.result is None:
             raise RefusalError(f"The game at table {table.code} is not over.", Code.NOT_ALLOWED)
         if table.is_locked_to(player):
-            await errands.enter(table.code, SeatRequest(watch=True, password=password), _nothing)
-        offer = await errands.lobby.offer_at(table)
-        return cls(store, offer, table, table.seat_of(player))
+            await client.enter(table.code, SeatRequest(watch=True, password=password), _nothing)
+        hosted = await client.lobby.game_at(table)
+        return cls(store, hosted, table, table.seat_of(player))
 
     async def export(self, extension: str, request_id: RequestId = None) -> File:
         table, moves = self.table, list[bytes]()
@@ -55,7 +55,7 @@ class Past(NamedTuple):
             moves += part
         extension = extension.strip().lower().lstrip(".")
         text = await trio.to_thread.run_sync(
-            exports.export, self.offer, table, moves, self.seat, extension, limiter=THREADS
+            exports.export, self.hosted, table, moves, self.seat, extension, limiter=THREADS
         )
         if len(text.encode()) > MAX_SERVER_FRAME - _ENVELOPE:
             raise RefusalError(

@@ -1,15 +1,39 @@
 """`cardd replay`: plays recorded games through the rules."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
 
 from cardd.protocol.text import clean
-from cardd.server.cli_files import failure, read_text
+from cardd.server.files import failure, read_text
 from cardd.server.tools._records import HISTORY_LIMIT
-from cardd.server.tools._replayers import Replayed, replayer_for
+from cardd.server.tools.replay.backgammon import has_match, replay_mat
+from cardd.server.tools.replay.poker import replay_phh
+from cardd.server.tools.replay.record import replay_jsonl
+from cardd.server.tools.replay.report import Replayed
+
+_REPLAYERS: dict[str, Callable[..., Iterator[Replayed]]] = {
+    ".phh": replay_phh,
+    ".phhs": replay_phh,
+    ".mat": replay_mat,
+    ".jsonl": replay_jsonl,
+}
+
+
+def replayer_for(path: Path, text: str) -> Callable[..., Iterator[Replayed]]:
+    """By the file's ending, or else by what it holds."""
+    if replayer := _REPLAYERS.get(path.suffix.lower()):
+        return replayer
+    if re.match(r"\s*\{", text):
+        return replay_jsonl
+    if re.search(r"(?im)^[ \t]*variant[ \t]*=", text):
+        return replay_phh
+    if has_match(text):
+        return replay_mat
+    raise failure(path, "it is neither a PHH hand, a .mat match nor a game that cardd exported")
 
 
 def _replay_file(path: Path, review: bool) -> Iterator[Replayed]:

@@ -10,8 +10,8 @@ import trio
 
 from cardd.core.game import Game, Verdict
 from cardd.core.match import AnyGame
-from cardd.server.past.game import Past
-from cardd.server.past.timeline import Timeline
+from cardd.server.history.game import Past
+from cardd.server.history.timeline import Timeline
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class Review:
                 log.exception("The review of room %s cannot be shown", past.table.code)
 
     async def _judge(self, past: Past, timeline: Timeline) -> None:
-        game, count = past.offer.game, min(timeline.steps, MAX_STEPS)
+        game, count = past.hosted.game, min(timeline.steps, MAX_STEPS)
         told = await timeline.events(count - 1, count)
         steps = [step for step, events in enumerate(told) for _ in events]
         verdicts: list[Verdict] = []

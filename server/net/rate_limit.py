@@ -5,7 +5,7 @@ import trio
 from cardd.protocol.errors import Code, RefusalError
 
 
-class Allowance:
+class RateLimit:
     def __init__(self, per_second: float, burst: int, what: str) -> None:
         self._per_second, self._burst, self._what = per_second, burst, what
         self._left, self._counted_at = float(burst), trio.current_time()

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from cardd.core.chance import commitment_to
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
-from cardd.server.net import passwords
-from cardd.server.net.allowance import Allowance
+from cardd.server.net import access
+from cardd.server.net.rate_limit import RateLimit
 from cardd.server.rooms import deeds
 from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.new_table import new_secret, new_table
@@ -17,11 +17,11 @@ from cardd.server.rooms.registry import Registry
 from cardd.server.rooms.room import Room, Work
 
 
-class Errands:
+class RoomClient:
     def __init__(self, lobby: Lobby, rooms: Registry, player: str) -> None:
         self.lobby, self.rooms, self.player = lobby, rooms, player
-        self._chat = Allowance(1, 10, "chat lines")
-        self._passwords = Allowance(1, 5, "passwords")
+        self._chat = RateLimit(1, 10, "chat lines")
+        self._passwords = RateLimit(1, 5, "passwords")
         self._next_secret = new_secret()
 
     @property
@@ -36,8 +36,8 @@ class Errands:
             code := await lobby.store.code_for_key(self.player, request.key)
         ):
             return code
-        offer = lobby.catalog[request.game]
-        table = new_table(offer, lobby.settings, self.player, request, self._next_secret)
+        hosted = lobby.catalog[request.game]
+        table = new_table(hosted, lobby.settings, self.player, request, self._next_secret)
         table = replace(table, password=await self._hash(request.password))
         code = await lobby.add(table, request.key)
         self._next_secret = new_secret()
@@ -81,7 +81,7 @@ class Errands:
                     raise
             # The slow check is made here, so that no guess holds the table up.
             self._passwords.take()
-            if not await passwords.is_right(request.password, lock):
+            if not await access.is_right(request.password, lock):
                 raise RefusalError("That is not the table's password.", Code.PASSWORD)
             deed.unlocked = lock
 
@@ -117,4 +117,4 @@ class Errands:
             )
         if password:
             self._passwords.take()
-        return await passwords.hash_password(password)
+        return await access.hash_password(password)

@@ -16,9 +16,9 @@ from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity
 from cardd.client.net.link import Link, Message, connect, refusal, retry_pauses
-from cardd.client.visit.luggage import Luggage
-from cardd.client.visit.saving import save
-from cardd.client.visit.witness import Witness
+from cardd.client.session.fairness import Witness
+from cardd.client.session.player_files import Luggage
+from cardd.client.session.saving import save
 from cardd.protocol.messages import Bring, Open, Pick, Typed, request_id
 from cardd.protocol.scene import Scene, read_scene, walk
 

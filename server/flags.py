@@ -1,4 +1,4 @@
-"""The flags of `cardd` that say who may come in, and how."""
+"""The flags that commands share: the store, who may come in, and the variable for each flag."""
 
 import ipaddress
 from collections.abc import Callable
@@ -6,8 +6,58 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from cardd.protocol.messages import MAX_PASSWORD
+from cardd.server.files import server_folder
+
+
+def name_variables(command: click.Command, prefix: str) -> None:
+    """click's own `auto_envvar_prefix` would go by the names of the Python parameters."""
+    for flag in command.params:
+        if isinstance(flag, click.Option) and not (flag.envvar or flag.hidden or flag.is_eager):
+            name = max(flag.opts, key=len).removeprefix("--")
+            flag.envvar = f"{prefix}_{name}".replace("-", "_").upper()
+
+
+def check_db(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
+    """Never quotes the URL, which may hold a password."""
+    if url and not url.strip().startswith(("postgresql://", "postgres://")):
+        raise click.BadParameter("give a URL like postgresql://USER@HOST/NAME.")
+    return url.strip() if url else None
+
+
+def _chosen(ctx: click.Context, _: click.Parameter, given: Path | None) -> Path:
+    return given or ctx.find_root().params.get("data") or server_folder()
+
+
+def _chosen_db(ctx: click.Context, flag: click.Parameter, given: str | None) -> str | None:
+    return check_db(ctx, flag, given) or ctx.find_root().params.get("db")
+
+
+def chosen_db(db: str | None) -> str | None:
+    """A database comes before a folder, but CARDD_DB yields to a typed --data."""
+    ctx = click.get_current_context()
+    typed = {
+        name
+        for name in ("data", "db")
+        for level in (ctx, ctx.find_root())
+        if level.get_parameter_source(name) is ParameterSource.COMMANDLINE
+    }
+    return None if typed == {"data"} else db
+
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=_chosen,
+    metavar="DIR",
+    help="The server's folder, if not the usual one.",
+)
+db_option = click.option(
+    "--db", callback=_chosen_db, metavar="URL", help="The servers' PostgreSQL database."
+)
+
 
 if TYPE_CHECKING:
     from cardd.server.net.access import Access
@@ -19,7 +69,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def _hashed(_: click.Context, flag: click.Parameter, password: str | None) -> object:
     if password is None:
         return None
-    from cardd.server.net.passwords import ServerPassword
+    from cardd.server.net.access import ServerPassword
 
     if not 0 < len(password) <= MAX_PASSWORD or not password.isprintable():
         raise click.BadParameter(f"a password is 1 to {MAX_PASSWORD} printable characters.")
@@ -29,7 +79,7 @@ def _hashed(_: click.Context, flag: click.Parameter, password: str | None) -> ob
 def _hashed_from_file(ctx: click.Context, flag: click.Parameter, path: Path | None) -> object:
     if path is None:
         return None
-    from cardd.server.cli_files import read_text
+    from cardd.server.files import read_text
 
     return _hashed(ctx, flag, read_text(path, _MAX_PASSWORD_FILE).strip())
 

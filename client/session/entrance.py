@@ -15,8 +15,8 @@ from cardd.client.net.identities import (
     remember_name,
 )
 from cardd.client.net.link import connect, dial
-from cardd.client.visit.luggage import Luggage
-from cardd.client.visit.stay import Visit
+from cardd.client.session.player_files import Luggage
+from cardd.client.session.session import Visit
 from cardd.protocol.errors import Code
 
 NAME_REFUSALS = (Code.NAME_TAKEN, Code.BAD_NAME)

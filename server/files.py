@@ -1,0 +1,160 @@
+"""The server's data folder, and the files that commands read and write."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import platformdirs
+
+from cardd.protocol.errors import RefusalError
+from cardd.protocol.files import MAX_DATA_FILE, BadFileError, check_size, decode_json, decode_text
+from cardd.protocol.text import clean
+
+if TYPE_CHECKING:
+    import filelock
+
+DATABASE_FILE, CERTIFICATE_FILE, _LOCK_FILE = OWN_FILES = "cardd.sqlite3", "tls.pem", "cardd.lock"
+
+
+class FolderError(Exception):
+    pass
+
+
+def server_folder() -> Path:
+    return platformdirs.user_data_path("cardd", appauthor=False) / "server"
+
+
+def solo_folder() -> Path:
+    """The one that `cardc play` gives to its private server."""
+    return server_folder().with_name("solo")
+
+
+def try_lock(data: Path) -> "filelock.BaseFileLock":
+    """It `is_locked` unless a server has it. Raises `OSError`."""
+    import filelock
+
+    lock = filelock.FileLock(data / _LOCK_FILE, mode=0o600)
+    with suppress(filelock.Timeout):
+        lock.acquire(blocking=False)
+    return lock
+
+
+@contextmanager
+def shared_folder(data: Path) -> Iterator[Path]:
+    """Servers that share a database keep only a certificate there, and may share that too."""
+    # A failure shows if the certificate is needed, and cannot be written.
+    with suppress(OSError):
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    yield data
+
+
+@contextmanager
+def own_folder(data: Path, private: bool) -> Iterator[Path]:
+    """The folder, locked. A private server makes do with a passing one if that is in use."""
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = try_lock(data)
+    except OSError as error:
+        raise FolderError(f"Cannot keep games in {data}: {error.strerror}.") from None
+    if lock.is_locked:
+        try:
+            yield data
+        finally:
+            lock.release()
+    elif private:
+        with tempfile.TemporaryDirectory(prefix="cardd-") as passing:
+            yield Path(passing)
+    else:
+        raise FolderError(f"Another cardd is using {data}. Choose another --data.")
+
+
+@contextmanager
+def private_draft(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+    """An empty file to fill, which then becomes `path`. If that is taken: `FileExistsError`."""
+    # A folder of its own also takes away whatever the writer leaves beside the file.
+    with tempfile.TemporaryDirectory(prefix=".cardd-draft-", dir=path.parent) as folder:
+        draft = Path(folder) / "draft"
+        draft.touch(mode=0o600)
+        yield draft
+        _sync(draft, os.O_RDWR)
+        if overwrite:
+            draft.replace(path)
+        else:
+            _move_if_free(draft, path)
+    # Not every system can sync a folder.
+    with suppress(OSError):
+        _sync(path.parent, os.O_RDONLY)
+
+
+def _move_if_free(draft: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        # The name is taken, or the file system has no links, as on a memory stick.
+        path.touch(mode=0o600, exist_ok=False)
+        draft.replace(path)
+
+
+def _sync(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def failure(place: Path | str, reason: str) -> click.ClickException:
+    """One line that no terminal obeys, whatever the file or its name held."""
+    return click.ClickException(clean(f"{place}: {reason}"))
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The text of a file of at most `limit` bytes, with every line ending as a newline."""
+    try:
+        with path.open("rb") as file:
+            check_size(os.fstat(file.fileno()).st_size, limit)
+            return decode_text(file.read(limit + 1), limit)  # A pipe has no size to ask for.
+    except OSError as error:
+        raise failure(path, f"cannot be read: {error.strerror}") from None
+    except BadFileError as error:
+        raise failure(path, str(error)) from None
+
+
+def read_json(path: Path) -> Any:
+    """A card set, a deck list or the like."""
+    try:
+        return decode_json(read_text(path, MAX_DATA_FILE))
+    except BadFileError as error:
+        raise failure(path, str(error)) from None
+
+
+def add_host_files(add: Callable[[str, Any], None], flag: str, paths: Iterable[Path]) -> None:
+    for path in paths:
+        try:
+            add(flag, read_json(path))
+        except RefusalError as refusal:
+            raise failure(path, refusal.message) from None
+
+
+@contextmanager
+def new_file(path: Path, force: bool, data_folders: Iterable[Path]) -> Iterator[Path]:
+    """A draft to fill, which only its owner can read. It never replaces a server's own file."""
+    target = Path(os.path.realpath(path))
+    in_data = any(target.parent == Path(os.path.realpath(folder)) for folder in data_folders)
+    if in_data and target.name.startswith(OWN_FILES):
+        raise failure(path, "is a name of the server's own. Choose another.")
+    try:
+        if target.exists() and not target.is_file():
+            raise failure(path, "is not an ordinary file.")
+        if target.exists() and not force:
+            raise FileExistsError
+        with private_draft(target, overwrite=force) as draft:
+            yield draft
+    except FileExistsError:
+        raise failure(path, "exists. Choose another name, or replace it with --force.") from None
+    except OSError as error:
+        raise failure(path, f"cannot be written: {error.strerror}.") from None
