@@ -48,7 +48,7 @@ async def cost(plain: bool) -> float:
             other += time.thread_time() - start
             number += 1
             if number <= MOVES_A_ROOM:
-                store.save_soon(lease, None, [(number - 1, record)], None, move)
+                store.save_soon(lease, None, [(number - 1, record)], None, None, move)
             elif not (playing := playing - 1):
                 finished.set()
 

@@ -67,7 +67,7 @@ class Journal:
         codec, count = self._hosted.codec, match.tally.moves
         snapshot = self._snapshot(match) if count >= self._snapshot_due else None
         rows = ((count - 1, codec.encode_move(move)),)
-        self._store.save_soon(self.lease, None, rows, snapshot, done)
+        self._store.save_soon(self.lease, None, rows, snapshot, None, done)
 
     def _records(
         self, match: Match | None, moves: Sequence[Move]

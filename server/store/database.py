@@ -47,8 +47,9 @@ class Write(Struct):
     done: Done
     lease: Lease | None
     moves: Sequence[tuple[int, bytes]] = ()
+    snapshot: bytes | None = None
     work: Callable[[Sql], object] | None = None
-    changes_table: bool = False
+    files_room: bool = False
     contested: bool = False
     error: Exception | None = None
 
@@ -88,6 +89,10 @@ class Database(ABC):
             *(code, start, stop - 1),
         )
         return [record for (record,) in rows]
+
+    async def snapshot(self, code: str) -> bytes | None:
+        rows = await self.read("SELECT record FROM snapshots WHERE code = ?", code)
+        return rows[0][0] if rows else None
 
     @asynccontextmanager
     async def committing(self) -> AsyncIterator[None]:

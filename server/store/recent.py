@@ -12,7 +12,16 @@ from msgspec import Struct
 
 from cardd.server.store.database import Sql, StoreError, Write
 
-Entry = tuple[str, Sequence[tuple[int, bytes]]]
+
+class Entry(Struct, array_like=True, gc=False):
+    """One save in a row of `recent_moves`. Those of schema 1 have no snapshot."""
+
+    code: str
+    moves: Sequence[tuple[int, bytes]]
+    snapshot: bytes | None = None
+
+
+NO_MOVES = 1 << 62
 
 # A room's moves are filed once this many saves have come since the first of them.
 _SAVES_KEPT, _SAVES_KEPT_PER_ROOM = 32_000, 200
@@ -26,11 +35,13 @@ READ_RECENT = "SELECT id, entries FROM recent_moves ORDER BY id"
 
 
 class Run(Struct):
-    """A room's moves from number `start` on. They override what `moves` has from there."""
+    """A room's moves from number `start` on. They override what `moves` has from there,
+    and `snapshot`, if there is one, overrides what `snapshots` has."""
 
     first_row: int
     start: int
     records: list[bytes]
+    snapshot: bytes | None = None
 
 
 class RecentMoves:
@@ -51,10 +62,12 @@ class RecentMoves:
 
     def plan(self, batch: Sequence[Write]) -> tuple[int, list[Entry], set[str]]:
         """The id and the entries of the batch's row, and the rooms to file along with it."""
-        entries = [(write.lease[0], write.moves) for write in batch if write.lease and write.moves]
-        # Starting and ending change the table, so a game's first and last moves are filed at once.
-        # So are those of a room that leaves memory, whose last save has only a snapshot.
-        due = {w.lease[0] for w in batch if w.lease and (w.changes_table or not w.moves)}
+        entries = [
+            Entry(write.lease[0], write.moves, write.snapshot)
+            for write in batch
+            if write.lease and (write.moves or write.snapshot is not None)
+        ]
+        due = {write.lease[0] for write in batch if write.files_room and write.lease}
         if entries:
             old = self._last_row - min(_SAVES_KEPT, _SAVES_KEPT_PER_ROOM * len(self.runs))
             few = 1 + len(entries) // _SAVES_FOR_ONE_FILING
@@ -70,16 +83,18 @@ class RecentMoves:
     def file(self, db: Sql, row: int, entries: Sequence[Entry], codes: set[str]) -> None:
         """Files those rooms, with what `entries` adds to them, and drops the spent rows."""
         filed = {
-            code: Run(row, run.start, run.records[:])
+            code: Run(row, run.start, run.records[:], run.snapshot)
             for code in codes
             if (run := self.runs.get(code))
         }
-        _extend(filed, row, [entry for entry in entries if entry[0] in codes])
+        _extend(filed, row, [entry for entry in entries if entry.code in codes])
         for code, run in filed.items():
             db.execute("DELETE FROM moves WHERE code = ? AND number >= ?", (code, run.start))
             for at in range(0, len(run.records), _ROWS_IN_A_STATEMENT):
                 part = run.records[at : at + _ROWS_IN_A_STATEMENT]
                 db.execute(_insert_of(len(part)), (code, run.start + at, *part))
+            if run.snapshot is not None:
+                db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?)", (code, run.snapshot))
         needed = next((run.first_row for code, run in self.runs.items() if code not in codes), row)
         db.execute("DELETE FROM recent_moves WHERE id < ?", (needed,))
 
@@ -92,16 +107,21 @@ class RecentMoves:
 
 
 def _extend(runs: dict[str, Run], row: int, entries: Sequence[Entry]) -> None:
-    for code, moves in entries:
+    for entry in entries:
+        code = entry.code
         run = runs.get(code)
-        for number, record in moves:
-            if run is None:
-                run = runs[code] = Run(row, number, [])
+        if run is None:
+            run = runs[code] = Run(row, NO_MOVES, [])
+        for number, record in entry.moves:
+            if run.start == NO_MOVES:
+                run = runs[code] = Run(run.first_row, number, [], run.snapshot)
             elif number != run.start + len(run.records):
-                # A move that is saved anew voids the later ones.
+                # A move that is saved anew voids the later ones, and their snapshot.
                 kept = run.records[: max(0, number - run.start)]
                 run = runs[code] = Run(run.first_row, number - len(kept), kept)
             run.records.append(record)
+        if entry.snapshot is not None:
+            run.snapshot = entry.snapshot
 
 
 @cache

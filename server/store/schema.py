@@ -77,4 +77,10 @@ MIGRATIONS = [
         record BLOB NOT NULL
     );
     """,
+    """
+    CREATE TABLE chats (
+        code TEXT PRIMARY KEY,
+        record BLOB NOT NULL
+    );
+    """,
 ]

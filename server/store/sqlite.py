@@ -36,6 +36,10 @@ class Sqlite(Database):
         newest = run.records[max(0, start - run.start) : stop - run.start]
         return await super().moves(code, start, run.start) + newest
 
+    async def snapshot(self, code: str) -> bytes | None:
+        run = self._recent.runs.get(code)
+        return run.snapshot if run and run.snapshot is not None else await super().snapshot(code)
+
     def file_all(self) -> None:
         """At a clean stop. If it fails, the moves stay where they are."""
         with suppress(sqlite3.Error), self._writer as db:

@@ -62,8 +62,9 @@ class Store:
         table: Table | None = None,
         moves: Sequence[tuple[int, bytes]] = (),
         snapshot: bytes | None = None,
+        chat: bytes | None = None,
     ) -> None:
-        await until_done(lambda done: self.save_soon(lease, table, moves, snapshot, done))
+        await until_done(lambda done: self.save_soon(lease, table, moves, snapshot, chat, done))
 
     def save_soon(
         self,
@@ -71,18 +72,23 @@ class Store:
         table: Table | None,
         moves: Sequence[tuple[int, bytes]],
         snapshot: bytes | None,
+        chat: bytes | None,
         done: Done,
     ) -> None:
         """Stores all that is given, or none of it, and then calls `done` on the event loop.
 
-        A room's next moves must wait for `done`: they would leave a gap if these failed.
+        `snapshot` and `chat` each replace the room's last. A save of nothing at all says that
+        the room leaves memory. A room's next moves must wait for `done`: they would leave a gap
+        if these failed.
         """
-        if table is None and snapshot is None:
-            self._database.write_soon(Write(done, lease, moves))
+        if table is None and chat is None:
+            write = Write(done, lease, moves, snapshot, files_room=not moves)
         else:
-            work = partial(_write_room, lease.code, table, snapshot)
+            # Starting and ending change the table, so a game's first and last moves are filed.
+            work = partial(_write_room, lease.code, table, chat)
             finished = bool(table and table.result)
-            self._database.write_soon(Write(done, lease, moves, work, bool(table), finished))
+            write = Write(done, lease, moves, snapshot, work, bool(table), finished)
+        self._database.write_soon(write)
 
     async def table(self, code: str) -> Table | None:
         rows = await self._database.read("SELECT record FROM tables WHERE code = ?", code)
@@ -123,7 +129,11 @@ class Store:
         return await self._database.moves(code, start, stop)
 
     async def snapshot(self, code: str) -> bytes | None:
-        rows = await self._database.read("SELECT record FROM snapshots WHERE code = ?", code)
+        """The newest that was saved."""
+        return await self._database.snapshot(code)
+
+    async def chat(self, code: str) -> bytes | None:
+        rows = await self._database.read("SELECT record FROM chats WHERE code = ?", code)
         return rows[0][0] if rows else None
 
     async def _tables(self, clauses: str, value: object) -> list[Table]:
@@ -151,7 +161,7 @@ async def open_store(where: Path | str) -> AsyncIterator[Store]:
         yield Store(database)
 
 
-def _write_room(code: str, table: Table | None, snapshot: bytes | None, db: Sql) -> None:
+def _write_room(code: str, table: Table | None, chat: bytes | None, db: Sql) -> None:
     if table:
         db.execute(
             "UPDATE tables SET status = ?, changed = ?, record = ? WHERE code = ?",
@@ -160,11 +170,11 @@ def _write_room(code: str, table: Table | None, snapshot: bytes | None, db: Sql)
         _write_members(db, table)
         if table.result:
             write_results(db, table)
-    if snapshot:
+    if chat is not None:
         db.execute(
-            "INSERT INTO snapshots VALUES (?, ?)"
+            "INSERT INTO chats VALUES (?, ?)"
             " ON CONFLICT (code) DO UPDATE SET record = excluded.record",
-            (code, snapshot),
+            (code, chat),
         )
 
 

@@ -1,6 +1,7 @@
 """What SQLite and PostgreSQL must do alike."""
 
 import random
+import shutil
 
 import pytest
 import trio
@@ -65,11 +66,40 @@ async def test_every_reader_sees_every_move_that_was_reported(where, monkeypatch
 async def test_sqlite_keeps_no_move_in_memory_of_a_room_that_was_put_away(tmp_path):
     async with open_store(tmp_path) as store:
         lease, in_memory = await new_room(store, "BCDF"), store._database._recent.runs
-        await store.save(lease, None, numbered(0, 3))
+        await store.save(lease, None, numbered(0, 3), b"last")
+        await store.save(lease, chat=b"hello")
         assert list(in_memory) == ["BCDF"]
-        await store.save(lease, snapshot=b"last")
+        await store.save(lease)
         assert not in_memory
+        assert await store.snapshot("BCDF") == b"last"
         assert await store.moves("BCDF", 0) == [b"0", b"1", b"2"]
+
+
+async def test_the_newest_snapshot_and_chat_outlive_a_crash(where, tmp_path_factory):
+    chance, newest, counts = random.Random(2), {}, dict.fromkeys("BCD", 0)
+
+    async def check(store):
+        for code in counts:
+            assert await store.snapshot(code) == newest.get((code, "snapshot"))
+            assert await store.chat(code) == newest.get((code, "chat"))
+            assert await store.moves(code, 0) == [move for _, move in numbered(0, counts[code])]
+
+    async with open_store(where) as store:
+        leases = [await new_room(store, code) for code in counts]
+        for step in range(60):
+            lease, added = chance.choice(leases), chance.choice([0, 1, 1, 2])
+            parts = {part: b"%d" % step for part in ("snapshot", "chat") if chance.random() < 0.6}
+            count = counts[lease.code]
+            await store.save(lease, None, numbered(count, count + added), **parts)
+            counts[lease.code] += added
+            newest |= {(lease.code, part): value for part, value in parts.items()}
+            await check(store)
+            if not isinstance(where, str):
+                left = shutil.copytree(where, tmp_path_factory.mktemp("crashed") / "data")
+                async with open_store(left) as reopened:
+                    await check(reopened)
+    async with open_store(where) as store:
+        await check(store)
 
 
 async def test_saves_are_reported_in_order_and_may_be_chained(where):
@@ -83,7 +113,7 @@ async def test_saves_are_reported_in_order_and_may_be_chained(where):
             elif lease.code == "D":
                 ended.set()
 
-        store.save_soon(lease, None, numbered(number, number + 1), None, done)
+        store.save_soon(lease, None, numbered(number, number + 1), None, None, done)
 
     async with open_store(where) as store:
         for lease in [await new_room(store, code) for code in "BCD"]:
@@ -98,7 +128,7 @@ async def test_a_bad_save_stores_nothing_and_fails_no_other(where):
         for lease in [await new_room(store, code) for code in "BCD"]:
             table = new_table(lease.code, "ana")
             table = replace(table, status=None) if lease.code == "C" else table
-            store.save_soon(lease, table, numbered(0, 1), None, errors.append)
+            store.save_soon(lease, table, numbered(0, 1), None, None, errors.append)
     assert [type(error) for error in errors] == [type(None), RefusalError, type(None)]
     assert [Archive(where).moves(code) for code in "BCD"] == [[b"0"], [], [b"0"]]
 

@@ -45,7 +45,9 @@ async def test_a_room_has_one_owner_and_an_old_epoch_stores_nothing(url):
         new, other = await a.peers.claim("B"), await new_room(a, "C")
         assert new.epoch > old.epoch and a.peers.holds(new) and not a.peers.holds(old)
         errors = []
-        a.save_soon(old, finished("B", "ana", "bo"), numbered(0, 1), b"state", errors.append)
+        a.save_soon(
+            old, finished("B", "ana", "bo"), numbered(0, 1), b"state", b"chat", errors.append
+        )
         await a.save(other, None, numbered(0, 1))
         assert isinstance(errors[0], LeaseLostError)
         assert (await a.moves("B", 0), await a.snapshot("B")) == ([], None)

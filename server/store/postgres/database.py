@@ -25,17 +25,21 @@ _SECONDS_BETWEEN_TRIES = 0.05
 _PASSING = (errors.DeadlockDetected, errors.LockNotAvailable, errors.QueryCanceled)
 
 _NO_MOVE: Sequence[tuple[object, object]] = [(None, None)]
-# Locks the leases that are still ours until the commit, and adds the moves of those alone.
+# Locks the leases that are still ours until the commit, and saves for those alone.
 _APPEND = """
     WITH given AS (
-        SELECT * FROM unnest(%b::text[], %b::bigint[], %b::integer[], %b::bytea[])
-        AS given (code, epoch, number, record)
+        SELECT * FROM unnest(%b::text[], %b::bigint[], %b::integer[], %b::bytea[], %b::bytea[])
+        AS given (code, epoch, number, record, snapshot)
     ), held AS MATERIALIZED (
         SELECT code, epoch FROM leases
         WHERE code = ANY(ARRAY(SELECT code FROM given)) AND server = ? FOR SHARE
     ), added AS (
         INSERT INTO moves SELECT code, number, record FROM given
         WHERE number IS NOT NULL AND (code, epoch) IN (SELECT code, epoch FROM held)
+    ), replaced AS (
+        INSERT INTO snapshots SELECT code, snapshot FROM given
+        WHERE snapshot IS NOT NULL AND (code, epoch) IN (SELECT code, epoch FROM held)
+        ON CONFLICT (code) DO UPDATE SET record = excluded.record
     )
     SELECT code, epoch FROM given EXCEPT SELECT code, epoch FROM held
 """
@@ -109,13 +113,15 @@ class Postgres(Database):
 
 
 def _store(link: Link, server: str, batch: Sequence[Write]) -> None:
+    # A statement may update a row only once, so each room's newest snapshot goes on one row.
+    snapshots = {write.lease: write.snapshot for write in batch if write.snapshot is not None}
     rows: list[tuple[object, ...]] = [
-        (write.lease.code, write.lease.epoch, *move)
+        (write.lease.code, write.lease.epoch, *move, snapshots.pop(write.lease, None))
         for write in batch
         if write.lease
         for move in write.moves or _NO_MOVE
     ]
-    # Moves alone take one statement, and so one round trip.
+    # Moves and snapshots take one statement, and so one round trip.
     with link.transaction() if any(w.work or w.contested for w in batch) else nullcontext():
         if any(write.contested for write in batch):
             link.take_turn()

@@ -93,7 +93,7 @@ class SharedPeers(Peers):
         del self._epochs[lease.code]
         # If it fails, the others are sent here, and this server then claims the room anew.
         with suppress(InterruptError, RefusalError):
-            await until_done(lambda done: self._database.write_soon(Write(done, None, (), drop)))
+            await until_done(lambda done: self._database.write_soon(Write(done, None, work=drop)))
 
     def holds(self, lease: Lease) -> bool:
         incarnation = self.presence.current

@@ -40,6 +40,10 @@ _ADDITIONS = {
     ALTER TABLE mail SET (vacuum_truncate = false);
     CREATE SEQUENCE numbers;
     """,
+    2: """
+    -- Every move replaces a snapshot. With room on its page, that leaves the index alone.
+    ALTER TABLE snapshots SET (fillfactor = 50);
+    """,
 }
 
 

@@ -32,7 +32,8 @@ def transfer(source: sqlite3.Connection, url: str) -> dict[str, int]:
             raise StoreError("it is not empty")
         for name in names:
             rows = source.execute(f'SELECT * FROM "{name}"')
-            sent = _digest(_copied(link, name, _with(recent, rows) if name == "moves" else rows))
+            merge = {"moves": _all_moves, "snapshots": _all_snapshots}.get(name)
+            sent = _digest(_copied(link, name, merge(recent, rows) if merge else rows))
             with closing(link.connection.cursor("copied", binary=True)) as stored:
                 stored.itersize = 2000
                 if _digest(stored.execute(f'SELECT * FROM "{name}"')) != sent:
@@ -42,13 +43,19 @@ def transfer(source: sqlite3.Connection, url: str) -> dict[str, int]:
     return counts
 
 
-def _with(recent: RecentMoves, filed: Iterable[Row]) -> Iterator[Row]:
+def _all_moves(recent: RecentMoves, filed: Iterable[Row]) -> Iterator[Row]:
     for code, number, record in filed:
         if code not in recent.runs or number < recent.runs[code].start:
             yield code, number, record
     for code, run in recent.runs.items():
         for number, record in enumerate(run.records, run.start):
             yield code, number, record
+
+
+def _all_snapshots(recent: RecentMoves, filed: Iterable[Row]) -> Iterator[Row]:
+    newest = {code: run.snapshot for code, run in recent.runs.items() if run.snapshot is not None}
+    yield from (row for row in filed if row[0] not in newest)
+    yield from newest.items()
 
 
 def _copied(link: Link, name: str, rows: Iterable[Row]) -> Iterator[Row]:
