@@ -4,16 +4,20 @@ VENV ?= .venv
 # Many tests wait for a process of their own, so there are more workers than cores.
 JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 2, 12))")
 BIN := $(VENV)/bin
+PYTEST = $(BIN)/pytest -n $(JOBS) --dist worksteal
 KERNELS := $(shell find core server -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]' -o -name '*_build.py')
 PAGE_TOOLS := build/page-tools
 
-.PHONY: play test dev sanitize soak fuzz lint lint-page bench docs clean
+.PHONY: play test test-all dev sanitize soak fuzz lint lint-page bench docs clean
 
 play: $(VENV)/.built
 	$(BIN)/cardc play $(or $(GAME),holdem)
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n $(JOBS) --dist worksteal $(TESTS)
+	$(PYTEST) -m "not slow" $(TESTS)
+
+test-all: $(VENV)/.test
+	$(PYTEST) $(TESTS)
 
 dev: | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[lint,test]'

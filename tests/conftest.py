@@ -1,18 +1,67 @@
 import gc
 import os
 import signal
+import sys
+import tempfile
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 from support.cardd_process import CarddProcess
 from support.needs import need
+from support.startup import seeding
 
 # A shell starts a background job with SIGINT ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# Hundreds of tests start a command, which would otherwise compile all of its source each time.
+# Or each worker, and each of hundreds of commands, would compile all of its source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(seeding.__file__).parent), os.environ.get("PYTHONPATH")])
+)
+
+hypothesis.settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("repeatable")
+
+_CLAIMS = pytest.StashKey[str]()
+
+
+def pytest_configure(config):
+    folder = tempfile.TemporaryDirectory(prefix="cardd-seeds-")
+    config.add_cleanup(folder.cleanup)
+    config.stash[_CLAIMS] = folder.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Seeds each test by its name, before any fixture starts a server. SEED gives other draws."""
+    claims = tempfile.mkdtemp(dir=item.config.stash[_CLAIMS])
+    seeding.start_seeding(f"{os.environ.get('SEED', '')} {item.name}", claims)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the browser, PostgreSQL and soak tests as such, and as `slow`."""
+    for item in items:
+        values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        words = {*item.fixturenames, *(value for value in values if isinstance(value, str))}
+        kinds = {
+            "browser": "browser" in item.fixturenames,
+            "postgres": "cluster" in item.fixturenames or "postgres" in words,
+            "soak": item.path.parent.name == "soak",
+        }
+        for kind in filter(kinds.get, kinds):
+            item.add_marker(kind)
+            item.add_marker("slow")
 
 
 def pytest_collection_finish():

@@ -23,7 +23,7 @@ from cardd.server.cli import cardd
 from cardd.server.tools import arena
 from support.cardd_process import CarddProcess
 from support.docs_examples import ROOT, Example, Scratch, examples_in
-from support.loopback_only import refuse_the_network
+from support.startup.loopback_only import refuse_the_network
 
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")

@@ -1,5 +1,6 @@
 """A game from another package, found by its entry point."""
 
+import os
 import runpy
 import subprocess
 import tomllib
@@ -23,7 +24,7 @@ def install(tmp_path, monkeypatch):
         (info / "METADATA").write_text("Metadata-Version: 2.1\nName: plugin\nVersion: 1.0\n")
         lines = ["[cardd.games]", *(f"{name} = {target}" for name, target in games.items())]
         (info / "entry_points.txt").write_text("\n".join(lines))
-        monkeypatch.setenv("PYTHONPATH", f"{info.parent}:{PIG}")
+        monkeypatch.setenv("PYTHONPATH", f"{info.parent}:{PIG}", prepend=os.pathsep)
         for folder in (info.parent, PIG):
             monkeypatch.syspath_prepend(folder)
         return info.parent

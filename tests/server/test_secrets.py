@@ -7,11 +7,14 @@ another, and their streams must be the same to the byte.
 import pytest
 
 from cardd.core.chance import Chance
+from support.startup.seeding import start_seeding
 from support.wire import serving
 
 
 async def play(folder, monkeypatch, swap, scenes):
     """Ana and Cy reach a showdown after Bo has folded. Gives what Ana and a spectator were sent."""
+    folder.mkdir()
+    start_seeding("the same for each game", folder)
     sample = Chance.sample
 
     def deal(self, items, count):
@@ -22,8 +25,6 @@ async def play(folder, monkeypatch, swap, scenes):
 
     with monkeypatch.context() as patch:
         patch.setattr(Chance, "sample", deal)
-        patch.setattr("cardd.server.rooms.errands.new_secret", lambda: bytes(32))
-        patch.setattr("cardd.server.rooms.lobby._new_code", lambda length: "KQ7F")
         async with serving(folder) as server:
             code, ana, bo, cy = await server.table(
                 "ana", "bo", "cy", game="holdem", options={"hands": 1}, clock=False
@@ -70,8 +71,9 @@ async def take_turn(code, ana, bo, cy):
     return await ana.sync()
 
 
+# The clock stands still, or the lobby's periodic refresh would fall at another place in each game.
 @pytest.mark.parametrize("scenes", [False, True])
-async def test_a_folded_hand_changes_no_byte(tmp_path, monkeypatch, scenes):
+async def test_a_folded_hand_changes_no_byte(tmp_path, monkeypatch, mock_clock, scenes):
     first, cards = await play(tmp_path / "first", monkeypatch, lambda deck: [], scenes)
 
     def swapping(player):

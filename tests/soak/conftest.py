@@ -13,5 +13,4 @@ def count():
 
 @pytest.fixture
 def chance():
-    """Unseeded, since the system's timing cannot be repeated anyway."""
-    return random.Random()
+    return random.Random(random.getrandbits(64))

@@ -94,7 +94,6 @@ class Scratch:
         self.folder, self.site, programs = root / "checkout", root / "site", root / "bin"
         shutil.copytree(ROOT / "examples", self.folder / "examples")
         self.site.mkdir()
-        shutil.copy(Path(__file__).with_name("loopback_only.py"), self.site / "sitecustomize.py")
         programs.mkdir()
         others = {name: path for name in _OTHER_PROGRAMS if (path := shutil.which(name))}
         for name, path in (_OUR_PROGRAMS | others).items():
@@ -102,7 +101,8 @@ class Scratch:
             (programs / name).chmod(0o755)
         self.variables = os.environ | {
             "PATH": str(programs),
-            "PYTHONPATH": str(self.site),
+            "PYTHONPATH": os.environ["PYTHONPATH"] + os.pathsep + str(self.site),
+            "TEST_LOOPBACK_ONLY": "1",
             "CARDD_HOST": "127.0.0.1",
             "CARDD_PORT": "0",
             "CARDD_DATA": str(root / "data"),

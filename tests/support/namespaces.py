@@ -5,7 +5,6 @@ Nothing that is sent there can reach a real interface.
 
 import ctypes
 import os
-import secrets
 import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -55,7 +54,8 @@ class Network(ExitStack):
 
     def lone_computer(self):
         """One with loopback alone."""
-        name = f"cardd-test-{secrets.token_hex(6)}"
+        # Not from `secrets`, which is seeded: two runs of the tests may share this machine.
+        name = f"cardd-test-{os.urandom(6).hex()}"
         made = subprocess.run(["ip", "netns", "add", name], capture_output=True, text=True)
         need(made.returncode == 0, f"cannot make a network namespace: {made.stderr}")
         self.callback(subprocess.run, ["ip", "netns", "delete", name], check=True)

@@ -1,4 +1,4 @@
-"""As `sitecustomize`, it keeps a Python process to loopback, and off the default port."""
+"""Keeps a Python process to loopback, and off the default port."""
 
 import atexit
 import gc
@@ -23,7 +23,7 @@ def refuse_the_network(event, arguments):
             raise SystemExit(f"An example may not use {host}:{port}.")
 
 
-if __name__ == "sitecustomize":
+def install():
     sys.addaudithook(refuse_the_network)
     # The examples start dozens of short processes, which are spared looking for garbage.
     gc.set_threshold(200_000)
