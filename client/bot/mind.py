@@ -1,5 +1,7 @@
 """Asks the author's function, plain or async, and checks that its answer can be sent."""
 
+import copy
+import logging
 import re
 import reprlib
 import threading
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 
-from cardd.client.bot.blame import raise_at
+from cardd.client.bot.blame import authors_traceback, raise_at
 
 if TYPE_CHECKING:
     import asyncio
@@ -27,6 +29,28 @@ class Mind:
         self._decide = decide
         self._starting = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._warned = False
+
+    def ask_unless_forced(self, update: Update) -> Action:
+        """As `ask`, but the only legal action is played whatever the function makes of it.
+
+        The arena never asks for such formalities as `ready`, so a bot may know nothing of them.
+        """
+        if len(update["legal"]) > 1 or update.get("ranges"):
+            return self.ask(update)
+        only: Action = copy.deepcopy(update["legal"][0])
+        try:
+            self.ask(update)
+        except Exception as error:
+            if not self._warned:
+                self._warned = True
+                logging.getLogger("cardd.client.bot").warning(
+                    "The bot failed where %r was its only choice, so that was played for it. "
+                    "This is said once.\n%s",
+                    only,
+                    authors_traceback(error).rstrip(),
+                )
+        return only
 
     def ask(self, update: Update) -> Action:
         try:

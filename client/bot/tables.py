@@ -40,7 +40,7 @@ def play_tables(
                 if stopped.is_set():
                     return
                 if decisions.take(update):
-                    line.act(seat, update["turn"], mind.ask(update))
+                    line.act(seat, update["turn"], mind.ask_unless_forced(update))
                 update = seat.next_update()
             with lock:
                 on_end(number, update)

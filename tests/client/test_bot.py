@@ -6,6 +6,7 @@ from cardd.client.bot import BotError, play
 from support.mock_server import mock_server
 
 GO = {"do": "go"}
+CHOICES = [{"do": "stay"}, GO]
 RESULT = {"players": ["ana"], "ranks": [1], "scores": [3]}
 OVER = {"status": "over", "result": RESULT}
 
@@ -24,13 +25,13 @@ def seat(peer, kind, *updates, **fields):
 
 def test_each_turn_is_asked_once_with_every_event_across_a_lost_link():
     def first(peer):
-        seat(peer, "join", update(1, 0), update(2, 1, [GO]), update(3, 1, [GO]), room="KQ7F")
+        seat(peer, "join", update(1, 0), update(2, 1, CHOICES), update(3, 1, CHOICES), room="KQ7F")
         peer.expect("act", turn=1, action=GO)
 
     def second(peer):
-        seat(peer, "join", update(4, 1, [GO]), since=3)
+        seat(peer, "join", update(4, 1, CHOICES), since=3)
         peer.ok(peer.expect("act", turn=1, action=GO))
-        peer.send(update(9, 7, [GO], room="ELSE"), update(5, 2, [GO]))
+        peer.send(update(9, 7, CHOICES, room="ELSE"), update(5, 2, CHOICES))
         peer.refuse(peer.expect("act", turn=2), "stale", "Too late.")
         peer.send(update(6, 2, **OVER))
         peer.hears_no_more()
@@ -66,7 +67,7 @@ def test_the_authors_exception_comes_through_as_it_is(error):
         raise error
 
     def script(peer):
-        seat(peer, "join", update(1, 1, [GO]))
+        seat(peer, "join", update(1, 1, CHOICES))
         peer.hears_no_more()
 
     with mock_server(script) as address, pytest.raises(type(error)) as caught:
@@ -81,7 +82,7 @@ def test_the_authors_exception_comes_through_as_it_is(error):
 )
 def test_what_is_no_action(action, kind, words):
     with (
-        mock_server(lambda peer: seat(peer, "join", update(1, 1, [GO]))) as address,
+        mock_server(lambda peer: seat(peer, "join", update(1, 1, CHOICES))) as address,
         pytest.raises(kind, match=words),
     ):
         play(lambda _: action, str(address), name="a", room="KQ7F")
@@ -129,3 +130,34 @@ def test_the_first_connection_is_not_tried_again():
 def test_arguments_that_name_no_one_table(table):
     with pytest.raises(ValueError, match=r"room|list of levels"):
         play(None, "127.0.0.1:1", name="a", **table)
+
+
+@pytest.mark.parametrize(
+    ("answer", "warnings"),
+    [(lambda _: GO, 0), (lambda _: None, 1), (lambda u: u["legal"].pop()["to"], 1)],
+)
+def test_the_only_legal_action_is_played_for_a_bot_that_does_not_know_it(answer, warnings, caplog):
+    ready = {"do": "ready"}
+
+    def script(peer):
+        seat(peer, "join")
+        for turn in (1, 2):
+            peer.send(update(turn, turn, [ready]))
+            peer.ok(peer.expect("act", turn=turn, action=ready))
+        peer.send(update(3, 3, **OVER))
+        peer.hears_no_more()
+
+    seen = []
+    with mock_server(script) as address:
+        play(lambda u: seen.extend(u["events"]) or answer(u), str(address), name="a", room="KQ7F")
+    assert (seen, len(caplog.records)) == ([1, 2], warnings)
+
+
+def test_one_action_with_a_free_amount_is_still_a_choice():
+    def script(peer):
+        seat(peer, "join", update(1, 1, [GO], ranges=[{"do": "go", "field": "to"}]))
+        peer.expect("act", action=GO | {"to": 3})
+        peer.send(update(2, 2, **OVER))
+
+    with mock_server(script) as address:
+        assert play(lambda _: GO | {"to": 3}, str(address), name="a", room="KQ7F") == RESULT

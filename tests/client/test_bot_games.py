@@ -100,3 +100,10 @@ def test_a_table_that_cannot_be_had(cardd, table, code):
     with pytest.raises(BotError) as caught:
         play(passive, cardd.address, name="Ana", **table)
     assert caught.value.code == code
+
+
+def test_a_bot_that_knows_nothing_of_ready_plays_several_hands(cardd):
+    def decide(update):
+        return {"do": "call" if update["view"]["to_call"] else "check"}
+
+    assert sum(play(decide, cardd.address, name="Ana", **TABLE)["scores"]) == 0
