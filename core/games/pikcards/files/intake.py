@@ -6,10 +6,11 @@ from importlib import resources
 from typing import Any, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from cardd.core.game import Chance, Code, Game, LocalFile, RefusalError
 from cardd.core.games.pikcards.actions import PikcardsAction
-from cardd.core.games.pikcards.cards import CardSet, Deck, Library, Opening, SeatOpening
+from cardd.core.games.pikcards.cards import CardSet, Deck, Library, Opening
 from cardd.core.games.pikcards.files.faults import FaultsError, unknown
 from cardd.core.games.pikcards.files.file_reader import FileReader
 from cardd.core.games.pikcards.files.lenient import name_of, peek, title_key
@@ -81,8 +82,7 @@ class PikcardsFiles(Game[Options, State, View, PikcardsAction]):
         return type(self)(_decode(material))
 
     def check_options(self, options: Options, seats: int) -> None:
-        if options.scenario is not None:
-            self._scenario(options)
+        self._scenario(options)
 
     def check_setup(self, options: Options, setup: Setup) -> None:
         self._possible_decks(setup)
@@ -101,21 +101,51 @@ class PikcardsFiles(Game[Options, State, View, PikcardsAction]):
     def is_rated(self, options: Options, setups: Sequence[Setup]) -> bool:
         return options.scenario is None
 
+    def trim_setup(self, setup: Setup) -> Setup:
+        wanted = title_key(setup.deck)
+        if wanted in (RANDOM_DECK, ""):
+            return setup
+        entries = self._reader.deck_entries(setup.decks)
+        own = [entry for _, entry in entries if title_key(name_of(entry)) == wanted]
+        return Setup(setup.deck, own or None)
+
+    def trim_start(
+        self, options: Options, setups: Sequence[Setup], chance: Chance
+    ) -> tuple[Options, list[Setup]]:
+        """Keeps only the decks that `chance` draws. A draw from one deck uses as much of it."""
+        scenario, listed = self._scenario(options)
+        has_list = any(listed) and bool(self._reader.deck_entries(options.scenario_decks))
+        sides, trimmed, kept = scenario.sides, [], list[Deck]()
+        for (key, side), setup, decks in zip(scenario.sides.items(), setups, listed, strict=True):
+            deck = side.draw(decks, self._possible_decks(setup), chance)
+            if deck is None or decks:
+                setup = Setup()
+            elif self._reader.deck_entries(setup.decks):
+                setup = self.trim_setup(Setup(deck.name, setup.decks))
+            trimmed.append(setup)
+            if deck and decks and has_list:
+                sides[key] = replace(side, deck_index=len(kept))
+                kept.append(deck)
+        if not kept:
+            return replace(options, scenario_decks=None), trimmed
+        values = msgspec.to_builtins((replace(scenario, **sides), kept))
+        return Options(options.num_lanes, *values), trimmed
+
     def opening(self, options: Options, setups: Sequence[Setup], chance: Chance) -> Opening:
         """What the game starts from, with any random decks drawn."""
-        usual = [self._possible_decks(setup) for setup in setups]
-        if options.scenario is None:
-            first, second = (SeatOpening(chance.choice(decks).cards) for decks in usual)
-            return Opening((first, second), options.num_lanes)
         scenario, listed = self._scenario(options)
         first, second = (
-            side.opening(listed[seat], usual[seat], chance)
-            for seat, side in enumerate(scenario.sides.values())
+            side.opening(side.draw(decks, self._possible_decks(setup), chance))
+            for side, setup, decks in zip(scenario.sides.values(), setups, listed, strict=True)
         )
+        if options.scenario is None:
+            return Opening((first, second), options.num_lanes)
         return scenario.opening((first, second), options.num_lanes)
 
     def _scenario(self, options: Options) -> tuple[Scenario, list[Sequence[Deck]]]:
         """With the listed decks that each side may be dealt. Only those are checked."""
+        if options.scenario is None:
+            return Scenario(), [(), ()]
         entries = self._reader.deck_entries(options.scenario_decks)
         scenario = self._reader.scenario(options.scenario, len(entries))
         shipped = self.library.decks

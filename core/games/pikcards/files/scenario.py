@@ -39,12 +39,18 @@ class Side(Data, frozen=True):
             return range(self.deck_index, self.deck_index + 1)
         return range(deck_count if self.deck_index == -1 and not self.deck_override else 0)
 
-    def opening(self, listed: Sequence[Deck], usual: Sequence[Deck], chance: Chance) -> SeatOpening:
-        """`listed` are the decks at its `indexes`, and `usual` those that its player may have."""
+    def draw(self, listed: Sequence[Deck], usual: Sequence[Deck], chance: Chance) -> Deck | None:
+        """Its deck, or None if it plays `deck_override`.
+
+        `listed` are the decks at its `indexes`, and `usual` those that its player may have.
+        """
+        return None if self.deck_override and not listed else chance.choice(listed or usual)
+
+    def opening(self, deck: Deck | None) -> SeatOpening:
         draw_to = None if self.starting_hand_num is None else max(self.starting_hand_num, 0)
-        if self.deck_override and not listed:
+        if deck is None:
             return SeatOpening(self.deck_override, False, self.hand, draw_to)
-        return SeatOpening(chance.choice(listed or usual).cards, True, self.hand, draw_to)
+        return SeatOpening(deck.cards, True, self.hand, draw_to)
 
 
 class Scenario(Data, frozen=True):
