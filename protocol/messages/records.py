@@ -73,8 +73,12 @@ class LocalFile(Struct, frozen=True):
 
     `--FLAG [FILE]` names it, and FILE is `file_name` if left out. One that is `automatic` is read
     without its flag, if it is there. With `only_with`, it is sent only along with that flag's file.
-    Giving `player_name` as one's name counts as the flag. If a list is too long to send whole,
-    the entry whose `name` is the value of the field `chosen_by` is sent alone.
+    Giving `player_name` as one's name counts as the flag.
+
+    A list is not sent whole. With `chosen_by`, only the entry whose `name` is that setup field's
+    value is sent, or one at random for its default. With `indexed_by`, only those whose indexes
+    stand under that key in the objects of the `only_with` file, renumbered. There -1 is one at
+    random, or none if the object has something under the key `overridden_by`.
     """
 
     flag: str
@@ -86,6 +90,8 @@ class LocalFile(Struct, frozen=True):
     only_with: str = ""
     player_name: str = ""
     chosen_by: str = ""
+    indexed_by: str = ""
+    overridden_by: str = ""
 
 
 class GameInfo(Struct, frozen=True):

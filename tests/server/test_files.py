@@ -8,7 +8,7 @@ import pytest
 from msgspec import Meta
 
 from cardd.client.errors import ClientError, UsageError
-from cardd.client.session.player_files import Luggage
+from cardd.client.session.player_files import PlayerFiles
 from cardd.core.game import LocalFile, Record
 from cardd.server.catalog import HostedGame
 from support.guess import GuessGame, View
@@ -72,10 +72,10 @@ def pack(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def packed(*words, player="", game="stocked", **chosen):
-        luggage = Luggage(words, game, chosen)
-        luggage.player = player
-        brought = luggage.pack([HostedGame(Stocked()).info])
-        return [bring.options | bring.setup for bring in brought] or luggage.complaint
+        files = PlayerFiles(words, game, chosen)
+        files.player = player
+        brought = files.pack([HostedGame(Stocked()).info])
+        return [bring.options | bring.setup for bring in brought] or files.complaint
 
     return packed
 
@@ -83,7 +83,7 @@ def pack(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_deck_list_is_brought_however_it_was_saved(pack, encoding):
     Path("decks.json").write_bytes('\r\n[{"name": "Zoë"}]\r\n'.encode(encoding))
-    assert pack() == [{"decks": [{"name": "Zoë"}]}]
+    assert pack(deck="zoë") == [{"decks": [{"name": "Zoë"}]}]
 
 
 def test_a_flag_or_a_name_brings_a_file(pack):
@@ -101,11 +101,15 @@ def test_a_server_cannot_help_itself_to_a_file(pack):
         pack("--keys")
 
 
-def test_a_long_list_sends_the_chosen_entry(pack):
+def test_only_the_chosen_entry_of_a_list_is_sent(pack):
     decks = [{"Name": f"Deck {n}", "cards": ["x" * 20] * 40} for n in range(100)]
     Path("decks.json").write_text(json.dumps(decks))
     assert pack(deck=" deck 7") == [{"decks": [decks[7]]}]
-    with pytest.raises(ClientError, match=r"48 KiB.*-s deck=NAME"):
+    assert not pack() and not pack(deck="Another")
+    (drawn,) = pack(deck="any")[0]["decks"]
+    assert drawn in decks
+    Path("decks.json").write_text(json.dumps({"name": "Huge", "cards": ["x" * 50_000]}))
+    with pytest.raises(ClientError, match="48 KiB"):
         pack()
 
 

@@ -61,6 +61,8 @@ class PikcardsFiles(Game[Options, State, View, PikcardsAction]):
             help="Bring your own decks.",
             automatic=True,
             only_with="debug",
+            indexed_by="deck_index",
+            overridden_by="deck_override",
         ),
     )
     host_files: Mapping[str, str] = {"cards": "Add a set of cards and decks to Pikcards."}
