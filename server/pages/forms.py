@@ -1,41 +1,78 @@
 """The forms that lead to a seat: a new table's options, and a player's own setup."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import secrets
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any
 
+import msgspec
 from msgspec import inspect
+from msgspec.structs import asdict, replace
 
 from cardd.core.game import Picked
 from cardd.core.options import Option, form_options, read_typed, show_value
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Clock, Create, Open, SeatRequest
+from cardd.protocol.messages import Clock, Create, Open, SeatRequest, explain
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
+from cardd.protocol.text import clean
 from cardd.server.catalog import HostedGame
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, Navigator, Page, button
+from cardd.server.pages.page import BACK, Navigator, Page, address_of, button
 from cardd.server.settings import Settings
 
 _MAX_CHOICES_FOR_A_NUMBER = 10
+_MAX_TEXT = 1000
+_PASSWORD = "table:password"
+_MAX_KEPT_PASSWORDS = 1000
+_PASSWORD_LOST = "Type the password again, or enter an empty one for a table without."
+
+_kept_passwords: dict[tuple[str, str], str] = {}
+"""Those typed into forms, by player and by the token that stands for one in a form's address."""
 
 
 class Form:
-    """Values for some options. Those that no form can show are carried along as they came."""
+    """The values that were entered for some options. Those that no field shows are carried along.
 
-    def __init__(self, name: str, options: Mapping[str, Option], values: dict[str, Any]) -> None:
-        self.name, self.options, self.values = name, options, values
+    The options in `free` take any text besides their choices.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        options: Mapping[str, Option],
+        values: dict[str, Any],
+        free: Collection[str] = (),
+    ) -> None:
+        self.name, self.options, self.values, self._free = name, options, values, free
 
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name, self.options[name].default)
 
-    def fields(self) -> list[AnyWidget]:
+    def fields(self) -> list[Field]:
         return [self._field(option) for option in self.options.values()]
+
+    def state(self) -> dict[str, str]:
+        """By widget, the text that would `enter` each value again, but for a password."""
+        shown = [name for name in self.options if name in self.values and name != "password"]
+        return {f"{self.name}:{name}": show_value(self[name]) for name in shown}
 
     def enter(self, picked: Picked) -> None:
         form, _, name = picked.widget.partition(":")
-        if form == self.name and picked.text.strip():
-            self.values[name] = self.options[name].read(picked.text)
-        elif form == self.name:
+        if form != self.name or name not in self.options:
+            return
+        if len(picked.text) > _MAX_TEXT:
+            raise RefusalError(f"A field holds at most {_MAX_TEXT:,} characters.", Code.LIMIT)
+        if text := picked.text.strip():
+            self.values[name] = self._read(self.options[name], text)
+        else:
             self.values.pop(name, None)
+
+    def _read(self, option: Option, text: str) -> Any:
+        try:
+            return option.read(text)
+        except RefusalError:
+            if option.name not in self._free:
+                raise
+            return clean(text)
 
     def _field(self, option: Option) -> Field:
         choices, kind = option.choices, option.kind
@@ -70,10 +107,22 @@ class FormPage(Page):
     async def submit(self) -> None:
         raise NotImplementedError
 
+    def state(self) -> dict[str, str]:
+        return {widget: text for form in self._forms for widget, text in form.state().items()}
+
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        self._helping = overlay == "rules"
+        for widget, text in state.items():
+            self.enter(Picked(widget, text))
+
+    def enter(self, picked: Picked) -> None:
+        for form in self._forms:
+            form.enter(picked)
+
     def draw(self) -> Scene:
         game = self._hosted.game
         if self._helping:
-            return help_scene(f"{self._address}/rules", game)
+            return help_scene(address_of(self._address, "rules", self.state()), game)
         fields = [field for form in self._forms for field in form.fields()]
         submit = button("submit", self.submit_label, "enter", tone="good")
         parts: list[AnyWidget] = [
@@ -84,10 +133,10 @@ class FormPage(Page):
             submit,
         ]
         return Scene(
-            page=self._address,
+            page=address_of(self._address, "", self.state()),
             stamp=0,
             title=f"{self.submit_label} · {game.title} · {self.player}",
-            body=Column(parts, "start"),
+            body=Column(parts, "start", id=f"form:{game.name}"),
             prompt=f"Change what you like, then choose {self.submit_label}.",
             menu=[button("help", "Rules", "?"), BACK],
             scrolls=True,
@@ -101,12 +150,16 @@ class FormPage(Page):
         elif picked.widget in ("help", "back"):
             self._helping = picked.widget == "help"
         else:
-            for form in self._forms:
-                form.enter(picked)
+            self.enter(picked)
         return False
 
 
 class NewTablePage(FormPage):
+    """The form for a new table. Its address holds a token in place of the password.
+
+    If the server no longer knows the token, no table is made until the password is typed again.
+    """
+
     submit_label = "Create table"
 
     def __init__(self, screen: Navigator, hosted: HostedGame, request: Open) -> None:
@@ -117,18 +170,48 @@ class NewTablePage(FormPage):
         if request.bots:
             self._table.values |= {"bots": len(request.bots), "bot_level": request.bots[0]}
         self._options = _options_form(screen, hosted, request.options)
+        self._password_token = ""
         self._setup = _setup_form(screen, hosted, request.setup)
         super().__init__(
             screen, hosted, f"new/{game.name}", [self._table, self._setup, self._options]
         )
 
+    @property
+    def _password_is_lost(self) -> bool:
+        return bool(self._password_token) and not self._table["password"]
+
+    def state(self) -> dict[str, str]:
+        return super().state() | ({_PASSWORD: self._password_token} if self._password_token else {})
+
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        self._password_token = state.get(_PASSWORD, "")[:_MAX_TEXT]
+        if password := _kept_passwords.get((self.player, self._password_token)):
+            self._table.values["password"] = password
+        await super().restore(overlay, {key: state[key] for key in state if key != _PASSWORD})
+
+    def enter(self, picked: Picked) -> None:
+        super().enter(picked)
+        if picked.widget == _PASSWORD:
+            _kept_passwords.pop((self.player, self._password_token), None)
+            self._password_token = secrets.token_hex(8) if self._table["password"] else ""
+            if self._password_token:
+                _kept_passwords[self.player, self._password_token] = self._table["password"]
+            if len(_kept_passwords) > _MAX_KEPT_PASSWORDS:
+                del _kept_passwords[next(iter(_kept_passwords))]
+
+    def draw(self) -> Scene:
+        scene = super().draw()
+        return replace(scene, prompt=_PASSWORD_LOST) if self._password_is_lost else scene
+
     async def submit(self) -> None:
-        table, game = self._table, self._hosted.game
+        if self._password_is_lost:
+            raise RefusalError(_PASSWORD_LOST, Code.BAD_OPTIONS)
+        table, game, brought = self._table, self._hosted.game, self.screen.brought(self._hosted)
         self.screen.bot_level = table["bot_level"]
         request = Create(
             game=game.name,
             options=self._options.values,
-            setup=self._setup.values,
+            setup=(brought.setup or {}) | self._setup.values,
             seats=table["seats"] if "seats" in table.options else game.default_seats,
             bots=[table["bot_level"]] * table["bots"],
             invite=[name for name in table["invite"].split(",") if name.strip()],
@@ -138,9 +221,12 @@ class NewTablePage(FormPage):
             else None,
         )
         await _create(self.screen, request)
+        _kept_passwords.pop((self.player, self._password_token), None)
 
 
 class SetupPage(FormPage):
+    """A game's questions to a player who sits down. `carried` is other state for its address."""
+
     submit_label = "Sit down"
 
     def __init__(
@@ -150,26 +236,36 @@ class SetupPage(FormPage):
         address: str,
         given: Mapping[str, Any] | None,
         sit: Callable[[dict[str, Any]], Awaitable[None]],
+        carried: Mapping[str, str] | None = None,
     ) -> None:
         self._setup, self._sit = _setup_form(screen, hosted, given), sit
+        self._carried = carried or {}
         super().__init__(screen, hosted, address, [self._setup])
 
+    def state(self) -> dict[str, str]:
+        return {**self._carried, **super().state()}
+
     async def submit(self) -> None:
-        await self._sit(self._setup.values)
+        await self._sit((self.screen.brought(self._hosted).setup or {}) | self._setup.values)
 
 
 def asks_for_setup(hosted: HostedGame, given: Mapping[str, Any] | None) -> bool:
     return any(name not in (given or {}) for name in form_options(hosted.game.setup_type))
 
 
-async def play_at_once(screen: Navigator, hosted: HostedGame, request: Open) -> Page | None:
+async def play_at_once(
+    screen: Navigator, hosted: HostedGame, request: Open, state: Mapping[str, str]
+) -> Page | None:
     """Seats the player against house bots, or gives the page that must come first.
 
-    Asked for with nothing else, it goes back to their unfinished game of that kind.
+    Asked for with nothing else, it goes back to their unfinished game of that kind. A `state` is
+    that of its own setup page, which is being reopened.
     """
+    request = _with_state(request, state)
     game, player, people = hosted.game, screen.client.player, request.people
-    options = _options_form(screen, hosted, request.options).values
-    if not (options or request.setup or request.seats or request.bots):
+    brought, chosen = screen.brought(hosted), _options_form(screen, hosted, request.options)
+    options = chosen.values
+    if not (state or options or request.setup or request.seats or request.bots):
         for table in await screen.client.lobby.tables_of(player):
             if (table.game, table.status, len(table.people)) == (game.name, "playing", people):
                 await screen.enter(table.code, SeatRequest(watch=True))
@@ -197,10 +293,33 @@ async def play_at_once(screen: Navigator, hosted: HostedGame, request: Open) -> 
         )
 
     # Options that come from a file set the whole game up, and leave nothing to ask.
-    if asks_for_setup(hosted, request.setup) and not screen.brought(hosted).options:
-        return SetupPage(screen, hosted, f"play/{game.name}", request.setup, sit)
-    await sit(_setup_form(screen, hosted, request.setup).values)
+    if asks_for_setup(hosted, request.setup) and not brought.options:
+        carried = chosen.state() | _as_state(request)
+        return SetupPage(screen, hosted, f"play/{game.name}", request.setup, sit, carried)
+    await sit((brought.setup or {}) | read_typed(game.setup_type, request.setup))
     return None
+
+
+def _as_state(request: Open) -> dict[str, str]:
+    """The seats that a `play/GAME` asks for, for an address."""
+    asked = {"seats": request.seats, "bots": request.bots, "people": request.people}
+    if request.people == 1:
+        del asked["people"]
+    return {name: show_value(value) for name, value in asked.items() if value}
+
+
+def _with_state(request: Open, state: Mapping[str, str]) -> Open:
+    """The request, with the seats and the options that an address holds."""
+    fields: dict[str, Any] = {name: state[name] for name in ("seats", "people") if name in state}
+    if "bots" in state:
+        fields["bots"] = state["bots"].split(", ")
+    prefix = "option:"
+    if options := {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}:
+        fields["options"] = options
+    try:
+        return msgspec.convert(asdict(request) | fields, Open, strict=False)
+    except msgspec.ValidationError as error:
+        raise RefusalError(f"Bad address: {explain(error)}", Code.BAD_REQUEST) from None
 
 
 def _options_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
@@ -210,12 +329,13 @@ def _options_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any
 
 
 def _setup_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
+    """A field that chooses from a player's file takes any name, since only their client has it."""
     game = hosted.game
-    values = (screen.brought(hosted).setup or {}) | read_typed(game.setup_type, given)
+    values, brought = read_typed(game.setup_type, given), screen.brought(hosted).setup or {}
     options = dict(form_options(game.setup_type))
-    for name, choices in game.setup_choices(values).items():
+    for name, choices in game.setup_choices(brought | values).items():
         options[name] = options[name]._replace(kind=inspect.LiteralType(tuple(choices)))
-    return Form("setup", options, values)
+    return Form("setup", options, values, [file.chosen_by for file in game.local_files])
 
 
 async def _create(screen: Navigator, request: Create) -> None:

@@ -1,15 +1,16 @@
 """One's own finished games."""
 
 import time
+from collections.abc import Mapping
 from typing import Self
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import PastGame
 from cardd.protocol.scene import AnyWidget, Field, Grid, Pickable, Scene, Text, Tone
-from cardd.protocol.text import shorten
+from cardd.protocol.text import room_code, shorten
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, HELP, Navigator, Page, button
+from cardd.server.pages.page import BACK, HELP, Navigator, Page, address_of, button
 
 _ROW_KEYS = "abcdefghijklm"
 _TITLE_CELLS, _OTHERS_CELLS = 13, 15
@@ -22,6 +23,8 @@ _REPLAY = Field(
 
 
 class HistoryPage(Page):
+    """The reader's finished games, the newest first, a screenful at a time."""
+
     def __init__(self, screen: Navigator) -> None:
         super().__init__(screen)
         self._games: list[PastGame] = []
@@ -35,6 +38,11 @@ class HistoryPage(Page):
         await page._read([])
         return page
 
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        self._helping = overlay == HELP.id
+        if "after" in state:
+            await self._read([room_code(code) for code in state["after"].split(",")])
+
     async def _read(self, trail: list[str]) -> None:
         """`trail` holds the last game of each newer page."""
         self._games, self._next = await self.lobby.store.results.history(
@@ -43,8 +51,9 @@ class HistoryPage(Page):
         self._trail = trail
 
     def draw(self) -> Scene:
+        state = {"after": ",".join(self._trail)} if self._trail else {}
         if self._helping:
-            return help_scene("history/help", None)
+            return help_scene(address_of("history", HELP.id, state), None)
         turning = [*[_OLDER] * bool(self._next), *[_NEWER] * bool(self._trail)]
         cells = [
             cell
@@ -52,7 +61,7 @@ class HistoryPage(Page):
             for cell in self._row(key, game)
         ]
         return Scene(
-            page="history",
+            page=address_of("history", "", state),
             stamp=0,
             title=f"History · {self.player}",
             body=Grid(cells, 6) if cells else Text("You have not finished a game yet.", "quiet"),

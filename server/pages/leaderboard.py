@@ -1,5 +1,6 @@
 """The best players of each game."""
 
+from collections.abc import Mapping
 from typing import Self
 
 from cardd.core.game import Picked
@@ -14,6 +15,8 @@ _LEADERS_SHOWN = 50
 
 
 class LeaderboardPage(Page):
+    """The best players of one game, and the reader's own place."""
+
     def __init__(self, screen: Navigator, hosted: HostedGame, leaders: list[Leader]) -> None:
         super().__init__(screen)
         self._game, self._leaders = hosted.game, leaders
@@ -34,6 +37,9 @@ class LeaderboardPage(Page):
         if own and all(leader.bot or leader.name != player for leader in leaders):
             leaders.append(own)
         return cls(screen, hosted, leaders)
+
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        self._helping = overlay == HELP.id
 
     def draw(self) -> Scene:
         if self._helping:

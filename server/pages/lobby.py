@@ -1,5 +1,6 @@
 """The lobby: the open tables, and the games of which to make one."""
 
+from collections.abc import Mapping
 from typing import Self
 
 from cardd.core.game import Picked
@@ -29,6 +30,8 @@ _DEVICE = button("device", "Another device", "z", "Carry your name to a second d
 
 
 class LobbyPage(Page):
+    """The page that a screen begins at. It is drawn again whenever the tables change."""
+
     def __init__(self, screen: Navigator, own: list[Table], listed: list[Table]) -> None:
         super().__init__(screen)
         self._own, self._listed = own, listed
@@ -39,6 +42,9 @@ class LobbyPage(Page):
     async def load(cls, screen: Navigator) -> Self:
         lobby = screen.client.lobby
         return cls(screen, await lobby.tables_of(screen.client.player), await lobby.listing())
+
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        self._helping = overlay == HELP.id
 
     def close(self) -> None:
         self.lobby.onlookers.discard(self._refresh)

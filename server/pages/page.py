@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
+from urllib.parse import urlencode
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
@@ -15,6 +16,8 @@ from cardd.server.rooms.client import RoomClient
 
 
 class Shown(NamedTuple):
+    """A scene, and the frame that it was sent as."""
+
     scene: Scene
     frame: bytes
 
@@ -51,7 +54,10 @@ class Navigator(Protocol):
 
 
 class Page(ABC):
-    """`pick` and `typed` say whether they made a move, and raise `RefusalError` for an alert."""
+    """One place that a screen can be at: it draws scenes, and takes the input on them.
+
+    `pick` and `typed` say whether they made a move, and raise `RefusalError` for an alert.
+    """
 
     def __init__(self, screen: Navigator) -> None:
         self.screen = screen
@@ -74,8 +80,17 @@ class Page(ABC):
         await self.screen.open("lobby")
         return False
 
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:  # noqa: B027
+        """Goes back to what `address_of` was given, when a client reopens the page."""
+
     def close(self) -> None:  # noqa: B027
         """The screen has gone on to another page."""
+
+
+def address_of(path: str, overlay: str = "", state: Mapping[str, str] | None = None) -> str:
+    """`PATH/OVERLAY?STATE`, which holds all that a page needs to come back after a lost link."""
+    query = urlencode(state or {}, safe=":,")
+    return path + f"/{overlay}" * bool(overlay) + f"?{query}" * bool(query)
 
 
 def button(name: str, label: str, key: str = "", hint: str = "", tone: Tone = "normal") -> Button:

@@ -1,6 +1,7 @@
 """The replay viewer: a finished game, step by step, as one person was allowed to see it."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Self
 
@@ -27,7 +28,7 @@ from cardd.server.history.timeline import Timeline
 from cardd.server.pages import table_news
 from cardd.server.pages.board import Board
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget
+from cardd.server.pages.page import BACK, QUIT, Navigator, Page, address_of, button, find_widget
 from cardd.server.pages.table_log import LINES_KEPT, TableLog
 from cardd.server.rooms.audience import News
 from cardd.server.rooms.clocks import Clocks
@@ -52,6 +53,8 @@ _NO_PICTURE = "The rules have changed since this game. From here on there is onl
 
 
 class ReplayPage(Page):
+    """One step of a stored game, or an overlay on it: the menu, the rules or the worst plays."""
+
     _log: TableLog
 
     def __init__(self, screen: Navigator, past: Past, playback: Timeline) -> None:
@@ -70,6 +73,12 @@ class ReplayPage(Page):
         if can_review(page._game):
             page._review = Review(past, page._playback, screen.show)
         return page
+
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        if "step" in state:
+            await self._go_to(self._target(Picked(_GO.id, state["step"])))
+        if overlay in (_MENU.id, _RULES.id, _WORST.id):
+            self._overlay = overlay
 
     def close(self) -> None:
         if self._review:
@@ -117,15 +126,16 @@ class ReplayPage(Page):
 
     def draw(self) -> Scene:
         table = self._past.table
-        address = f"replay/{table.code}"
+        state = {"step": str(self._step + 1)} if self._step else {}
+        address = address_of(f"replay/{table.code}", self._overlay, state)
         watching = " · as a spectator" if self._past.seat is None else ""
         title = f"{self._game.title} · replay of {table.code}{watching}"
         if self._overlay == "rules":
-            return help_scene(f"{address}/rules", self._game, table.options)
+            return help_scene(address, self._game, table.options)
         if self._overlay == _WORST.id and self._review:
             body, prompt = self._worst_plays(self._review)
             return Scene(
-                page=f"{address}/worst",
+                page=address,
                 stamp=0,
                 title=title,
                 body=body,
@@ -135,7 +145,7 @@ class ReplayPage(Page):
             )
         if self._overlay:
             return Scene(
-                page=f"{address}/menu",
+                page=address,
                 stamp=0,
                 title=title,
                 body=Column([_RETURN, *self._choices()], "start"),

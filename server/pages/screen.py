@@ -1,5 +1,7 @@
 """One person's screen: the page that is open, and the scene that they were last sent."""
 
+from urllib.parse import parse_qsl
+
 from msgspec.structs import replace
 
 from cardd.core.game import Picked
@@ -95,7 +97,9 @@ class Screen:
 
     async def open(self, address: str, request: Open | None = None) -> None:
         request = request or Open(page=address)
-        match address.split("/"):
+        path, _, query = address.partition("?")
+        state, left = dict(parse_qsl(query, keep_blank_values=True)), self._page
+        match path.split("/"):
             case ["lobby", *_]:
                 self._turn_to(await LobbyPage.load(self))
             case ["table", code, *_]:
@@ -118,10 +122,12 @@ class Screen:
             case ["new", game, *_]:
                 self._turn_to(NewTablePage(self, self._lobby.catalog[game], request))
             case ["play", game, *_]:
-                if page := await play_at_once(self, self._lobby.catalog[game], request):
+                if page := await play_at_once(self, self._lobby.catalog[game], request, state):
                     self._turn_to(page)
             case _:
                 raise RefusalError(f"There is no page {quote(address)}.", Code.BAD_REQUEST)
+        if self._page and self._page is not left:
+            await self._page.restore(path.rpartition("/")[2], state)
 
     async def enter(self, code: str, request: SeatRequest, then: Work | None = None) -> None:
         async def give(password: str) -> None:
