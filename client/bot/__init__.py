@@ -146,7 +146,7 @@ def _play(
             raise RefusedError(f"The table {update['room']} closed with no result.", Code.NO_ROOM)
         results[number] = update["result"]
 
-    with Line(parse_address(server), name, password, tidy=False) as line:
+    with Line(parse_address(server), name, password) as line:
         play_tables(line, Mind(decide), requests, at_once, on_seat, on_end)
     return [results[number] for number in sorted(results)]
 

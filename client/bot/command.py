@@ -44,7 +44,7 @@ def play_live(bot: str, address: Address, wishes: Wishes) -> None:
         )
     name = wishes.name or source.name[:MAX_NAME]
     try:
-        with Line(address, name, wishes.password, tidy=not wishes.rooms) as line:
+        with Line(address, name, wishes.password) as line:
             info = next((info for info in line.games if info.name == (game or "").lower()), None)
             joins = _joins(line.games, wishes)
             at_once = len(joins) or wishes.tables or 1

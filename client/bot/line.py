@@ -6,35 +6,40 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import Any, Self
 
 import trio
 
 from cardd.client.bot.decisions import OVERTAKEN
-from cardd.client.bot.seat import Seat
+from cardd.client.bot.seat import Seat, other_people
 from cardd.client.errors import ClientError, LinkError, RefusedError, first_leaf
 from cardd.client.net.address import Address
-from cardd.client.net.identities import identity_for
+from cardd.client.net.identities import Identity, identity_for
 from cardd.client.net.link import PASSING_ERRORS, Link, Message, connect, refusal, retry_pauses
 from cardd.protocol.errors import Code
-from cardd.protocol.messages import Act, Create, GameInfo, Join, Leave, Ping, Request, SitIn
+from cardd.protocol.messages import Act, Create, GameInfo, Join, Leave, Request, SitIn
+from cardd.protocol.text import room_code
 
 _log = logging.getLogger("cardd.client.bot")
 
 _FAREWELL_SECONDS = 2
 
 
+class _TableLimitError(LinkError):
+    """The player has as many open tables as the server allows."""
+
+
 class Line:
     """The public methods are for any thread but its own. A failure goes to every seat's inbox.
 
-    With `tidy`, closing it leaves the unfinished tables that it shares with house bots alone.
+    Closing it leaves the unfinished tables that it made and shares with house bots alone.
     """
 
-    def __init__(self, address: Address, name: str, password: str | None, *, tidy: bool) -> None:
+    def __init__(self, address: Address, name: str, password: str | None) -> None:
         self.name = name
         self.games: Sequence[GameInfo] = ()
-        self._address, self._password, self._tidy = address, password, tidy
+        self._address, self._password = address, password
         self._ids = itertools.count(1)
         self._seats: list[Seat] = []
         self._early: list[Message] = []
@@ -102,7 +107,12 @@ class Line:
         self._opened.set_result(trio.lowlevel.current_trio_token())
         with self._running:
             while True:
-                _log.warning("%s: %s Reconnecting.", self.name, await self._use(link))
+                lost = await self._use(link)
+                if isinstance(lost, _TableLimitError):
+                    with suppress(LinkError):
+                        await self._free_tables(identity, lost)
+                else:
+                    _log.warning("%s: %s Reconnecting.", self.name, lost)
                 while True:
                     await trio.sleep(next(self._pauses))
                     with suppress(LinkError):
@@ -133,25 +143,52 @@ class Line:
         finally:
             self._outbox = None
             with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
-                if self._tidy and self._running.cancel_called:
+                if self._running.cancel_called:
                     await self._leave_house_tables(link)
             await link.aclose()
 
     async def _leave_house_tables(self, link: Link) -> None:
         """Or each run of a bot that crashes would count towards the limit on open tables."""
         with suppress(ClientError):
-            if self._seats:
+            if any(seat.created for seat in self._seats):
                 await self._catch_up(link)
                 for seat in self._seats:
-                    if seat.room and seat.house_only:
+                    if seat.room and seat.created and seat.house_only:
                         await link.send(Leave(id=next(self._ids), room=seat.room))
                 await self._catch_up(link)
 
+    async def _free_tables(self, identity: Identity, limit: _TableLimitError) -> None:
+        """Leaves what earlier runs left open, or raises the limit's refusal if none can go.
+
+        Looking at a table makes the bot present there, so this has a connection of its own.
+        """
+        in_use = {seat.room for seat in self._seats}
+        in_use |= {room_code(s.entry.room) for s in self._seats if isinstance(s.entry, Join)}
+        async with aclosing(await connect(self._address, identity, scenes=False)) as link:
+            with_house, deserted = [], []
+            for room in link.rooms:
+                if room in in_use:
+                    continue
+                await link.send(Join(id=next(self._ids), room=room, watch=True))
+                heard = await link.catch_up()
+                updates = [m for m in heard if m["type"] == "update" and m["room"] == room]
+                if updates and not (others := other_people(updates[-1])):
+                    with_house.append(room)
+                elif updates and not any(other["connected"] for other in others):
+                    deserted.append(room)
+            # Somebody may come back to a deserted table, so no more of those go than must.
+            leaving = with_house or deserted[:1]
+            for room in leaving:
+                await link.send(Leave(id=room, room=room))
+            left = [str(m["id"]) for m in await link.catch_up() if m["type"] == "ok"]
+        if not left:
+            raise RefusedError(f"{limit} They are {', '.join(link.rooms)}.", Code.LIMIT)
+        _log.warning("%s: Too many tables were open, so it left %s.", self.name, ", ".join(left))
+
     async def _catch_up(self, link: Link) -> None:
-        """Requests are answered in order, so the pong comes after every other answer."""
-        await link.send(Ping())
-        while (message := await link.receive(pongs=True))["type"] != "pong":
-            self._handle(message)
+        for message in await link.catch_up():
+            with suppress(LinkError):
+                self._handle(message)
 
     def _handle(self, message: Message) -> None:
         match message["type"]:
@@ -176,11 +213,12 @@ class Line:
             if not all(seat.room for seat in self._seats):
                 self._early.append(update)
             return
-        was_away = seat.away
+        before = seat.away, seat.turn, seat.status
         seat.hear(update)
         if update["status"] == "over":
             self._seats.remove(seat)
-        elif seat.away and not was_away:
+        elif seat.away and (seat.away, seat.turn, seat.status) != before:
+            # More than once, since a pause refuses it and no game goes on with nobody present.
             self._post(SitIn(id=next(self._ids), room=seat.room))
 
     def _moved(self, answer: Message) -> Seat | None:
@@ -194,6 +232,8 @@ class Line:
         elif error.code in PASSING_ERRORS:
             # Coming back after a pause repeats whatever is still unanswered.
             raise LinkError(str(error))
+        elif error.code == Code.LIMIT and "open tables" in str(error):
+            raise _TableLimitError(str(error))
         elif (moved := self._moved(message)) and moved.move:
             if error.code not in OVERTAKEN:
                 refused = f"{moved.move.action!r} was refused: {error}"

@@ -19,8 +19,10 @@ class Seat:
         self.room = ""
         self.move: Act | None = None
         self.turn = 0
+        self.status = ""
         self.away = False
-        self.house_only = isinstance(request, Create)
+        self.created = isinstance(request, Create)
+        self.house_only = self.created
         """Whether nobody else is there but house bots."""
         self.inbox: SimpleQueue[dict[str, Any] | BaseException] = SimpleQueue()
 
@@ -35,8 +37,8 @@ class Seat:
     def hear(self, update: dict[str, Any]) -> None:
         self.entry, self.turn = replace(self.entry, since=update["seq"]), update["turn"]
         seats = dict(enumerate(update.get("seats", ())))
-        self.away = seats.pop(update.get("seat", -1), {}).get("away", False)
-        self.house_only = all(other["bot"] or not other["name"] for other in seats.values())
+        self.away = seats.get(update.get("seat", -1), {}).get("away", False)
+        self.status, self.house_only = update["status"], not other_people(update)
         self.inbox.put(update)
 
     def next_update(self) -> dict[str, Any]:
@@ -47,3 +49,14 @@ class Seat:
             # Its time ran out while the bot was busy, and a later decision is waiting.
             update["legal"] = []
         return update
+
+
+def other_people(update: dict[str, Any]) -> list[dict[str, Any]]:
+    """The seats of the other people and bot clients who are still in the game."""
+    return [
+        seat
+        for number, seat in enumerate(update.get("seats", ()))
+        if number != update.get("seat") and seat["name"] and not seat.get("left")
+        # A stand-in plays for one who is away.
+        if seat.get("away") or not seat["bot"]
+    ]

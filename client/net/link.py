@@ -42,6 +42,7 @@ class Link:
         self._greeted = False
         self.player = ""
         self.games: list[GameInfo] = []
+        self.rooms: list[str] = []
 
     async def aclose(self) -> None:
         await trio.aclose_forcefully(self._stream)
@@ -74,6 +75,14 @@ class Link:
                 case _:
                     return message
 
+    async def catch_up(self) -> list[Message]:
+        """All that comes until every request so far is answered, which happens in order."""
+        await self.send(Ping())
+        messages = []
+        while (message := await self.receive(pongs=True))["type"] != "pong":
+            messages.append(message)
+        return messages
+
     async def wants_tls(self) -> bool:
         """Asks with a ping, which holds no secret."""
         try:
@@ -100,6 +109,7 @@ class Link:
         self.player = str(welcome.get("name") or identity.name)
         with suppress(msgspec.ValidationError):
             self.games = msgspec.convert(welcome.get("games"), list[GameInfo])
+            self.rooms = msgspec.convert(welcome.get("rooms"), list[str])
 
     async def _exchange(self, request: Hello | Ping, wanted: str) -> Message:
         with trio.move_on_after(GREETING_SECONDS):

@@ -161,3 +161,18 @@ def test_one_action_with_a_free_amount_is_still_a_choice():
 
     with mock_server(script) as address:
         assert play(lambda _: GO | {"to": 3}, str(address), name="a", room="KQ7F") == RESULT
+
+
+def test_a_bot_that_is_away_asks_for_its_seat_until_it_has_it():
+    away = {"seat": 0, "seats": [{"name": "a", "away": True}]}
+
+    def script(peer):
+        seat(peer, "join", update(1, 1, **away, status="paused"))
+        peer.refuse(peer.expect("sit_in"), "not_allowed", "The game is paused.")
+        peer.send(update(1, 1, **away))
+        peer.ok(peer.expect("sit_in"))
+        peer.send(update(1, 1, **away), update(2, 1, **OVER))
+        peer.hears_no_more()
+
+    with mock_server(script) as address:
+        assert play(None, str(address), name="a", room="KQ7F") == RESULT

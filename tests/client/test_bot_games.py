@@ -6,11 +6,18 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
+from contextlib import aclosing
 from pathlib import Path
 
 import pytest
+import trio
 
 from cardd.client.bot import BotError, play, play_many
+from cardd.client.net.address import parse_address
+from cardd.client.net.identities import identity_for
+from cardd.client.net.link import connect
+from cardd.protocol.messages import Create, Join
+from support.cardd_process import CarddProcess
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TABLE = {"game": "holdem", "options": {"hands": 3}, "seats": 2, "bots": ["easy"]}
@@ -19,6 +26,26 @@ TABLE = {"game": "holdem", "options": {"hands": 3}, "seats": 2, "bots": ["easy"]
 def passive(update):
     moves = {action["do"]: action for action in update["legal"]}
     return moves.get("check") or moves.get("call") or update["legal"][0]
+
+
+def as_player(server, name, *requests):
+    """Sends the requests as that bot, hangs up, and gives the tables that it had before."""
+
+    async def talk():
+        address = parse_address(server.address)
+        link = await connect(address, identity_for(address.key, name), scenes=False)
+        async with aclosing(link):
+            for request in requests:
+                await link.send(request)
+            assert not [m for m in await link.catch_up() if m["type"] == "error"]
+        return link.rooms
+
+    return trio.run(talk)
+
+
+def abandoned_tables(server, name, count):
+    as_player(server, name, *[Create(**TABLE)] * count)
+    return as_player(server, name)
 
 
 def test_the_bot_on_a_bare_socket_plays_a_whole_game(cardd):
@@ -82,15 +109,14 @@ def test_an_async_bot_has_one_loop_for_all_its_tables(cardd):
 
 
 def test_a_refused_action_is_quoted_and_the_bot_can_return_to_its_seat(cardd):
-    rooms = []
+    (room,) = abandoned_tables(cardd, "Ana", 1)
 
     def reckless(update):
-        rooms.append(update["room"])
         return {"do": "raise", "to": 10**9}
 
     with pytest.raises(BotError, match=r"'to': 1000000000\} was refused: \w"):
-        play(reckless, cardd.address, name="Ana", **TABLE)
-    assert play(passive, cardd.address, name="Ana", room=rooms[0])["players"][0] == "Ana"
+        play(reckless, cardd.address, name="Ana", room=room)
+    assert play(passive, cardd.address, name="Ana", room=room)["players"][0] == "Ana"
 
 
 @pytest.mark.parametrize(
@@ -107,3 +133,22 @@ def test_a_bot_that_knows_nothing_of_ready_plays_several_hands(cardd):
         return {"do": "call" if update["view"]["to_call"] else "check"}
 
     assert sum(play(decide, cardd.address, name="Ana", **TABLE)["scores"]) == 0
+
+
+def test_no_run_is_locked_out_by_the_tables_of_earlier_ones(tmp_path):
+    with CarddProcess(tmp_path, "--max-rooms", "3") as server:
+        for error in (ValueError, KeyboardInterrupt):
+
+            def failing(update, error=error):
+                raise error
+
+            with pytest.raises(error):
+                play(failing, server.address, name="Ana", game="tricks", bots=["easy"])
+            assert as_player(server, "Ana") == []
+
+        as_player(server, "Ana", Create(game="tricks", seats=2))
+        (shared,) = as_player(server, "Ana")
+        as_player(server, "Bo", Join(room=shared))
+        assert len(abandoned_tables(server, "Ana", 2)) == 3
+        assert play(passive, server.address, name="Ana", **TABLE)["players"][0] == "Ana"
+        assert as_player(server, "Ana") == [shared]
