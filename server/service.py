@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from pathlib import Path
 
 import msgspec
@@ -28,7 +28,8 @@ from cardd.server.runtime import metrics
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.session import Session
 from cardd.server.settings import Settings
-from cardd.server.store import open_store
+from cardd.server.store import Store, open_store
+from cardd.server.store.database import require_psycopg
 
 log = logging.getLogger(__name__)
 
@@ -182,6 +183,16 @@ class Service:
                     self._connections.remove(connection)
 
 
+def open_any_store(where: Path | str) -> AbstractAsyncContextManager[Store]:
+    """The store in a folder, or the shared one at a postgresql:// URL. Raises `StoreError`."""
+    if isinstance(where, Path):
+        return open_store(where)
+    require_psycopg()
+    from cardd.server.cluster.leases import open_shared_store
+
+    return open_shared_store(where)
+
+
 @asynccontextmanager
 async def open_service(
     where: Path | str,
@@ -194,7 +205,7 @@ async def open_service(
 ) -> AsyncIterator[Service]:
     """On the way out the clients are told, then the rooms are put away, then the store closes."""
     with closing(Poller()) as poller:
-        async with open_store(where) as store, trio.open_nursery() as background:
+        async with open_any_store(where) as store, trio.open_nursery() as background:
             lobby = Lobby(store, catalog, settings, site, private)
             rooms = Registry(background, lobby, thinkers or Thinkers())
             background.start_soon(poller.run)

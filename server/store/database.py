@@ -1,11 +1,12 @@
-"""What SQLite and PostgreSQL share: all the writes that are waiting go into one commit."""
+"""The base of both databases: all the writes that are waiting go into one commit, in a thread."""
 
 import logging
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 import trio
@@ -13,18 +14,24 @@ from msgspec import Struct
 
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.runtime import metrics
-from cardd.server.store.batches import Batches
+from cardd.server.runtime.crowd import Crowd
 from cardd.server.store.peers import Lease, Peers
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 Done = Callable[[Exception | None], None]
 
-_SECONDS_BETWEEN_COMPLAINTS = 60.0
+_SECONDS_BETWEEN_LOGS = 60.0
+
+
+_LARGEST_BATCH = 256
+_SECONDS_TO_GATHER = 0.005
+# With this many rooms writing within one spell, more writes are sure to come soon.
+_CROWD = 16
 
 
 class StoreError(Exception):
-    """The database cannot be opened."""
+    """The database cannot be opened, or a tool cannot use it."""
 
 
 class Rows(Protocol):
@@ -41,8 +48,11 @@ class Sql(Protocol):
 
 
 class Write(Struct):
-    """`moves` are numbered without a gap. A `contested` write may touch rows that other servers
-    write too, and so waits for theirs to end."""
+    """One change that waits for a commit: a room's save, under its `lease`, or any other `work`.
+
+    `moves` are numbered without a gap. `files_room` moves the room out of SQLite's recent moves.
+    A `contested` write may touch rows that other servers write too, and so waits for theirs to end.
+    """
 
     done: Done
     lease: Lease | None
@@ -55,17 +65,20 @@ class Write(Struct):
 
 
 class Database(ABC):
-    """A failure of the disk is a `RefusalError`: nothing was stored, and the next try may work."""
+    """A server's connections to its database, with reads and writes that do not block the loop.
+
+    A failure of the disk is a `RefusalError`: nothing was stored, and the next try may work.
+    """
 
     def __init__(self) -> None:
         self.peers = Peers()
         self.on_write_failure: Callable[[RefusalError], None] = lambda _: None
-        self._batches = Batches[Write]()
-        self.write_soon = self._batches.add
+        self._queue = WriteQueue()
+        self.write_soon = self._queue.add
         # A thread of its own, so that thinking bots never hold up a read.
         self._read_thread = trio.CapacityLimiter(1)
-        self._next_complaint = -math.inf
-        self._owes_good_news = False
+        self._next_log = -math.inf
+        self._failure_logged = False
 
     async def write(self, work: Callable[[Sql], T]) -> T:
         """Runs `work` in a transaction, and returns once that is on disk.
@@ -96,22 +109,22 @@ class Database(ABC):
 
     @asynccontextmanager
     async def committing(self) -> AsyncIterator[None]:
-        """On the way out, the writes that still wait are served."""
+        """Runs the committing thread. On the way out, the writes that still wait are served."""
         token, ended = trio.lowlevel.current_trio_token(), trio.Event()
 
         def commit_all() -> None:
-            while batch := self._batches.take():
+            while batch := self._queue.take():
                 began = time.perf_counter()
                 self._commit(batch)
                 metrics.COMMITS.observe(time.perf_counter() - began)
                 token.run_sync_soon(self._report, batch)
-                self._batches.note_sources(write.lease for write in batch)
+                self._queue.note_sources(write.lease for write in batch)
 
         trio.lowlevel.start_thread_soon(commit_all, lambda _: token.run_sync_soon(ended.set))
         try:
             yield
         finally:
-            self._batches.close()
+            self._queue.close()
             with trio.CancelScope(shield=True):
                 await ended.wait()
 
@@ -141,8 +154,8 @@ class Database(ABC):
 
     def _report(self, batch: Sequence[Write]) -> None:
         # A write that changes nothing succeeds on a full disk too, but a save always changes.
-        if self._owes_good_news and any(write.lease and not write.error for write in batch):
-            self._owes_good_news = False
+        if self._failure_logged and any(write.lease and not write.error for write in batch):
+            self._failure_logged = False
             log.info("The store works again")
         for write in batch:
             try:
@@ -151,7 +164,7 @@ class Database(ABC):
                 log.exception("A stored change could not be followed up")
 
     def _refuse_write(self, reason: object) -> RefusalError:
-        self._complain("write to", reason)
+        self._log_failure("write to", reason)
         refusal = RefusalError(
             f"The server cannot save anything ({reason}). "
             "Play waits until its host has seen to the disk.",
@@ -161,20 +174,21 @@ class Database(ABC):
         return refusal
 
     def _refuse_read(self, reason: object) -> RefusalError:
-        self._complain("read from", reason)
+        self._log_failure("read from", reason)
         return RefusalError(
             f"The server cannot read from its store ({reason}). Try again.", Code.STORAGE
         )
 
-    def _complain(self, verb: str, reason: object) -> None:
-        """Seldom: every table keeps trying, and the log may be on the same disk."""
-        if trio.current_time() >= self._next_complaint:
-            self._next_complaint = trio.current_time() + _SECONDS_BETWEEN_COMPLAINTS
-            self._owes_good_news = True
+    def _log_failure(self, verb: str, reason: object) -> None:
+        """Logs a failure, but seldom: every table retries, and the log may share the disk."""
+        if trio.current_time() >= self._next_log:
+            self._next_log = trio.current_time() + _SECONDS_BETWEEN_LOGS
+            self._failure_logged = True
             log.error("Cannot %s the store: %s. See to the disk; play then goes on", verb, reason)
 
 
 async def until_done(start: Callable[[Done], None]) -> None:
+    """Starts a write that reports to a callback, waits for it, and raises its error."""
     finished, errors = trio.Event(), list[Exception | None]()
 
     def done(error: Exception | None) -> None:
@@ -192,3 +206,59 @@ async def until_done(start: Callable[[Done], None]) -> None:
 def check_version(version: int, known: int) -> None:
     if version > known:
         raise StoreError(f"a newer cardd wrote it (schema {version}; this one knows {known})")
+
+
+class WriteQueue:
+    """Hands the event loop's writes to the committing thread, in batches.
+
+    A commit costs as much as many moves, so under load it waits a moment for more of them.
+    `add` and `close` are for the event loop, and the rest for one thread.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: list[Write] = []
+        self._wakeups = SimpleQueue[None]()
+        self._goal = 1
+        self._closed = False
+        self._crowd = Crowd()
+
+    def add(self, write: Write) -> None:
+        waiting = self._waiting
+        waiting.append(write)
+        if len(waiting) == self._goal:
+            self._wakeups.put(None)
+
+    def close(self) -> None:
+        self._closed = True
+        self._wakeups.put(None)
+
+    def take(self) -> list[Write]:
+        """Waits for the next batch, which is empty only at the end."""
+        if self._crowd.size >= _CROWD:
+            # Not for all of them, so that the loop has work while the disk does.
+            self._wait_for(min(self._crowd.size // 2, _LARGEST_BATCH), _SECONDS_TO_GATHER)
+        while not (self._waiting or self._closed):
+            self._wait_for(1, None)
+        batch = self._waiting[:_LARGEST_BATCH]
+        del self._waiting[: len(batch)]
+        return batch
+
+    def note_sources(self, sources: Iterable[Hashable]) -> None:
+        self._crowd.advance(time.monotonic())
+        self._crowd.heard.update(sources)
+
+    def _wait_for(self, goal: int, seconds: float | None) -> None:
+        while not self._wakeups.empty():
+            self._wakeups.get()
+        self._goal = goal
+        if len(self._waiting) < goal and not self._closed:
+            with suppress(Empty):
+                self._wakeups.get(timeout=seconds)
+
+
+def require_psycopg() -> None:
+    """Call it before importing a module that needs psycopg, which is an optional extra."""
+    try:
+        import psycopg  # noqa: F401
+    except ImportError:
+        raise StoreError("--db needs psycopg: pip install 'cardd[postgres]'") from None

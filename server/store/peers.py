@@ -1,4 +1,4 @@
-"""Which server holds which room, and the mail between servers."""
+"""Which server holds which room, and the messages between servers."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Lease(NamedTuple):
-    """`owner` is None if the room is ours, or else the id of the live server that holds it."""
+    """The right to save a room. `owner` is None if we have it, or else the server that does."""
 
     code: str
     epoch: int = 0
@@ -18,7 +18,7 @@ class LeaseLostError(Exception):
 
 
 class Peers:
-    """Those of a server that has its store to itself: it has none, and holds every room.
+    """The other servers of a store. This base is for a server alone, which holds every room.
 
     The callbacks are called on the event loop, and must not raise.
     """
@@ -32,28 +32,28 @@ class Peers:
         self.on_departure: Callable[[str, Sequence[str]], None] = lambda server, codes: None
         """Another server has expired or left. `codes` are the rooms that it held."""
         self.on_reset: Callable[[], None] = lambda: None
-        """All our leases are void, mail may have been lost, and the others see us depart."""
+        """All our leases are void, messages may have been lost, and the others see us depart."""
         self.on_return: Callable[[], None] = lambda: None
-        """After a reset, mail reaches this server again."""
+        """After a reset, messages reach this server again."""
         self._numbers = itertools.count(1)
 
     async def claim(self, code: str) -> Lease:
-        """A lease of ours has a new epoch, which voids all earlier ones for that room."""
+        """Asks for a room. A lease of ours has a new epoch, which voids all earlier ones."""
         return Lease(code)
 
     async def release(self, lease: Lease) -> None:
-        """Takes effect after the saves that were asked for before it. Never fails."""
+        """Gives a room up, after the saves that were asked for before. Never fails."""
 
     def holds(self, lease: Lease) -> bool:
         """Whether no other server can have the room yet. Asks the database nothing."""
         return True
 
     def send(self, server: str, body: bytes) -> None:
-        """Arrives once and in order, unless one of the two departs."""
+        """Sends a message, which arrives once and in order unless one of the two departs."""
 
     def broadcast(self, body: bytes) -> None:
         """Sends to every other live server."""
 
     async def next_number(self) -> int:
-        """Higher than any that a running server has been given."""
+        """A number higher than any that a running server has been given."""
         return next(self._numbers)

@@ -1,4 +1,4 @@
-"""The questions that the server asks of its database."""
+"""The server's queries: tables, their moves, snapshots and chat."""
 
 import logging
 import time
@@ -13,7 +13,6 @@ from cardd.protocol.errors import RefusalError
 from cardd.server.store.database import Database, Done, Sql, Write, until_done
 from cardd.server.store.peers import Lease
 from cardd.server.store.players import Players
-from cardd.server.store.postgres import require_psycopg
 from cardd.server.store.results import Results, write_results
 from cardd.server.store.sqlite import open_sqlite
 from cardd.server.table import Table
@@ -25,7 +24,7 @@ _decode_table = msgspec.msgpack.Decoder(Table).decode
 
 
 class Store:
-    """Moves and snapshots are bytes here: their form is their game's business."""
+    """All that a server keeps, in either database. Moves, snapshots and chat are opaque bytes."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -36,7 +35,7 @@ class Store:
         self.results = Results(database)
 
     async def add_table(self, table: Table, create_key: str | None, material: bytes) -> bool:
-        """False if the code was ever used, or the host has used the key."""
+        """Stores a new table. False if the code was ever used, or the host has used the key."""
         # As bytes, since PostgreSQL has no NUL in text.
         key = None if create_key is None else create_key.encode()
         row = (table.code, table.host, key, table.status, time.time(), _encode(table))
@@ -110,7 +109,7 @@ class Store:
         return rows[0][0] if rows else None
 
     async def open_tables(self, limit: int) -> list[Table]:
-        """Those that wait for players first, and the newest first."""
+        """The tables that are not over: those that wait for players first, and the newest first."""
         return await self._tables(
             "WHERE status != 'over' ORDER BY status DESC, changed DESC LIMIT ?", limit
         )
@@ -148,16 +147,9 @@ class Store:
 
 
 @asynccontextmanager
-async def open_store(where: Path | str) -> AsyncIterator[Store]:
-    """In a folder, or at a postgresql:// URL. Raises `StoreError`."""
-    if isinstance(where, Path):
-        opening = open_sqlite(where)
-    else:
-        require_psycopg()
-        from cardd.server.store.postgres.database import open_postgres
-
-        opening = open_postgres(where)
-    async with opening as database:
+async def open_store(folder: Path) -> AsyncIterator[Store]:
+    """The store of a server on its own. Raises `StoreError`."""
+    async with open_sqlite(folder) as database:
         yield Store(database)
 
 

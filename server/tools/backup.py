@@ -10,7 +10,7 @@ from cardd.protocol.text import clean
 from cardd.server.files import failure, new_file
 from cardd.server.flags import chosen_db, data_option, db_option
 from cardd.server.store import StoreError
-from cardd.server.store.beside import open_beside
+from cardd.server.store.tool_access import connect_sqlite
 
 
 @click.command("backup")
@@ -26,7 +26,7 @@ def command(file: Path, data: Path, db: str | None, force: bool) -> None:
     if chosen_db(db):
         raise click.UsageError("Back up a PostgreSQL database with its own pg_dump.")
     try:
-        with open_beside(data) as source, new_file(file, force, [data]) as draft:
+        with connect_sqlite(data) as source, new_file(file, force, [data]) as draft:
             _write(source, draft, file)
     except StoreError as error:
         raise click.ClickException(clean(str(error))) from None

@@ -12,7 +12,7 @@ from cardd.server.files import new_file, server_folder, solo_folder
 from cardd.server.flags import chosen_db, db_option
 from cardd.server.history import exports
 from cardd.server.store import StoreError
-from cardd.server.store.archive import Archive, Listed
+from cardd.server.store.tool_access import ListedGame, StoreReader
 from cardd.server.table import Table
 
 
@@ -54,25 +54,25 @@ def command(
     db = chosen_db(db)
     where = "the database" if db else " or ".join(map(str, folders))
     try:
-        archives = [Archive(db)] if db else [a for a in map(Archive, folders) if a.exists()]
-        if data and not archives:
+        readers = [StoreReader(db)] if db else [a for a in map(StoreReader, folders) if a.exists()]
+        if data and not readers:
             raise StoreError(f"No games are kept in {where}.")
         if room is None:
-            games = sorted((g for a in archives for g in a.games()), key=lambda game: game.changed)
+            games = sorted((g for a in readers for g in a.games()), key=lambda game: game.changed)
             click.echo("\n".join(map(_describe, games)) or clean(f"No games are kept in {where}."))
             return None
         code = room_code(clean(room))
-        for archive in archives:
-            if table := archive.table(code):
+        for reader in readers:
+            if table := reader.table(code):
                 wanted = wanted or _format_of(output)
-                text = _write(archive, table, wanted, player, everything)
+                text = _write(reader, table, wanted, player, everything)
                 return _save(text, output, force, folders)
         raise StoreError(f"There is no table {quote(code)} in {where}. `cardd export` lists them.")
     except (StoreError, RefusalError) as error:
         raise click.ClickException(clean(str(error))) from None
 
 
-def _describe(game: Listed) -> str:
+def _describe(game: ListedGame) -> str:
     when = f"{game.code}  {datetime.fromtimestamp(game.changed):%Y-%m-%d %H:%M}"
     if game.table is None:
         return clean(f"{when}  damaged")
@@ -81,15 +81,15 @@ def _describe(game: Listed) -> str:
 
 
 def _write(
-    archive: Archive, table: Table, wanted: str | None, player: str | None, everything: bool
+    reader: StoreReader, table: Table, wanted: str | None, player: str | None, everything: bool
 ) -> str:
     hosted = Catalog.installed()[table.game]
     if table.material != hosted.material_hash:
-        hosted = hosted.with_material(archive.material(table))
+        hosted = hosted.with_material(reader.material(table))
     seat = None if player is None else _seat_of(table, player)
-    moves, wanted = archive.moves(table.code), wanted or exports.formats(hosted)[0]
-    if archive.table(table.code) != table:  # Someone joined, or it ended, between the two reads.
-        return _write(archive, archive.table(table.code) or table, wanted, player, everything)
+    moves, wanted = reader.moves(table.code), wanted or exports.formats(hosted)[0]
+    if reader.table(table.code) != table:  # Someone joined, or it ended, between the two reads.
+        return _write(reader, reader.table(table.code) or table, wanted, player, everything)
     return exports.export(hosted, table, moves, seat, wanted, everything=everything)
 
 

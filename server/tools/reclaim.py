@@ -7,8 +7,8 @@ import click
 from cardd.protocol.text import clean, quote, tidy_name
 from cardd.server.flags import chosen_db, data_option, db_option
 from cardd.server.store import StoreError
-from cardd.server.store.beside import write_beside
 from cardd.server.store.players import CLAIM_MINUTES, write_claim
+from cardd.server.store.tool_access import write_transaction
 
 
 @click.command("reclaim")
@@ -23,7 +23,7 @@ def command(name: str, data: Path, db: str | None) -> None:
     name = tidy_name(name)
     db = chosen_db(db)
     try:
-        with write_beside(db or data) as database:
+        with write_transaction(db or data) as database:
             code = write_claim(database, name, sole=True)
     except StoreError as error:
         raise click.ClickException(clean(str(error))) from None

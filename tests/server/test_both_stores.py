@@ -8,8 +8,8 @@ import trio
 from msgspec.structs import replace
 
 from cardd.protocol.errors import RefusalError
-from cardd.server.store import open_store
-from cardd.server.store.archive import Archive
+from cardd.server.service import open_any_store
+from cardd.server.store.tool_access import StoreReader
 from support.postgres import cluster, database_url  # noqa: F401
 from support.stores import finished, new_room, new_table, numbered
 
@@ -21,7 +21,7 @@ def where(request, tmp_path):
 
 async def test_what_is_saved_comes_back_after_a_restart(where):
     table = replace(new_table("BCDF", "ana", "bo"), material=b"hash")
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         assert await store.add_table(table, "key", b"cards")
         assert not await store.add_table(new_table("BCDF", "ana"), None, b"")
         assert not await store.add_table(new_table("GHJK", "ana"), "key", b"")
@@ -30,7 +30,7 @@ async def test_what_is_saved_comes_back_after_a_restart(where):
         assert lease.owner is None and store.peers.holds(lease)
         await store.save(lease, table, numbered(0, 2), b"old")
         await store.save(lease, None, numbered(2, 5), b"\0new")
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         assert await store.table("BCDF") == table
         assert await store.open_tables(9) == await store.tables_of("bo") == [table]
         assert await store.moves("BCDF", 1, 4) == [b"1", b"2", b"3"]
@@ -41,7 +41,7 @@ async def test_what_is_saved_comes_back_after_a_restart(where):
 
 
 async def test_every_reader_sees_every_move_that_was_reported(where, monkeypatch):
-    monkeypatch.setattr("cardd.server.store.recent._SAVES_KEPT", 40)
+    monkeypatch.setattr("cardd.server.store.sqlite._SAVES_KEPT", 40)
     chance, counts = random.Random(1), dict.fromkeys("BCDFGHJK", 0)
 
     async def play(store, code):
@@ -54,17 +54,17 @@ async def test_every_reader_sees_every_move_that_was_reported(where, monkeypatch
             stop = chance.randrange(start, count + 1)
             assert await store.moves(code, start, stop) == [m for _, m in numbered(start, stop)]
 
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         async with trio.open_nursery() as nursery:
             for code in counts:
                 nursery.start_soon(play, store, code)
         for code, count in counts.items():
             moves = [move for _, move in numbered(0, count)]
-            assert await store.moves(code, 0) == Archive(where).moves(code) == moves
+            assert await store.moves(code, 0) == StoreReader(where).moves(code) == moves
 
 
 async def test_sqlite_keeps_no_move_in_memory_of_a_room_that_was_put_away(tmp_path):
-    async with open_store(tmp_path) as store:
+    async with open_any_store(tmp_path) as store:
         lease, in_memory = await new_room(store, "BCDF"), store._database._recent.runs
         await store.save(lease, None, numbered(0, 3), b"last")
         await store.save(lease, chat=b"hello")
@@ -84,7 +84,7 @@ async def test_the_newest_snapshot_and_chat_outlive_a_crash(where, tmp_path_fact
             assert await store.chat(code) == newest.get((code, "chat"))
             assert await store.moves(code, 0) == [move for _, move in numbered(0, counts[code])]
 
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         leases = [await new_room(store, code) for code in counts]
         for step in range(60):
             lease, added = chance.choice(leases), chance.choice([0, 1, 1, 2])
@@ -96,9 +96,9 @@ async def test_the_newest_snapshot_and_chat_outlive_a_crash(where, tmp_path_fact
             await check(store)
             if not isinstance(where, str):
                 left = shutil.copytree(where, tmp_path_factory.mktemp("crashed") / "data")
-                async with open_store(left) as reopened:
+                async with open_any_store(left) as reopened:
                     await check(reopened)
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         await check(store)
 
 
@@ -115,7 +115,7 @@ async def test_saves_are_reported_in_order_and_may_be_chained(where):
 
         store.save_soon(lease, None, numbered(number, number + 1), None, None, done)
 
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         for lease in [await new_room(store, code) for code in "BCD"]:
             save(lease, 0)
         await ended.wait()
@@ -124,13 +124,13 @@ async def test_saves_are_reported_in_order_and_may_be_chained(where):
 
 async def test_a_bad_save_stores_nothing_and_fails_no_other(where):
     errors = []
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         for lease in [await new_room(store, code) for code in "BCD"]:
             table = new_table(lease.code, "ana")
             table = replace(table, status=None) if lease.code == "C" else table
             store.save_soon(lease, table, numbered(0, 1), None, None, errors.append)
     assert [type(error) for error in errors] == [type(None), RefusalError, type(None)]
-    assert [Archive(where).moves(code) for code in "BCD"] == [[b"0"], [], [b"0"]]
+    assert [StoreReader(where).moves(code) for code in "BCD"] == [[b"0"], [], [b"0"]]
 
 
 async def test_reads_at_one_moment_get_their_own_rows_and_a_bad_one_fails_alone(where):
@@ -143,14 +143,14 @@ async def test_reads_at_one_moment_get_their_own_rows_and_a_bad_one_fails_alone(
         except RefusalError:
             found[number] = None
 
-    async with open_store(where) as store, trio.open_nursery() as nursery:
+    async with open_any_store(where) as store, trio.open_nursery() as nursery:
         for number in range(300):
             nursery.start_soon(read, number)
     assert found == {number: [(number,)] for number in range(300)} | {7: None}
 
 
 async def test_a_write_that_is_tried_twice_gives_the_same_answer(where, monkeypatch):
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         write, players = store._database.write, store.players
 
         async def twice(work):
@@ -167,7 +167,7 @@ async def test_a_write_that_is_tried_twice_gives_the_same_answer(where, monkeypa
 
 
 async def test_results_are_counted_once_and_sorted_alike(where):
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         for code, names in {"B": ("ana", "Éva"), "C": ("Zed", "bo"), "D": ("cy", "di")}.items():
             lease = await new_room(store, code)
             for _ in range(2):
@@ -188,7 +188,7 @@ async def test_results_are_counted_once_and_sorted_alike(where):
     "text", ["a\0b", "%s?'\\", random.Random(0).randbytes(30_000).hex()], ids=["nul", "sql", "long"]
 )
 async def test_any_text_from_a_client_is_harmless(where, text):
-    async with open_store(where) as store:
+    async with open_any_store(where) as store:
         lease = await store.peers.claim(text)
         assert (lease.code, lease.owner, store.peers.holds(lease)) == (text, None, True)
         assert await store.table(text) is None

@@ -1,4 +1,4 @@
-"""Several stores on one PostgreSQL: leases, mail, and all that can go wrong between them."""
+"""Several stores on one PostgreSQL: leases, messages, and all that can go wrong between them."""
 
 import os
 import signal
@@ -10,8 +10,9 @@ import pytest
 import trio
 
 from cardd.protocol.errors import RefusalError
-from cardd.server.store import LeaseLostError, StoreError, open_store
-from cardd.server.store.postgres.link import Link
+from cardd.server.cluster.leases import open_shared_store
+from cardd.server.store import LeaseLostError, StoreError
+from cardd.server.store.postgres import Connection
 from support.postgres import cluster, database_url, sql  # noqa: F401
 from support.stores import finished, new_room, new_table, numbered
 
@@ -24,7 +25,7 @@ def url(database_url):  # noqa: F811
 @asynccontextmanager
 async def peer(url):
     """A store, whose `news` are all that its callbacks were told."""
-    async with open_store(url) as store:
+    async with open_shared_store(url) as store:
         news = store.news = []
         store.peers.on_mail = lambda sender, body: news.append((sender, body))
         store.peers.on_departure = lambda server, codes: news.append((server, list(codes)))
@@ -81,7 +82,7 @@ async def test_servers_that_start_claim_and_finish_together_agree(url):
     assert sql(url, query) == [(1000 + change, 60, 60)]
 
 
-async def test_mail_comes_once_and_in_order_and_before_the_departure(url):
+async def test_messages_come_once_and_in_order_and_before_the_departure(url):
     async with peer(url) as b, peer(url) as c:
         async with peer(url) as a:
             await new_room(a, "B")
@@ -95,9 +96,9 @@ async def test_mail_comes_once_and_in_order_and_before_the_departure(url):
         assert (await b.peers.claim("B")).owner is None
 
 
-async def test_mail_and_departures_ring_and_wait_for_no_renewal(url, monkeypatch):
-    monkeypatch.setattr("cardd.server.store.postgres.presence._SECONDS_BETWEEN_RENEWALS", 999)
-    monkeypatch.setattr("cardd.server.store.postgres.incarnation.LEASE_SECONDS", 9999)
+async def test_messages_and_departures_wait_for_no_renewal(url, monkeypatch):
+    monkeypatch.setattr("cardd.server.cluster.membership._SECONDS_BETWEEN_RENEWALS", 999)
+    monkeypatch.setattr("cardd.server.cluster.membership.LEASE_SECONDS", 9999)
     async with peer(url) as b:
         async with peer(url) as a:
             a.peers.on_mail = lambda sender, body: a.peers.send(sender, body)
@@ -119,15 +120,17 @@ async def test_an_expired_server_departs_begins_afresh_and_is_swept(url):
         assert (await a.peers.claim("B")).owner == b.peers.id and a.peers.id != old
         with pytest.raises(LeaseLostError):
             await a.save(lease, None, numbered(0, 1))
-        sql(url, "INSERT INTO mail VALUES (%s, '', 0, '')", old)
+        sql(url, "INSERT INTO peer_messages VALUES (%s, '', 0, '')", old)
         sql(url, "UPDATE servers SET expires = now() - interval '1 hour' WHERE id = %s", old)
         await until(lambda: len(sql(url, "SELECT id FROM servers")) == 2)
-        assert sql(url, "SELECT code FROM leases UNION SELECT recipient FROM mail") == [("B",)]
+        assert sql(url, "SELECT code FROM leases UNION SELECT recipient FROM peer_messages") == [
+            ("B",)
+        ]
 
 
 async def test_a_claim_waits_for_the_save_that_holds_the_lease(url, monkeypatch):
     """So the new owner reads every move that the old one was told is stored."""
-    execute, claims = Link.execute, []
+    execute, claims = Connection.execute, []
 
     async def take_over():
         claims.append(await b.peers.claim("B"))
@@ -140,20 +143,20 @@ async def test_a_claim_waits_for_the_save_that_holds_the_lease(url, monkeypatch)
             time.sleep(0.3)
         return execute(link, query, values)
 
-    monkeypatch.setattr("cardd.server.store.postgres.presence._SECONDS_BETWEEN_RENEWALS", 4)
+    monkeypatch.setattr("cardd.server.cluster.membership._SECONDS_BETWEEN_RENEWALS", 4)
     async with peer(url) as a, peer(url) as b, trio.open_nursery() as nursery:
         lease, token = await new_room(a, "B"), trio.lowlevel.current_trio_token()
-        writer = a.peers.presence.current.writer
-        monkeypatch.setattr(Link, "execute", slow_commit)
-        await a.save(lease, None, numbered(0, 1), b"state")
+        writer = a.peers.membership.current.writer
+        monkeypatch.setattr(Connection, "execute", slow_commit)
+        await a.save(lease, None, numbered(0, 1), b"state", b"chat")
     assert claims[0].owner is None
 
 
 async def test_a_database_that_stops_answering_is_given_up_in_time(url, monkeypatch):
-    monkeypatch.setattr("cardd.server.store.postgres.incarnation.LEASE_SECONDS", 1.5)
+    monkeypatch.setattr("cardd.server.cluster.membership.LEASE_SECONDS", 1.5)
     async with peer(url) as a:
         lease = await new_room(a, "B")
-        backends = [link.connection.info.backend_pid for link in a.peers.presence.current.links]
+        backends = [link.connection.info.backend_pid for link in a.peers.membership.current.links]
         try:
             for pid in backends:
                 os.kill(pid, signal.SIGSTOP)
@@ -174,7 +177,7 @@ async def test_a_restart_of_the_database_is_waited_for(url, cluster, caplog, mon
         with pytest.raises(LeaseLostError):
             await a.save(lease, None, numbered(3, 4))
         with monkeypatch.context() as patch, pytest.raises(RefusalError, match="cannot reach"):
-            patch.setattr("cardd.server.store.postgres.database.PATIENCE_SECONDS", 0.3)
+            patch.setattr("cardd.server.cluster.leases.PATIENCE_SECONDS", 0.3)
             await a.table("B")
         async with trio.open_nursery() as nursery:
             nursery.start_soon(trio.to_thread.run_sync, cluster.start)
@@ -187,10 +190,10 @@ async def test_a_restart_of_the_database_is_waited_for(url, cluster, caplog, mon
 
 async def test_a_frozen_transaction_holds_nobody_up_for_long(url):
     async with peer(url) as a, AsyncExitStack() as stack:
-        frozen = Link(url)
+        frozen = Connection(url)
         stack.callback(frozen.close)
         frozen.execute("BEGIN")
-        frozen.take_turn()
+        frozen.lock_shared_rows()
         assert await a.players.add("ana", "token") and not a.news
         with pytest.raises(psycopg.Error):
             frozen.execute("COMMIT")

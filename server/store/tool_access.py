@@ -1,30 +1,31 @@
-"""The store as tools see it: read-only, whether or not a server is using it."""
+"""The database as command-line tools use it: blocking, and whether or not a server is running."""
 
+import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from cardd.server.files import DATABASE_FILE
-from cardd.server.store.beside import visit_postgres
-from cardd.server.store.database import StoreError
-from cardd.server.store.recent import READ_RECENT, RecentMoves, Run
+from cardd.server.store.database import Sql, StoreError, require_psycopg
 from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
+from cardd.server.store.sqlite import NO_MOVES, READ_RECENT, RecentMoves, Run, schema_version
 from cardd.server.table import Table
 
 
-class Listed(NamedTuple):
-    """`changed` is in seconds since the epoch. `table` is None if its record is damaged."""
+class ListedGame(NamedTuple):
+    """A game, and when it last changed. `table` is None if its record is damaged."""
 
     code: str
     changed: float
     table: Table | None
 
 
-class Archive:
-    """Its methods raise `StoreError` if the database cannot be read."""
+class StoreReader:
+    """ReadQueue games of any released schema, and writes nothing. Raises `StoreError`."""
 
     def __init__(self, where: Path | str) -> None:
         """A folder, or a postgresql:// URL."""
@@ -37,13 +38,13 @@ class Archive:
         except OSError as error:
             raise StoreError(f"Cannot read {self._name}: {error.strerror}.") from None
 
-    def games(self) -> list[Listed]:
+    def games(self) -> list[ListedGame]:
         """The tables at which play began, the newest last."""
         rows = self._read(
             "SELECT code, changed, record FROM tables"
             " WHERE EXISTS (SELECT 1 FROM moves WHERE moves.code = tables.code) ORDER BY changed"
         )
-        return [Listed(code, changed, _decode(record)) for code, changed, record in rows]
+        return [ListedGame(code, changed, _decode(record)) for code, changed, record in rows]
 
     def table(self, code: str) -> Table | None:
         for (record,) in self._read("SELECT record FROM tables WHERE code = ?", code):
@@ -55,7 +56,7 @@ class Archive:
     def moves(self, code: str) -> list[bytes]:
         recent = self._read(READ_RECENT) if isinstance(self._source, Path) else ()
         try:
-            run = RecentMoves(recent).runs.get(code) or Run(0, 1 << 62, [])
+            run = RecentMoves(recent).runs.get(code) or Run(0, NO_MOVES, [])
         except StoreError as error:
             raise StoreError(f"Cannot read {self._name}: {error}.") from None
         query = "SELECT record FROM moves WHERE code = ? AND number < ? ORDER BY number"
@@ -70,7 +71,7 @@ class Archive:
 
     def _read(self, query: str, *values: object) -> list[Any]:
         if isinstance(self._source, str):
-            with visit_postgres(self._source) as link:
+            with _postgres_transaction(self._source) as link:
                 return link.execute(query, values).fetchall()
         try:
             path = self._source.resolve()
@@ -101,3 +102,43 @@ def _decode(record: bytes) -> Table | None:
         return msgspec.msgpack.decode(record, type=Table)
     except (msgspec.DecodeError, UnicodeError, TypeError):
         return None
+
+
+@contextmanager
+def connect_sqlite(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A connection to a folder's database. It makes none and migrates none. Raises `StoreError`."""
+    path = folder.absolute() / DATABASE_FILE
+    try:
+        if not path.is_file():
+            raise StoreError("there is no such file. Name the server's folder with --data")
+        # On a read-only disk SQLite could not make the write-ahead log that it looks for.
+        frozen = not os.access(folder, os.W_OK) and not Path(f"{path}-wal").exists()
+        uri = f"{path.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        with closing(sqlite3.connect(uri, uri=True, isolation_level="IMMEDIATE")) as connection:
+            if not schema_version(connection):
+                raise StoreError("it is empty")
+            yield connection
+    except (OSError, sqlite3.Error, StoreError) as error:
+        raise StoreError(f"Cannot use {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+@contextmanager
+def write_transaction(where: Path | str) -> Iterator[Sql]:
+    """One transaction, in a folder or at a postgresql:// URL. Raises `StoreError`."""
+    if isinstance(where, Path):
+        with connect_sqlite(where) as connection, connection:
+            yield connection
+    else:
+        with _postgres_transaction(where) as link:
+            yield link
+
+
+@contextmanager
+def _postgres_transaction(url: str) -> Iterator[Sql]:
+    require_psycopg()
+    from cardd.server.store import postgres
+
+    with postgres.tool_transaction(url) as connection:
+        if not postgres.schema_version(connection):
+            raise StoreError("it is empty")
+        yield connection

@@ -1,6 +1,7 @@
-"""One connection to PostgreSQL, for use in threads. Nothing on it waits for ever."""
+"""A blocking connection to PostgreSQL, and the schema there. It needs psycopg."""
 
 import logging
+import re
 import socket
 import threading
 import time
@@ -12,7 +13,8 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from cardd.server.store.database import StoreError
+from cardd.server.store.database import StoreError, check_version
+from cardd.server.store.schema import MIGRATIONS
 
 Query = tuple[str, Sequence[Any]]
 
@@ -44,8 +46,51 @@ _BAD_URL = (
     "In a password, write @ as %40, / as %2F and % as %25"
 )
 
+# Text sorts by its bytes in both, whatever the database's locale.
+_WORDS = {
+    "BLOB": "BYTEA",
+    "REAL": "DOUBLE PRECISION",
+    "TEXT": 'TEXT COLLATE "C"',
+    "WITHOUT ROWID": "",
+}
+# What PostgreSQL adds to the migration of that number.
+_ADDITIONS = {
+    1: """
+    DROP TABLE recent_moves;
+    CREATE TABLE cardd_schema (version INTEGER NOT NULL);
+    INSERT INTO cardd_schema VALUES (0);
+    CREATE TABLE servers (
+        id TEXT PRIMARY KEY,
+        expires TIMESTAMPTZ NOT NULL,
+        live BOOLEAN NOT NULL
+    );
+    CREATE TABLE leases (
+        code TEXT PRIMARY KEY,
+        server TEXT NOT NULL,
+        epoch BIGINT NOT NULL
+    );
+    CREATE UNLOGGED TABLE mail (
+        recipient TEXT NOT NULL,
+        sender TEXT NOT NULL,
+        number BIGINT NOT NULL,
+        bodies BLOB NOT NULL
+    );
+    CREATE INDEX mail_by_recipient ON mail (recipient);
+    -- Cutting off its empty end would lock the table.
+    ALTER TABLE mail SET (vacuum_truncate = false);
+    CREATE SEQUENCE numbers;
+    """,
+    2: """
+    -- Every move replaces a snapshot. With room on its page, that leaves the index alone.
+    ALTER TABLE snapshots SET (fillfactor = 50);
+    ALTER TABLE mail RENAME TO peer_messages;
+    """,
+}
 
-class Link:
+
+class Connection:
+    """One connection, for use in threads. Nothing on it waits for ever."""
+
     def __init__(self, url: str) -> None:
         self.connection = psycopg.connect(autocommit=True, **_parameters(url))
         # A handle of our own, which stays valid when libpq closes its one.
@@ -63,7 +108,7 @@ class Link:
             return self._send(query, values)
 
     def fetch_each(self, queries: Sequence[Query]) -> list[list[Any]]:
-        """In one round trip."""
+        """The rows of each query, in one round trip."""
         with self._busy(), self.connection.pipeline() if len(queries) > 1 else nullcontext():
             cursors = [self._send(*query) for query in queries]
         return [cursor.fetchall() for cursor in cursors]
@@ -93,8 +138,8 @@ class Link:
             raise
         self.execute("COMMIT")
 
-    def take_turn(self) -> None:
-        """Until this transaction ends, no other that takes its turn goes on, as in SQLite."""
+    def lock_shared_rows(self) -> None:
+        """Takes the one advisory lock until the transaction ends, as a writer does in SQLite."""
         self.execute(f"SELECT pg_advisory_xact_lock({int.from_bytes(b'cardd', 'big')})")
 
     def cut(self) -> None:
@@ -109,7 +154,8 @@ class Link:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def as_store_error() -> Iterator[None]:
+    """Turns a failure of the database into a `StoreError` of one line."""
     try:
         yield
     except (psycopg.Error, StoreError) as error:
@@ -117,21 +163,21 @@ def explained() -> Iterator[None]:
 
 
 @contextmanager
-def visit(url: str) -> Iterator[Link]:
+def tool_transaction(url: str) -> Iterator[Connection]:
     """One transaction of a tool, which may take its time. Raises `StoreError`."""
-    with explained(), closing(Link(url)) as link, link.transaction():
+    with as_store_error(), closing(Connection(url)) as link, link.transaction():
         link.execute("SET statement_timeout = '1h'")
         link.execute("SET idle_in_transaction_session_timeout = '1min'")
         yield link
 
 
 def reason(error: BaseException) -> str:
-    """The first line alone: the others may quote what was to be stored."""
+    """An error's first line: the others may quote what was to be stored."""
     return " ".join(str(error).partition("\n")[0].split()).rstrip(".")
 
 
 def _parameters(url: str) -> dict[str, Any]:
-    """libpq's own complaints about a URL quote it, password and all."""
+    """The URL's parameters. libpq's own complaints about a URL quote it, password and all."""
     try:
         given = conninfo_to_dict(url)
     except (psycopg.Error, UnicodeError):
@@ -145,3 +191,28 @@ def _parameters(url: str) -> dict[str, Any]:
 @lru_cache(256)
 def _translate(query: str) -> str:
     return query.replace("?", "%s")
+
+
+def schema_version(link: Connection) -> int:
+    """How many migrations it has had. Raises `StoreError` if this version cannot use it."""
+    if link.connection.info.parameter_status("server_encoding") != "UTF8":
+        raise StoreError("its encoding is not UTF8")
+    query = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+    tables = link.execute(query).fetchall()
+    if not tables:
+        return 0
+    if ("cardd_schema",) not in tables:
+        raise StoreError("it is another program's database")
+    version: int = link.execute("SELECT version FROM cardd_schema").fetchall()[0][0]
+    check_version(version, len(MIGRATIONS))
+    return version
+
+
+def migrate(link: Connection) -> None:
+    """Within a transaction. Of servers that start together, the first does it."""
+    link.lock_shared_rows()
+    version = schema_version(link)
+    for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+        script = migration + _ADDITIONS.get(number, "")
+        link.execute(re.sub(rf"\b({'|'.join(_WORDS)})\b", lambda word: _WORDS[word[0]], script))
+        link.execute("UPDATE cardd_schema SET version = ?", (number,))
