@@ -12,6 +12,7 @@ from cardd.core.codec import union
 from cardd.core.match import AnyGame, Match
 from cardd.protocol import messages
 from cardd.protocol.frames import HEADER_BYTES, pack
+from cardd.protocol.scene import Scene
 from cardd.server.catalog import HostedGame
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -30,6 +31,7 @@ These are for testing a client in another language against [the protocol](protoc
 |---|---|
 | [`client.schema.json`](schemas/client.schema.json) | Every request. |
 | [`server.schema.json`](schemas/server.schema.json) | Every message of the server but the scene. |
+| [`scene.schema.json`](schemas/scene.schema.json) | The scene, with its widgets and motions. |
 | {games} | A game's `update`, with its view, events and actions. `$defs` also has `AnyAction`, \
 `AnyEvent`, `TableOptions` and `PlayerSetup`. |
 | [`frames.json`](schemas/frames.json) | Frames as `{{from, message, hex}}`: those below, a \
@@ -48,6 +50,7 @@ def files(games: Sequence[AnyGame]) -> dict[str, str]:
     schemas = {
         "client": _schema(union(messages.REQUESTS.values())),
         "server": _schema(union([messages.Ping, messages.Pong, *answers])),
+        "scene": _schema(Scene),
         **{game.name: _game_schema(game) for game in games},
     }
     memory = next(game for game in games if game.name == "memory")

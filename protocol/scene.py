@@ -64,6 +64,8 @@ class Pickable(Struct, frozen=True, omit_defaults=True):
 
 
 class Line(Struct, frozen=True, array_like=True):
+    """A line of text, in a log or in a widget's detail."""
+
     text: str
     tone: Tone = "normal"
 
@@ -88,11 +90,15 @@ class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_default
 
 
 class Text(Widget):
-    """A paragraph, wrapped to fit. With `wrap` off it is a label, which may be cut short."""
+    """A paragraph, wrapped to fit. With `wrap` off it is a label, which may be cut short.
+
+    A `numeric` one is a number in a column of numbers, which line up at the right.
+    """
 
     text: str
     tone: Tone = "normal"
     wrap: bool = True
+    numeric: bool = False
 
 
 class Card(Widget):
@@ -203,6 +209,8 @@ class Qr(Widget):
 
 
 class Button(Widget):
+    """A choice with a label. Without a `pick` it is disabled."""
+
     label: str
     tone: Tone = "normal"
 
@@ -210,7 +218,8 @@ class Button(Widget):
 class Field(Widget):
     """A value to enter: one of `choices`, or else text, of which `note` gives the form or range.
 
-    A `secret` one is masked while it is typed.
+    A `secret` one is masked while it is typed. One that takes a whole number has `limits`: the
+    least and the most.
     """
 
     label: str
@@ -218,6 +227,7 @@ class Field(Widget):
     choices: Sequence[str] = ()
     note: str = ""
     secret: bool = False
+    limits: tuple[int, int] | None = None
 
 
 class Log(Widget):
@@ -228,13 +238,21 @@ class Log(Widget):
 
 
 class Group(Widget):
+    """A widget that holds others."""
+
     children: "Sequence[AnyWidget]"
 
 
 class Row(Group):
-    """Side by side. `tight` children belong together, as the cards of a hand do."""
+    """Side by side. `tight` children belong together, as the cards of a hand do.
+
+    The cards of a `fan` may overlap. A `facing` row runs across the table, from the viewer's side
+    to the far one, so an upright screen may show it from the bottom to the top.
+    """
 
     tight: bool = False
+    fan: bool = False
+    facing: bool = False
 
 
 class Spread(Group):
@@ -242,15 +260,25 @@ class Spread(Group):
 
 
 class Column(Group):
-    """One below the other."""
+    """One below the other.
+
+    A `steady` column holds short lines that change with every move, and keeps one width. The seats
+    in a `shared` one share a side of the table, and an upright screen may put them side by side.
+    """
 
     align: Literal["start", "center"] = "center"
+    steady: bool = False
+    shared: bool = False
 
 
 class Grid(Group):
-    """Filled row by row, with its columns in line."""
+    """Filled row by row, with its columns in line.
+
+    With `reflow` only the children's order has meaning, and a client may take the columns that fit.
+    """
 
     columns: int
+    reflow: bool = False
 
 
 class Seat(Group):
@@ -316,11 +344,12 @@ class Timer(Struct, frozen=True, omit_defaults=True):
 class Scene(ServerMessage, kw_only=True):
     """A whole screen.
 
-    `page` is its address, which `open` takes. `stamp` changes when what can be picked comes to
-    mean something else, and a pick repeats it. `prompt` says what to do now, and `alert` why the
-    last input was refused. `menu` holds the keys that stay at hand on the bottom line. `your_turn`
-    is set while a game waits for this person, and `over` once it has ended. A `private` scene shows
-    what other players must not see. A page with `scrolls` may be taller than the window.
+    `page` is its address, which `open` takes. The part before any `?` names the page, and the rest
+    is its state. `stamp` changes when what can be picked comes to mean something else, and a pick
+    repeats it. `prompt` says what to do now, and `alert` why the last input was refused. `menu`
+    holds the keys that stay at hand on the bottom line. `your_turn` is set while a game waits for
+    this person, and `over` once it has ended. A `private` scene shows what other players must not
+    see. A page with `scrolls` may be taller than the window.
     """
 
     page: str
