@@ -18,10 +18,11 @@ GAME = Holdem()
 class Sitting:
     """The first hand has seat 0 on the button's left, and the last seat on the button.
 
-    `cards` are the first hand's, two for each seat and then the board.
+    `cards` are the first hand's, two for each seat and then the board. `history` has all that
+    was told, `told` that of this hand, and `fresh` that of the last move.
     """
 
-    def __init__(self, stacks, cards="", seed=0, names=NAMES, **options):
+    def __init__(self, stacks, cards="", seed=0, names=NAMES, version=GAME.version, **options):
         self.chance = Chance(derive_key(seed))
         self.names = names
         options = Options(**options)
@@ -31,9 +32,9 @@ class Sitting:
         order = list(range(len(stacks)))
         deal, hand = phases._deal(options, players, order, 1, first, self.told)
         self.state, _ = phases.advance(
-            phases.Table(options, players, deal, hand), self.chance, self.told
+            phases.Table(options, players, deal, hand, version=version), self.chance, self.told
         )
-        self.fresh = self.told[:]
+        self.fresh, self.history = self.told[:], self.told[:]
 
     @property
     def deciding(self):
@@ -105,6 +106,7 @@ class Sitting:
 
     def _step(self, step):
         self.state, self.fresh = step
+        self.history += self.fresh
         for told in self.fresh:
             self.told = [told] if told.event.opens_deal else [*self.told, told]
 

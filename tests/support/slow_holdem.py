@@ -52,3 +52,34 @@ def finishing_stacks(hand_events):
 
 def _strength(cards):
     return max(map(strength_of_five, combinations(map(DECK.index, cards), 5)))
+
+
+def unpaid_hands(history):
+    """Each (hand, seat) dealt to one whom the big blind passed while away, and who has not paid.
+
+    When all who are dealt in owe it, two cannot both be the big blind: one may be the small.
+    """
+    hands = []
+    for event, _ in history:
+        if isinstance(event, events.HandStarted):
+            hands.append((event, Counter()))
+        elif isinstance(event, events.Posted):
+            hands[-1][1][event.seat, event.kind == "ante"] += event.amount
+    size = 1 + max(seat for start, _ in hands for seat in start.seats)
+    unpaid, owing, last = [], set(), None
+    for start, paid in hands:
+        everyone_owes = len(start.seats) == 2 and owing >= set(start.seats)
+        for seat, stack in zip(start.seats, start.stacks, strict=True):
+            if paid[seat, False] == min(start.blinds[1], stack - paid[seat, True]):
+                owing.discard(seat)
+            elif seat in owing and not everyone_owes:
+                unpaid.append((start.number, seat))
+        big = start.seats[len(start.seats) > 2]
+        if last:
+            lap = [(last[1] + step) % size for step in range(1, size + 1)]
+            # Players who return behind the big blind can hold it back. It then passes nobody.
+            held_back = len(start.seats) > 2 and lap.index(big) > lap.index(last[0])
+            if not held_back:
+                owing |= set(lap[: lap.index(big)]) - set(start.seats)
+        last = start.button, big
+    return unpaid

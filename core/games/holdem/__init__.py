@@ -1,8 +1,9 @@
 """No-limit Texas hold'em."""
 
 from collections.abc import Sequence
+from copy import copy
 from types import MappingProxyType
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from cardd.core.game import (
     Chance,
@@ -17,7 +18,6 @@ from cardd.core.game import (
     RoomRequest,
     Standing,
     Step,
-    rank_by_score,
 )
 from cardd.core.games.holdem import motions, moves, phases
 from cardd.core.games.holdem.actions import HoldemAction
@@ -43,6 +43,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     title = "Texas hold'em"
     summary = "No-limit poker for play money, for 2 to 9."
     deal_name = "hand"
+    version = 2
 
     min_seats, max_seats, default_seats = 2, 9, 6
 
@@ -63,6 +64,13 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
         {"hands": 1, "blinds_double_every": 0, "rebuy": False, "verifiable": False}
     )
 
+    def at_version(self, version: int) -> Self:
+        if version != 1:
+            return self
+        earlier = copy(self)
+        earlier.version = version
+        return earlier
+
     def check_options(self, options: Options, seats: int) -> None:
         small, big = options.blinds
         if small > big:
@@ -72,7 +80,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
             )
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[Table]:
-        return phases.start(options, len(setups), chance)
+        return phases.start(options, len(setups), self.version, chance)
 
     def deciding(self, state: Table) -> Sequence[int]:
         return moves.deciding(state)
@@ -93,7 +101,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
         return state.phase is Phase.OVER
 
     def result(self, state: Table) -> Standing:
-        return rank_by_score([player.stack - player.bought for player in state.players])
+        return moves.standing(state)
 
     def view(self, state: Table, seat: int | None) -> View:
         return view_of(state, seat)
@@ -126,6 +134,9 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
 
     def is_verifiable(self, options: Options) -> bool:
         return options.verifiable
+
+    def is_rated(self, options: Options, setups: Sequence[Any]) -> bool:
+        return not options.rebuy
 
     def default_action(self, sight: HoldemSight, chance: Chance) -> HoldemAction:
         return check_or_fold(sight)

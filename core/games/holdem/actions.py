@@ -22,7 +22,11 @@ class Raise(Action, frozen=True):
 
 
 class Ready(Action, frozen=True):
-    """Between hands: agree to deal the next one."""
+    """Between hands: agree to deal the next one. One who owes a blind waits for the big blind."""
+
+
+class Post(Action, frozen=True):
+    """Between hands, for one who owes a blind: be ready, and post a big blind to play at once."""
 
 
 class Rebuy(Action, frozen=True):
@@ -31,6 +35,6 @@ class Rebuy(Action, frozen=True):
     needs_consent = True
 
 
-HoldemAction = Fold | Check | Call | Raise | Ready | Rebuy
+HoldemAction = Fold | Check | Call | Raise | Ready | Post | Rebuy
 
-FOLD, CHECK, CALL, READY, REBUY = Fold(), Check(), Call(), Ready(), Rebuy()
+FOLD, CHECK, CALL, READY, POST, REBUY = Fold(), Check(), Call(), Ready(), Post(), Rebuy()

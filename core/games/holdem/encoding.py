@@ -7,7 +7,16 @@ from types import MappingProxyType
 from cardd.core.cards import DECK
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Action, Event, Sight, Standing
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, HoldemAction, Raise, Ready, Rebuy
+from cardd.core.games.holdem.actions import (
+    CALL,
+    CHECK,
+    FOLD,
+    HoldemAction,
+    Post,
+    Raise,
+    Ready,
+    Rebuy,
+)
 from cardd.core.games.holdem.events import BoardDealt, Called, Checked, Raised
 from cardd.core.games.holdem.table import Phase
 from cardd.core.games.holdem.view import View
@@ -25,7 +34,7 @@ class HoldemEncoding(Encoding[View]):
         "all in",
     )
     usual_options = MappingProxyType({"hands": 1})
-    formalities = (Ready, Rebuy)
+    formalities = (Ready, Post, Rebuy)
 
     def choices(self, sight: Sight[View, HoldemAction], begun: Begun) -> Mapping[int, Action]:
         view = sight.view

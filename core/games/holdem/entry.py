@@ -3,7 +3,16 @@
 import re
 
 from cardd.core.game import Code, Picked, RefusalError
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, READY, REBUY, HoldemAction, Raise
+from cardd.core.games.holdem.actions import (
+    CALL,
+    CHECK,
+    FOLD,
+    POST,
+    READY,
+    REBUY,
+    HoldemAction,
+    Raise,
+)
 from cardd.core.games.holdem.view import View
 from cardd.protocol.text import quote
 
@@ -13,6 +22,7 @@ _PLAIN: dict[str, HoldemAction] = {
     "check": CHECK,
     "call": CALL,
     "ready": READY,
+    "post": POST,
     "rebuy": REBUY,
 }
 _ALL_IN = re.compile(r"all[ _-]?in")

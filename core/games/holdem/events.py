@@ -6,6 +6,7 @@ from cardd.core.game import Event, Record
 
 Cards = tuple[str, ...]
 Street = Literal["flop", "turn", "river"]
+ForcedBet = Literal["ante", "small_blind", "big_blind", "missed_blind"]
 
 
 class Pot(Record, frozen=True):
@@ -34,10 +35,13 @@ class HandStarted(Event, frozen=True):
 
 
 class Posted(Event, frozen=True):
-    """A forced bet. `amount` is what was paid, which is less than was due from a short stack."""
+    """A forced bet. `amount` is what was paid, which is less than was due from a short stack.
+
+    A `missed_blind` brings the player's bet up to the big blind, and counts towards a call.
+    """
 
     seat: int
-    kind: Literal["ante", "small_blind", "big_blind"]
+    kind: ForcedBet
     amount: int
     all_in: bool
 
@@ -141,14 +145,14 @@ class Readied(Event, frozen=True):
 
 
 class Rebought(Event, frozen=True):
-    """A player with no chips took `amount` new ones, and is ready."""
+    """A player with no chips took `amount` new ones, and is ready unless they owe a blind."""
 
     seat: int
     amount: int
 
 
 class Joined(Event, frozen=True):
-    """A player sat down, or came back, with `stack` chips. They play from the next hand."""
+    """A player sat down, or came back, with `stack` chips."""
 
     seat: int
     stack: int
@@ -167,7 +171,7 @@ class SatOut(Event, frozen=True):
 
 
 class SatIn(Event, frozen=True):
-    """A player who sat out is dealt in again from the next hand."""
+    """A player who sat out plays again: from the next hand, unless they owe a blind."""
 
     seat: int
 

@@ -55,8 +55,13 @@ class Hand(Struct, gc=False):
         blinds: Sequence[int],
         min_bet: int,
         dead_antes: bool,
+        posts: Sequence[tuple[int, int]] = (),
     ) -> Self:
-        """The hand with its antes and then its blinds posted, all given by position."""
+        """The hand with its antes and then its blinds posted, all given by position.
+
+        Each of `posts` is a position and the bet that it makes up for a missed blind. Unlike a
+        straddle, that has no bearing on who acts first.
+        """
         size, price = len(stacks), max(blinds)
         hand = cls(
             stacks=list(stacks),
@@ -81,6 +86,8 @@ class Hand(Struct, gc=False):
                 hand._put_in(player, min(blinds[player], hand.stacks[player]))
                 if blinds[player] == price:
                     last_blind = player
+        for player, bet in posts:
+            hand._put_in(player, min(bet - hand.bets[player], hand.stacks[player]))
         # Of two players the button acts first, even when the blinds are equal.
         hand._pass_turn(0 if size == 2 and blinds[0] == price > 0 else last_blind)
         return hand

@@ -2,18 +2,31 @@
 
 from msgspec.structs import replace
 
-from cardd.core.game import EVERYONE, Chance, Code, Range, RefusalError, RoomRequest, Step, Told
+from cardd.core.game import (
+    EVERYONE,
+    Chance,
+    Code,
+    Range,
+    RefusalError,
+    RoomRequest,
+    Standing,
+    Step,
+    Told,
+    rank_by_score,
+)
 from cardd.core.games.holdem import events
 from cardd.core.games.holdem.actions import (
     CALL,
     CHECK,
     FOLD,
+    POST,
     READY,
     REBUY,
     Call,
     Check,
     Fold,
     HoldemAction,
+    Post,
     Raise,
     Ready,
     Rebuy,
@@ -39,7 +52,8 @@ def legal(table: Table, seat: int) -> list[HoldemAction]:
     if not _decides(table, seat):
         return []
     if hand.actor is None:
-        return [READY if table.players[seat].stack else REBUY]
+        player = table.players[seat]
+        return [REBUY] if not player.stack else [READY, POST] if player.owes_blind else [READY]
     actions: list[HoldemAction] = [FOLD, CALL if hand.bets[hand.actor] < hand.price else CHECK]
     if limits := hand.raise_limits(hand.actor):
         least, most = limits
@@ -86,10 +100,12 @@ def _bet(table: Table, position: int, action: HoldemAction) -> events.HoldemEven
 def _get_ready(table: Table, seat: int, action: HoldemAction) -> events.HoldemEvent:
     player, new_stack = table.players[seat], table.options.stack
     match action:
-        case Ready() if player.stack:
-            table.set_player(seat, replace(player, ready=True))
+        case Post() if not player.owes_blind:
+            raise RefusalError("You owe no blind, so there is none to post.")
+        case Ready() | Post() if player.stack:
+            table.set_player(seat, replace(player, ready=True, posts=action == POST))
             return events.Readied(seat)
-        case Ready():
+        case Ready() | Post():
             raise RefusalError(f"You have no chips. Rebuy for {new_stack:,}, or sit out.")
         case Rebuy() if not table.options.rebuy:
             raise RefusalError("This table has no rebuys.")
@@ -98,9 +114,28 @@ def _get_ready(table: Table, seat: int, action: HoldemAction) -> events.HoldemEv
                 f"A rebuy is for those with no chips, and you have {player.stack:,}."
             )
         case Rebuy():
-            table.set_player(seat, Player(new_stack, player.bought + new_stack, ready=True))
+            # One who owes a blind has yet to choose between waiting and posting.
+            bought, ready = player.bought + new_stack, not player.owes_blind
+            table.set_player(seat, replace(player, stack=new_stack, bought=bought, ready=ready))
             return events.Rebought(seat, new_stack)
     raise RefusalError("There is no betting between hands.")
+
+
+def standing(table: Table) -> Standing:
+    """Scores are net chips. Without rebuys, those who have chips rank first, then those who
+    lost them all, and last those who left with some. Within those two, the later the better."""
+    nets = [player.stack - player.bought for player in table.players]
+    if table.options.rebuy or table.version == 1:
+        return rank_by_score(nets)
+    merits = [
+        (0, player.left_in, net)
+        if player.left_in
+        else (2, 0, net)
+        if player.stack
+        else (1, *player.busted)
+        for player, net in zip(table.players, nets, strict=True)
+    ]
+    return Standing([1 + sum(other > merit for other in merits) for merit in merits], nets)
 
 
 def request(table: Table, seat: int, wish: RoomRequest, chance: Chance) -> Step[Table]:
@@ -128,7 +163,7 @@ def _join(table: Table, seat: int) -> list[events.HoldemEvent]:
     if seat == len(table.players):
         player = Player(table.options.stack, table.options.stack)
     elif 0 <= seat < len(table.players) and table.players[seat].presence == "left":
-        player = replace(table.players[seat], presence="sitting_in")
+        player = replace(table.players[seat], presence="sitting_in", left_in=0)
     else:
         raise RefusalError("That seat is not free.", Code.NOT_ALLOWED)
     table.set_player(seat, player)
@@ -149,7 +184,8 @@ def _change_presence(table: Table, seat: int, wish: RoomRequest) -> list[events.
             raise RefusalError("You are already sitting out.", Code.NOT_ALLOWED)
         table.set_player(seat, replace(player, presence="sitting_out", ready=False))
         return [events.SatOut(seat)]
-    table.set_player(seat, replace(player, presence="left", ready=False))
+    left_in = table.hand_number if player.stack else 0
+    table.set_player(seat, replace(player, presence="left", ready=False, left_in=left_in))
     position = table.live_position(seat)
     if position is None:
         return [events.Left(seat)]

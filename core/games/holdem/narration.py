@@ -34,6 +34,8 @@ def _deed(event: events.HoldemEvent) -> str:
     match event:
         case events.Posted(_, "ante", amount, all_in):
             return f"paid an ante of {amount:,}{_all_in(all_in)}"
+        case events.Posted(_, "missed_blind", amount, all_in):
+            return f"posted {amount:,} for a missed big blind{_all_in(all_in)}"
         case events.Posted(_, kind, amount, all_in):
             return f"posted the {kind.replace('_', ' ')}, {amount:,}{_all_in(all_in)}"
         case events.Called(_, amount, all_in):
@@ -50,7 +52,7 @@ def _deed(event: events.HoldemEvent) -> str:
         case events.Rebought(_, amount):
             return f"took a new stack of {amount:,}"
         case events.Joined(_, stack):
-            return f"has {stack:,} chips, and plays from the next hand"
+            return f"sat down with {stack:,} chips"
     return _PLAIN_DEEDS[type(event)]
 
 
@@ -59,7 +61,7 @@ _PLAIN_DEEDS: dict[type[events.HoldemEvent], str] = {
     events.Checked: "checked",
     events.Left: "left the table",
     events.SatOut: "sits out from the next hand",
-    events.SatIn: "sits in from the next hand",
+    events.SatIn: "sits in again",
 }
 
 

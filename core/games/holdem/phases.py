@@ -5,24 +5,26 @@ Each does what its phase does without a player's decision, and says whether the 
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from cardd.core.cards import DECK
 from cardd.core.game import EVERYONE, Chance, Step, Told, only
 from cardd.core.games.holdem import events
 from cardd.core.games.holdem.hand import Hand
 from cardd.core.games.holdem.options import Options
 from cardd.core.games.holdem.strength import best_five, strength
-from cardd.core.games.holdem.table import Deal, Phase, Player, Table, blind_positions
+from cardd.core.games.holdem.table import Deal, Missed, Phase, Player, Table, blind_positions
 from cardd.core.games.holdem.view import pots_of
 from cardd.core.handeval import describe
 
 
-def start(options: Options, seats: int, chance: Chance) -> Step[Table]:
+def start(options: Options, seats: int, version: int, chance: Chance) -> Step[Table]:
     """A table with its first hand dealt."""
     told: list[Told] = []
     players = (Player(options.stack, options.stack),) * seats
     order = _clockwise_after(chance.below(seats), range(seats))
     deal, hand = _deal(options, players, order, 1, chance, told)
-    return advance(Table(options, players, deal, hand), chance, told)
+    return advance(Table(options, players, deal, hand, version=version), chance, told)
 
 
 def advance(table: Table, chance: Chance, told: list[Told]) -> Step[Table]:
@@ -47,12 +49,11 @@ def _waiting(table: Table, chance: Chance, told: list[Told]) -> bool:
     if len(seats) < 2 or table.awaited():
         return False
 
-    button = _clockwise_after(table.deal.button, seats)[0]
-    order = _clockwise_after(button, seats)
-    if len(order) == 2 and order[0] == table.deal.big_blind:
-        order.reverse()
+    order, passed = _next_order(table, seats)
     table.hand_number += 1
     table.deal, table.hand = _deal(options, players, order, table.hand_number, chance, told)
+    if table.version > 1:
+        _note_missed(table, passed)
     table.phase, table.turned, table.hands_up = Phase.PREFLOP, 0, False
     table.shown = table.wins = ()
     return True
@@ -101,9 +102,12 @@ def _showdown(table: Table, chance: Chance, told: list[Told]) -> bool:
         told.append(Told(won, EVERYONE))
 
     stacks = dict(zip(deal.seats, hand.stacks, strict=True))
-    table.players = tuple(
-        [Player(stacks.get(s, p.stack), p.bought, p.presence) for s, p in enumerate(table.players)]
-    )
+    players = []
+    for seat, player in enumerate(table.players):
+        stack = stacks.get(seat, player.stack)
+        busted = (table.hand_number, player.stack) if player.stack and not stack else player.busted
+        players.append(replace(player, stack=stack, ready=False, posts=False, busted=busted))
+    table.players = tuple(players)
     table.phase = Phase.WAITING
     return True
 
@@ -127,6 +131,53 @@ def _clockwise_after(seat: int, seats: Sequence[int]) -> list[int]:
     return [other for other in seats if other > seat] + [other for other in seats if other <= seat]
 
 
+def _between(start: int, end: int, seats: int) -> list[int]:
+    """The seats that lie clockwise after `start` and before `end`."""
+    return [(start + step) % seats for step in range(1, (end - start) % seats)]
+
+
+def _next_order(table: Table, ready: list[int]) -> tuple[list[int], list[int]]:
+    """The next hand's seats from the button's left, and the seats that the big blind passes."""
+    players, last, size = table.players, table.deal, len(table.players)
+    waiting = [seat for seat in ready if players[seat].owes_blind and not players[seat].posts]
+    playing = [seat for seat in ready if seat not in waiting]
+    if len(playing) < 2:
+        # The big blind goes straight to those who wait. If nobody else plays, the second of them
+        # takes the small blind, and still owes the big one.
+        big, *others = _clockwise_after(last.big_blind, waiting)
+        playing = playing or others[:1]
+    else:
+        order = _clockwise_after(_clockwise_after(last.button, playing)[0], playing)
+        if len(order) == 2 and order[0] == last.big_blind:
+            order.reverse()
+        big = order[blind_positions(len(order))[1]]
+        if len(order) > 2 and big in _between(last.button, last.big_blind, size):
+            return order, []  # Players who came in behind the big blind have set it back.
+        passed = _between(last.big_blind, big, size)
+        returning = [s for s in passed if s in ready and players[s].missed != "nothing"]
+        if not returning:
+            return order, passed
+        big = returning[0]
+    *before, _ = _clockwise_after(big, sorted({*playing, big}))
+    order = [big, *before] if len(before) == 1 else [before[-1], big, *before[:-1]]
+    return order, _between(last.big_blind, big, size)
+
+
+def _note_missed(table: Table, passed: list[int]) -> None:
+    """Once a hand is dealt, notes who is missing it, and who has paid what they owed."""
+    deal = table.deal
+    for seat, player in enumerate(table.players):
+        missed: Missed
+        if seat not in deal.seats:
+            owes = player.owes_blind or seat in passed
+            missed = "big_blind" if owes else "hands"
+        else:
+            owes = player.owes_blind and not player.posts and seat != deal.big_blind
+            missed = "big_blind" if owes else "nothing"
+        if missed != player.missed and (player.stack or table.options.rebuy):
+            table.set_player(seat, replace(player, missed=missed))
+
+
 def _deal(
     options: Options,
     players: Sequence[Player],
@@ -145,7 +196,8 @@ def _deal(
     if options.big_blind_ante:
         # A stack too short for both pays the blind first, since a dead ante can win nothing.
         antes[big] = min(options.ante, max(0, stacks[big] - stakes[1]))
-    hand = Hand.begin(stacks, antes, blinds, stakes[1], dead_antes=options.big_blind_ante)
+    posts = [(position, stakes[1]) for position, seat in enumerate(seats) if players[seat].posts]
+    hand = Hand.begin(stacks, antes, blinds, stakes[1], options.big_blind_ante, posts)
     cards = tuple(chance.sample(DECK, 2 * size + 5))
     deal = Deal(seats, tuple([cards[at : at + 2] for at in range(0, 2 * size, 2)]), cards[-5:])
 
@@ -158,16 +210,14 @@ def _deal(
         if ante:
             news.append(events.Posted(seat, "ante", min(ante, stack), ante >= stack))
     for position in (small, big):
-        if amount := hand.bets[position]:
+        if amount := min(hand.bets[position], blinds[position]):
+            all_in = not hand.stacks[position] and amount == hand.bets[position]
+            kind: events.ForcedBet = "big_blind" if position == big else "small_blind"
+            news.append(events.Posted(seats[position], kind, amount, all_in))
+    for position, _ in posts:
+        if (amount := hand.bets[position] - blinds[position]) > 0:
             all_in = not hand.stacks[position]
-            news.append(
-                events.Posted(
-                    seats[position],
-                    "big_blind" if position == big else "small_blind",
-                    amount,
-                    all_in,
-                )
-            )
+            news.append(events.Posted(seats[position], "missed_blind", amount, all_in))
     told += [Told(event, EVERYONE) for event in news]
     for seat, hole in zip(seats, deal.holes, strict=True):
         told.append(Told(events.Dealt(seat, hole), only(seat)))

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 
+from cardd.core.games.holdem.hand import Hand
 from cardd.protocol.text import quote
 
 _MOST_PLAYERS = 23  # as many as one deck can serve
@@ -23,6 +24,7 @@ _HEADING = re.compile(
 )
 
 _Chips = Annotated[int, Meta(ge=0, le=_MOST_CHIPS)]
+_Blind = Annotated[int, Meta(ge=-_MOST_CHIPS, le=_MOST_CHIPS)]
 _Stack = Annotated[int, Meta(ge=1, le=_MOST_CHIPS)]
 _Fraction = Annotated[float, Meta(ge=0, le=_MOST_CHIPS)]
 
@@ -32,16 +34,27 @@ class HistoryError(Exception):
 
 
 class HandRecord(Struct, frozen=True):
-    """The fields of a hand that matter to the rules. Lists are by position, as in `Hand`."""
+    """The fields of a hand that matter to the rules. Lists are by position, as in `Hand`.
+
+    A negative blind is a post, such as that for a missed blind.
+    """
 
     antes: list[_Chips]
-    blinds_or_straddles: list[_Chips]
+    blinds_or_straddles: list[_Blind]
     min_bet: _Stack
     starting_stacks: Annotated[list[_Stack], Meta(min_length=2, max_length=_MOST_PLAYERS)]
     actions: list[str]
     ante_trimming_status: bool = False
     players: list[str] | None = None
     finishing_stacks: list[_Chips | _Fraction] | None = None
+
+
+def begin_recorded(
+    stacks: Sequence[int], antes: Sequence[int], blinds: Sequence[int], min_bet: int, dead: bool
+) -> Hand:
+    """`Hand.begin` for blinds as PHH has them, where a negative one is a post."""
+    posts = [(position, -blind) for position, blind in enumerate(blinds) if blind < 0]
+    return Hand.begin(stacks, antes, [max(0, blind) for blind in blinds], min_bet, dead, posts)
 
 
 class Section(NamedTuple):
@@ -88,6 +101,8 @@ def read_hand(section: Section) -> HandRecord | None:
         values = getattr(record, field)
         if values is not None and len(values) != size:
             raise HistoryError(f"{field} has {len(values)} entries, but there are {size} players")
+    if -min(record.blinds_or_straddles) > max(record.blinds_or_straddles):
+        raise HistoryError("blinds_or_straddles has a post that is larger than every blind")
     return record
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cardd.core.game import Event
 from cardd.core.games.holdem import events
-from cardd.core.games.holdem.hand import Hand
+from cardd.core.games.holdem.phh import begin_recorded
 from cardd.core.games.holdem.table import blind_positions
 
 
@@ -42,11 +42,14 @@ class Transcript:
         self.blinds = [0] * size
         small, big = blind_positions(size)
         self.blinds[small], self.blinds[big] = start.blinds
+        for event in rest:
+            if isinstance(event, events.Posted) and event.kind == "missed_blind":
+                self.blinds[self._positions[event.seat]] = -start.blinds[1]
         if trimmed and self._most < start.blinds[1]:
-            self.blinds = [min(blind, self._most) for blind in self.blinds]
+            self.blinds = [max(-self._most, min(blind, self._most)) for blind in self.blinds]
             if size == 2 and self.blinds[small] == self.blinds[big]:
                 self.blinds[small] = 0  # Readers disagree on who opens after equal blinds.
-        self.hand = Hand.begin(
+        self.hand = begin_recorded(
             start.stacks, self.antes, self.blinds, start.blinds[1], start.big_blind_ante
         )
         for event in rest:

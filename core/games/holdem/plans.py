@@ -26,6 +26,8 @@ def _has_a_turn_coming(view: View) -> bool:
         return True
     if view.price:
         unraised = view.phase is Phase.PREFLOP and view.price == view.blinds[1]
-        return unraised and view.seat == view.big_blind
+        # Whoever has posted a full blind has a turn, and the first round ends at the big blind.
+        first, seats = view.big_blind + 1, len(view.players)
+        return unraised and (view.seat - first) % seats > (view.to_move - first) % seats
     first, seats = view.button + 1, len(view.players)
     return (view.seat - first) % seats > (view.to_move - first) % seats

@@ -3,8 +3,7 @@
 import re
 
 from cardd.core.game import RefusalError
-from cardd.core.games.holdem.hand import Hand
-from cardd.core.games.holdem.phh import HandRecord, HistoryError
+from cardd.core.games.holdem.phh import HandRecord, HistoryError, begin_recorded
 from cardd.core.games.holdem.strength import CARD_NUMBERS, strength
 from cardd.protocol.text import clean, quote, shorten
 
@@ -34,7 +33,7 @@ class _Playback:
         if len(stacks) == 2:
             antes, blinds = antes[::-1], blinds[::-1]
         dead_antes = not record.ante_trimming_status or len(set(antes)) > 1
-        self.hand = Hand.begin(stacks, antes, blinds, record.min_bet, dead_antes)
+        self.hand = begin_recorded(stacks, antes, blinds, record.min_bet, dead_antes)
         self.holes: list[list[str]] = [[] for _ in stacks]
         self.board: list[str] = []
         self.seen: set[str] = set()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cardd.core.cards import card_name, card_widget
 from cardd.core.game import Picture, Stage
 from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import CALL, CHECK, READY, REBUY, HoldemAction
+from cardd.core.games.holdem.actions import CALL, CHECK, POST, READY, REBUY, HoldemAction
 from cardd.core.games.holdem.chances import percent, pot_chances, side_chance
 from cardd.core.games.holdem.entry import pot_raise
 from cardd.core.games.holdem.narration import listed, tell_win
@@ -141,6 +141,8 @@ def _note(stage: HoldemStage, player: PlayerView) -> tuple[str, Tone]:
     if player.presence == "sitting_out":
         return "sits out", "quiet"
     if player.status == "not_dealt" and view.phase is not Phase.OVER:
+        if player.owes_blind:
+            return "owes blind", "quiet"
         return "next hand" if player.stack else "no chips", "quiet"
     return "folded" if player.status == "folded" else "", "quiet"
 
@@ -245,7 +247,12 @@ def status(stage: HoldemStage) -> Text:
 def controls(stage: HoldemStage) -> Row:
     view, legal = stage.view, stage.legal
     parts: list[AnyWidget] = []
-    if READY in legal:
+    if POST in legal:
+        hint = "Be dealt in when the big blind reaches you"
+        parts.append(Button("Wait", "good", id="ready", pick=Pickable("enter", hint)))
+        hint = "Pay a big blind, and be dealt in at once"
+        parts.append(Button("Post", id="post", pick=Pickable("b", hint)))
+    elif READY in legal:
         parts.append(Button("Ready", "good", id="ready", pick=Pickable("enter", "Deal me in")))
     elif REBUY in legal:
         hint = "Take a new stack and play on"
@@ -310,6 +317,8 @@ def _waiting_for(stage: HoldemStage) -> str:
 
 def _prompt(stage: HoldemStage) -> str:
     view = stage.view
+    if POST in stage.legal:
+        return "You missed the big blind. Wait for it, or post one to play at once."
     if READY in stage.legal:
         return "Ready for the next hand?"
     if REBUY in stage.legal:
@@ -324,6 +333,8 @@ def _prompt(stage: HoldemStage) -> str:
             return "You are sitting out. To play again, choose Sit in from the menu."
         if own.presence == "sitting_in" and not own.stack:
             return "You are out of chips. By the menu you can leave, or the host can end the game."
+        if own.presence == "sitting_in" and own.owes_blind and view.to_move is not None:
+            return "You are waiting for the big blind. After this hand you can post one instead."
     if view.to_move is not None and not stage.over:
         return f"Waiting for {stage.names[view.to_move]}."
     return ""

@@ -11,6 +11,7 @@ from cardd.core.games.holdem.hand import Hand
 from cardd.core.games.holdem.options import Options
 
 Presence = Literal["sitting_in", "sitting_out", "left"]
+Missed = Literal["nothing", "hands", "big_blind"]
 
 
 class Phase(StrEnum):
@@ -29,12 +30,26 @@ BETTING = frozenset({Phase.PREFLOP, Phase.FLOP, Phase.TURN, Phase.RIVER})
 
 
 class Player(Struct, frozen=True, gc=False):
-    """`stack` stands still during a hand, whose chips `Hand` counts. `bought` includes rebuys."""
+    """One seat's chips and standing. During a hand `stack` stands still, and `Hand` counts.
+
+    `bought` includes rebuys. `missed` is what went by since they were last dealt in, and `posts`
+    says that they got ready by offering a missed big blind. `busted` is the number of the hand
+    that took their last chip, and their stack at its start. `left_in` is the number of the hand
+    in or after which they left with chips, or 0 once they are back.
+    """
 
     stack: int
     bought: int
     presence: Presence = "sitting_in"
     ready: bool = False
+    missed: Missed = "nothing"
+    posts: bool = False
+    busted: tuple[int, int] = (0, 0)
+    left_in: int = 0
+
+    @property
+    def owes_blind(self) -> bool:
+        return self.missed == "big_blind"
 
 
 class Deal(Struct, frozen=True, gc=False):
@@ -66,6 +81,7 @@ class Table(Struct):
     """A move works on a `copy`. Between hands, the last hand stays for all to look at.
 
     `turned` counts the board's cards that lie face up, and with `hands_up` the live hands do too.
+    `version` is that of the rules. Under version 1 no blind is ever owed, and ranks are by net.
     """
 
     options: Options
@@ -78,6 +94,7 @@ class Table(Struct):
     hands_up: bool = False
     shown: tuple[Showed, ...] = ()
     wins: tuple[Won, ...] = ()
+    version: int = 1
 
     def copy(self) -> "Table":
         return replace(self, hand=self.hand.copy())

@@ -13,13 +13,15 @@ from cardd.core.games.holdem.table import BETTING, Deal, Phase, Presence, Table
 Status = Literal["playing", "all_in", "folded", "not_dealt"]
 
 
-class PlayerView(Record, frozen=True):
+class PlayerView(Record, frozen=True, omit_defaults=True):
     """A player, as all can see them.
 
     `stack` is the chips that they have behind, `bet` what they have put in during this round, and
     `paid` during this hand (a big-blind ante aside). `bought` is all the chips that they were
     given, and `net` their score after the last finished hand. `status` is their part in this hand,
     or between hands in the last one. `cards` is nil unless they are your own or were shown.
+    `owes_blind` is sent only when true: the big blind passed while they were away, so they are
+    not dealt in until it reaches them or they `post`.
     """
 
     seat: int
@@ -31,6 +33,7 @@ class PlayerView(Record, frozen=True):
     presence: Presence
     status: Status
     cards: Cards | None
+    owes_blind: bool = False
 
 
 class View(Record, frozen=True):
@@ -151,7 +154,18 @@ def _player(table: Table, seat: int) -> PlayerView:
         if _may_see(table, None, position):
             cards = table.deal.holes[position]
     net = player.stack - player.bought
-    return PlayerView(seat, stack, bet, paid, player.bought, net, player.presence, status, cards)
+    return PlayerView(
+        seat,
+        stack,
+        bet,
+        paid,
+        player.bought,
+        net,
+        player.presence,
+        status,
+        cards,
+        player.owes_blind,
+    )
 
 
 def _may_see(table: Table, viewer: int | None, position: int) -> bool:

@@ -18,11 +18,11 @@ NAMES = ['A "n" \\n', "[2]", "# Cy", "李'''", "e\n\x1b[2J\u202e", "F"]
 
 
 class Game(Sitting):
-    """Keeps every event, and the stacks that each hand left."""
+    """Keeps the stacks that each hand left."""
 
     def __init__(self, stacks, **options):
         super().__init__(stacks, **options)
-        self.history, self.after = [], {}
+        self.after = {}
         self._note()
 
     def _step(self, step):
@@ -30,7 +30,6 @@ class Game(Sitting):
         self._note()
 
     def _note(self):
-        self.history += self.fresh
         if self.state.hand.actor is None and self.state.wins:
             stacks = [self.state.players[seat].stack for seat in self.state.deal.seats]
             self.after.setdefault(self.state.hand_number, stacks)
@@ -40,7 +39,7 @@ class Game(Sitting):
         return write_phhs(NAMES, self.state.options, told)
 
 
-def random_game(seed, leaving):
+def random_game(seed, leaving, sitting_out=0):
     dice = random.Random(seed)
     stacks = [
         dice.choice([dice.randint(1, 40), dice.randint(40, 400)]) for _ in range(2 + seed % 5)
@@ -48,6 +47,14 @@ def random_game(seed, leaving):
     ante, dead = dice.choice([(0, False), (2, False), (10, True)])
     game = Game(stacks, seed=seed, ante=ante, big_blind_ante=dead, rebuy=True, hands=5, stack=150)
     while not GAME.is_over(game.state):
+        if sitting_out and game.state.hand.actor is None:
+            seat = dice.randrange(len(stacks))
+            if game.state.players[seat].presence == "sitting_out":
+                game.request(seat, "sit_in")
+            elif game.state.players[seat].presence != "left" and dice.random() < sitting_out:
+                game.request(seat, "sit_out")
+            if not game.deciding:
+                continue
         gone = [s for s, player in enumerate(game.state.players) if player.presence == "left"]
         if gone and game.state.hand.actor is None:
             game.request(gone[0], "join")
@@ -63,14 +70,15 @@ def hands(text):
     return [(s, phh.read_hand(s)) for s in phh.sections(text) if s.name]
 
 
-@pytest.mark.parametrize("leaving", [0, 0.1])
-def test_random_games_replay_to_the_tables_stacks(leaving):
+@pytest.mark.parametrize(("leaving", "sitting_out"), [(0, 0), (0.1, 0), (0, 0.5), (0.1, 0.5)])
+@pytest.mark.parametrize("games", [10, pytest.param(100, marks=pytest.mark.slow)])
+def test_random_games_replay_to_the_tables_stacks(games, leaving, sitting_out):
     need(importlib.util.find_spec("pokerkit"), "PokerKit is not installed")
     from pokerkit import HandHistory
 
     seen = Counter()
-    for seed in range(60):
-        game = random_game(seed, leaving)
+    for seed in range(games):
+        game = random_game(seed, leaving, sitting_out)
         text = game.phhs(seed % 2 or None)
         seen["left out"] += text.count("is left out")
         for section, hand in hands(text):
@@ -86,7 +94,9 @@ def test_random_games_replay_to_the_tables_stacks(leaving):
             gaps = [abs(a - b) for a, b in zip(state.stacks, stacks, strict=True)]
             assert max(gaps) <= slack, section.text
             seen["same"] += not max(gaps)
-    assert seen["same"] > 240
+            seen["posts"] += min(hand.blinds_or_straddles) < 0
+    assert seen["same"] > 4 * games
+    assert seen["posts"] > games / 5 or not sitting_out
     assert seen["left out"] == 0
 
 

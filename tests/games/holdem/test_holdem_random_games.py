@@ -110,6 +110,10 @@ def test_bots_finish_a_game_and_both_raise_and_fold(level, seats):
     assert kinds >= {"Fold", "Call", "Raise"}
 
 
-def test_the_playthrough_is_as_checked_in():
-    text = playthrough(GAME, Options(stack=200, ante=1, hands=4, rebuy=True), seats=3, seed=1)
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_playthrough_is_as_checked_in(version):
+    options = Options(stack=200, ante=1, hands=4, rebuy=True)
+    text = playthrough(GAME.at_version(version), options, seats=3, seed=1)
+    # Nobody sits out and there are rebuys, so both versions play it alike.
+    text = text.replace(f"holdem, version {version},", "holdem, version 1,")
     check_playthrough(Path(__file__).with_name("playthrough.txt"), text)

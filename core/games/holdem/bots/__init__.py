@@ -22,7 +22,7 @@ _EASY_TRIALS, _MEDIUM_TRIALS = 24, 120
 
 
 def check_or_fold(sight: HoldemSight) -> HoldemAction:
-    """Between hands, the one legal action."""
+    """The move that stakes nothing. Between hands, that is Ready or Rebuy."""
     return CHECK if CHECK in sight.legal else sight.legal[0]
 
 
