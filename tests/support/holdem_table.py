@@ -83,7 +83,7 @@ class Sitting:
             self.play(self.legal[0])
         return self
 
-    def stage(self, seat):
+    def stage(self, seat, draft=None):
         deciding = seat in self.deciding
         return Stage(
             seat=seat,
@@ -92,12 +92,13 @@ class Sitting:
             ranges=GAME.ranges(self.state, seat) if deciding else (),
             events=[told.event for told in self.told if told.reaches(seat)],
             names=self.names,
+            draft=draft,
             over=GAME.is_over(self.state),
             fresh=[told.event for told in self.fresh if told.reaches(seat)],
         )
 
-    def scene(self, seat):
-        stage = self.stage(seat)
+    def scene(self, seat, draft=None):
+        stage = self.stage(seat, draft)
         body, prompt = GAME.scene(stage)
         lines = [line for e in stage.events for line in GAME.narrate(e, self.names, seat)]
         scene = Scene(page="", stamp=0, title=GAME.title, body=body, prompt=prompt, log=Log(lines))

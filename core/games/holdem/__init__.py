@@ -8,6 +8,7 @@ from typing import Any, Self, get_args
 from cardd.core.game import (
     Chance,
     Code,
+    Draft,
     Event,
     Game,
     Picked,
@@ -121,8 +122,8 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     def narrate(self, event: HoldemEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
         return narrate(event, names, seat)
 
-    def parse(self, stage: HoldemStage, entry: Picked | str) -> HoldemAction | None:
-        return parse(stage.view, entry)
+    def parse(self, stage: HoldemStage, entry: Picked | str) -> HoldemAction | Draft | None:
+        return parse(stage, entry)
 
     def contest_stake(self, options: Options) -> float:
         return options.stack / options.blinds[1]

@@ -2,7 +2,7 @@
 
 import re
 
-from cardd.core.game import Code, Picked, RefusalError
+from cardd.core.game import Code, Draft, Picked, RefusalError, Stage
 from cardd.core.games.holdem.actions import (
     CALL,
     CHECK,
@@ -32,9 +32,21 @@ _RAISE = re.compile(r"(?:raise|bet|r)(?![a-z]) ?(.*)")
 _AMOUNT = re.compile(r"(?:(by|to) ?)?([0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})")
 
 
-def parse(view: View, entry: Picked | str) -> HoldemAction | None:
+def parse(stage: Stage[View, HoldemAction], entry: Picked | str) -> HoldemAction | Draft | None:
+    """A pick that would stake the whole stack becomes a draft, until it is answered with yes."""
     typed = f"{entry.widget} {entry.text}" if isinstance(entry, Picked) else entry
     words = " ".join(typed.lower().split())
+    asked: HoldemAction | None = stage.draft
+    if asked and words in ("yes", "no"):
+        return asked if words == "yes" else Draft(None)
+    action = _read(stage.view, words)
+    spelt_out = isinstance(entry, str) or _ALL_IN.search(entry.text.lower())
+    if not spelt_out and action == _all_in(stage.view) and action in stage.legal:
+        return Draft(action)
+    return action
+
+
+def _read(view: View, words: str) -> HoldemAction | None:
     if words in _PLAIN:
         return _PLAIN[words]
     if sized := _named_size(view, words):
@@ -61,8 +73,7 @@ def _named_size(view: View, words: str) -> HoldemAction | None:
 
 
 def _all_in(view: View) -> HoldemAction:
-    assert view.seat is not None
-    player = view.players[view.seat]
+    player = view.me
     return CALL if player.stack <= view.to_call else Raise(player.bet + player.stack)
 
 

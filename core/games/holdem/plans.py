@@ -12,7 +12,7 @@ def plans(view: View) -> list[Plan]:
         return []
     terms, cost = (view.hand_number, view.phase, view.price), view.to_call
     offered = [Plan("check_fold", "Check/fold", "k", FOLD if cost else CHECK, terms)]
-    if cost:
+    if 0 < cost < view.me.stack:  # No single key stakes everything.
         # With the cost in its name, a choice that crosses a raise on the wire is refused.
         offered.append(Plan(f"call_{cost}", f"Call {cost:,}", "m", CALL, terms))
     return offered

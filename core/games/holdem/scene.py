@@ -257,6 +257,8 @@ def controls(stage: HoldemStage) -> Row:
     elif REBUY in legal:
         hint = "Take a new stack and play on"
         parts.append(Button("Rebuy", "good", id="rebuy", pick=Pickable("enter", hint)))
+    elif legal and stage.draft:
+        parts += _all_in_answers(stage)
     elif legal:
         parts += _betting_controls(stage)
     if view.phase is Phase.WAITING and not stage.over:
@@ -270,7 +272,7 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
     if CHECK in stage.legal:
         parts.append(Button("Check", id="check", pick=Pickable("c", "Stay in without betting")))
     if CALL in stage.legal:
-        label = f"Call {view.to_call:,}" + (", all in" if _call_is_all_in(view) else "")
+        label = f"Call {view.to_call:,}" + (", all in" if view.to_call == view.me.stack else "")
         hint = f"Pay {view.to_call:,} to stay in"
         parts.append(Button(label, id="call", pick=Pickable("c", hint)))
     for limits in stage.ranges:
@@ -290,8 +292,12 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
     return parts
 
 
-def _call_is_all_in(view: View) -> bool:
-    return view.seat is not None and view.to_call == view.players[view.seat].stack
+def _all_in_answers(stage: HoldemStage) -> list[AnyWidget]:
+    """No is the wider, and lies where the first tap fell: Call is on the left, All in right."""
+    keep = f"No, keep my {stage.view.me.stack:,} chips"
+    yes = Button("Yes", "bad", id="yes", pick=Pickable("y", "Put in all your chips"))
+    no = Button(keep, id="no", pick=Pickable("n", "Choose another move"))
+    return [no, yes] if stage.draft == CALL else [yes, no]
 
 
 def _raise_words(view: View, least: int, most: int) -> str:
@@ -323,6 +329,8 @@ def _prompt(stage: HoldemStage) -> str:
         return "Ready for the next hand?"
     if REBUY in stage.legal:
         return "You have no chips. Rebuy to play on, or sit out."
+    if stage.legal and stage.draft:
+        return f"Go all in, for {view.me.stack:,}?"
     if stage.legal:
         choices = [f"call {view.to_call:,}" if view.to_call else "check"]
         choices += [_raise_words(view, limits.min, limits.max) for limits in stage.ranges]

@@ -78,6 +78,12 @@ class View(Record, frozen=True):
     awaited: tuple[int, ...]
     verifiable: bool
 
+    @property
+    def me(self) -> PlayerView:
+        """The viewer, who must have a seat."""
+        assert self.seat is not None
+        return self.players[self.seat]
+
 
 # A move is shown to one seat after another, and nearly all of their views is the same.
 _latest: tuple[Table, View] | None = None

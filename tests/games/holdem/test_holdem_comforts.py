@@ -31,6 +31,12 @@ def test_a_plan_lasts_until_the_price_or_the_street_changes():
     assert plans(table, None) == {}
 
 
+def test_a_call_of_the_whole_stack_is_no_plan():
+    table = Sitting([1000, 100, 1000, 1000])
+    assert set(plans(table.play(Raise(99)), 1)) == {"Check/fold", "Call 89"}
+    assert set(plans(table.play(Raise(200)), 1)) == {"Check/fold"}
+
+
 def test_a_late_key_for_a_plan_is_no_move():
     table = Sitting([1000] * 3)
     keys = {plan.key for plan in plans(table, 2).values()}

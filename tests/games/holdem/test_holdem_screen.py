@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardd.core.game import Picked, RefusalError
+from cardd.core.game import Draft, Picked, RefusalError
 from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, READY, Raise
 from cardd.protocol.cells import fits, to_text
 from cardd.protocol.scene import Card, Seat, pickables, walk
@@ -37,7 +37,7 @@ def keys(scene):
         (Picked("raise", "50"), Raise(60)),
         (Picked("raise", "to 60"), Raise(60)),
         (Picked("raise", "all in"), Raise(2000)),
-        (Picked("all-in"), Raise(2000)),
+        (Picked("all-in"), Draft(Raise(2000))),
         (Picked("fold"), FOLD),
         ("rules", None),
         ("better luck", None),
@@ -71,6 +71,53 @@ def test_a_bet_is_a_raise_from_nothing_and_all_in_may_be_a_call():
     table = Sitting([99, 30]).play("call", "check", "bet 40")
     assert table.events[0].to == 40
     assert GAME.parse(table.stage(1), "all in") == CALL
+
+
+def facing(bet):
+    """Seat 0 has 495 chips behind its small blind, and is to answer a raise to `bet`."""
+    return Sitting([500, 2000, 2000]).play(Raise(bet))
+
+
+ALL_IN_PICKS = [
+    (20, Picked("all-in"), Raise(500)),
+    (20, Picked("raise", "480"), Raise(500)),
+    (20, Picked("raise", "to 500"), Raise(500)),
+    (400, Picked("all-in"), Raise(500)),
+    (500, Picked("call"), CALL),
+    (900, Picked("call"), CALL),
+]
+
+
+@pytest.mark.parametrize(("bet", "pick", "action"), ALL_IN_PICKS)
+def test_a_pick_that_stakes_everything_asks_once(bet, pick, action):
+    table = facing(bet)
+    assert GAME.parse(table.stage(0), pick) == Draft(action)
+    asked, scene = table.stage(0, action), table.scene(0, action)
+    assert (scene.prompt, set(keys(scene))) == ("Go all in, for 495?", {"y", "n"})
+    assert GAME.parse(asked, pick) == Draft(action)
+    assert GAME.parse(asked, Picked("yes")) == GAME.parse(asked, "Yes") == action
+    assert GAME.parse(asked, Picked("no")) == Draft(None)
+    assert GAME.parse(asked, "fold") == FOLD
+    assert GAME.parse(table.stage(0), Picked("yes")) is None
+
+
+@pytest.mark.parametrize(("bet", "pick", "action"), ALL_IN_PICKS)
+def test_yes_is_not_where_all_in_or_call_was(bet, pick, action):
+    def columns(scene, label):
+        line = next(row for row in to_text(scene, 80, 24).splitlines() if f"{label}]" in row)
+        end = line.index(f"{label}]") + len(label)
+        return set(range(line.rindex("[", 0, end), end + 1))
+
+    table = facing(bet)
+    before = columns(table.scene(0), "Call 495, all in" if action == CALL else "All in")
+    assert not before & columns(table.scene(0, action), "Yes")
+
+
+def test_typed_words_and_smaller_bets_are_not_asked_about():
+    assert GAME.parse(facing(20).stage(0), "raise to 500") == Raise(500)
+    assert GAME.parse(facing(20).stage(0), Picked("raise", "479")) == Raise(499)
+    assert GAME.parse(facing(499).stage(0), Picked("call")) == CALL
+    assert GAME.parse(facing(900).stage(0), "call") == CALL
 
 
 def test_only_the_controls_that_apply_are_offered():
