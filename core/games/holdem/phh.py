@@ -13,15 +13,20 @@ from cardd.protocol.text import quote
 
 _MOST_PLAYERS = 23  # as many as one deck can serve
 _MOST_CHARACTERS = 1 << 20
+_MOST_KEY_PARTS = 8  # `tomllib` takes time and memory as the square of a key's parts.
 _MOST_CHIPS = 10**15
 
+_STRING_OR_COMMENT = (
+    r'''"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3,5})?|"(?:[^"\\\n]++|\\.)*+"?'''
+    r"""|'''[\s\S]*?(?:'{3,5}|\Z)|'[^'\n]*+'?|\#.*"""
+)
 # Strings and comments are matched only so that nothing inside them is taken for a heading.
 _HEADING = re.compile(
-    r"""^[ \t]*\[[ \t]*(?P<name>[^\W_][\w-]*|"[^"\n]*"|'[^'\n]*')[ \t]*\][ \t]*(?=\#|$)"""
-    r'''|"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3,5})?|"(?:[^"\\\n]++|\\.)*+"?'''
-    r"""|'''[\s\S]*?(?:'{3,5}|\Z)|'[^'\n]*+'?|\#.*""",
+    r"""^[ \t]*\[[ \t]*(?P<name>[^\W_][\w-]*|"[^"\n]*"|'[^'\n]*')[ \t]*\][ \t]*(?=\#|$)|"""
+    + _STRING_OR_COMMENT,
     re.MULTILINE,
 )
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MOST_KEY_PARTS}}}")
 
 _Chips = Annotated[int, Meta(ge=0, le=_MOST_CHIPS)]
 _Blind = Annotated[int, Meta(ge=-_MOST_CHIPS, le=_MOST_CHIPS)]
@@ -85,11 +90,11 @@ def read_hand(section: Section) -> HandRecord | None:
     if not fields and section.name is None:
         return None
     variant = fields.get("variant")
-    if variant is None:
+    if not isinstance(variant, str):
         raise HistoryError("it has no variant, so it is not a PHH hand")
-    if str(variant).strip().upper() != "NT":
+    if variant.strip().upper() != "NT":
         raise HistoryError(
-            f"its variant is {quote(str(variant))}, and only no-limit Texas hold'em "
+            f"its variant is {quote(variant)}, and only no-limit Texas hold'em "
             '("NT") can be replayed'
         )
     try:
@@ -111,6 +116,8 @@ def _parse_toml(section: Section) -> dict[str, Any]:
         raise HistoryError(
             f"it is longer than {_MOST_CHARACTERS:,} characters, the limit of a hand"
         )
+    if _LONG_KEY.search(re.sub(_STRING_OR_COMMENT, "_", section.text)):
+        raise HistoryError(f"it has a key of more than {_MOST_KEY_PARTS} dotted parts")
     try:
         return tomllib.loads(section.text)
     except RecursionError:

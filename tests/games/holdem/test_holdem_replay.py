@@ -150,6 +150,14 @@ def test_antes_cap_the_pot_only_if_the_record_says_so(replay, trimming, expected
         (f"[1]\n{hand()}\n[2]\nvariant = NT\n", "at line 10,"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#\n" * (2 << 20), "limit of a hand", id="long"),
+        pytest.param("a." * 30_000 + "a = 1", "more than 8 dotted parts", id="key"),
+        pytest.param("'a' . \"b\"." * 9000 + "a = 1", "more than 8 dotted parts", id="quoted"),
+        pytest.param(f"[{'a.' * 30_000}a]", "more than 8 dotted parts", id="table"),
+        pytest.param(f"[[{'1.' * 30_000}a]]", "more than 8 dotted parts", id="tables"),
+        pytest.param(f"a = {{{'a.' * 30_000}a = 1}}", "more than 8 dotted parts", id="inline"),
+        pytest.param("a = " + "{a = " * 9000, "nested too deeply", id="nested"),
+        pytest.param(f"variant = {'{a.a.a.a.a.a = ' * 200}1{'}' * 200}", "no variant", id="both"),
+        (hand(blinds_or_straddles=[5, 10, -20]), "a post that is larger than every blind"),
         ("# nothing\n", "nothing in it"),
         ("\x7fELF\0\0", "not a text file"),
     ],
@@ -173,6 +181,11 @@ def test_a_heading_inside_a_string_starts_no_hand(replay):
     text = f"# Ben's '''\n[1] # first\n{hand()}note = '''\n[2]\n'''\n\n['last one']\n{hand()}"
     lines = replay(text, "two.phhs").stdout.splitlines()
     assert [json.loads(line)["hand"] for line in lines] == ["1", "last one"]
+
+
+def test_dots_in_text_and_short_dotted_keys_are_read(replay):
+    text = f"{hand(url='a.' * 99)}_site.name = 'b{'.b' * 99}' # {'c.' * 99}\n"
+    assert stacks(replay(text).stdout) == [[45, 105, 200]]
 
 
 def test_another_result_on_file_is_shown_but_is_no_failure(replay):
