@@ -12,6 +12,7 @@ from rich.progress import Progress
 
 from cardd.core.equity import MOST_TRIALS, Equity, TooLongError, equity
 from cardd.core.kernels.poker.equity_spot import Spot
+from cardd.core.kernels.poker.ranges import parse_range
 from cardd.protocol.text import clean, shorten
 
 _EXACT_SECONDS = 15
@@ -50,7 +51,10 @@ def command(
     """
     if exact and trials:
         raise click.UsageError("Give either --exact or --trials, not both.")
+    if board.rstrip().endswith(",") or dead.rstrip().endswith(","):
+        raise click.UsageError("Write the cards of --board or --dead with no spaces, or in quotes.")
     try:
+        ranges = _join_at_commas(ranges)
         if not exact and not trials:
             trials = _choose_trials(Spot(ranges, board, dead))
         with _progress_bar("Sampling" if trials else "Counting") as progress:
@@ -61,6 +65,21 @@ def command(
         raise click.UsageError(f"Bad input: {clean(str(error))}.") from None
     fields = dataclasses.asdict(answer)
     click.echo(json.dumps(fields) if as_json else "\n".join(_tell(ranges, answer)))
+
+
+def _join_at_commas(arguments: Sequence[str]) -> tuple[str, ...]:
+    """One range for each player. A shell splits `QQ+, AKs` in two, but the comma joins them."""
+    ranges: list[str] = []
+    for argument in arguments:
+        if argument.strip(", "):
+            parse_range(argument)  # Stray cards of a board must not pair up into a hand.
+        if ranges and (ranges[-1].rstrip().endswith(",") or argument.lstrip().startswith(",")):
+            ranges[-1] += f" {argument}"
+        else:
+            ranges.append(argument)
+    if len(ranges) == 1 < len(arguments):
+        raise ValueError("commas join these into one range, so leave them out between players")
+    return tuple(ranges)
 
 
 def _choose_trials(spot: Spot) -> int | None:

@@ -29,6 +29,12 @@ def test_json():
     }
 
 
+@pytest.mark.parametrize("second", ["QQ+, AKs", "QQ+ ,AKs", "QQ+ , AKs", "QQ, KK, AA, AKs,"])
+def test_a_range_that_the_shell_split_at_its_commas_is_one_player(second):
+    answer = json.loads(run("AhKh", *second.split(), "--board", "2c7d9h", "--json").output)
+    assert answer["equity"] == pytest.approx([0.25747, 0.74253], abs=5e-6)
+
+
 def test_what_is_too_long_to_count_is_sampled():
     answer = json.loads(run("AA", *["random"] * 3, "--json").output)
     assert (answer["exact"], answer["count"]) == (False, 10_000_000)
@@ -38,6 +44,10 @@ def test_what_is_too_long_to_count_is_sampled():
     ("arguments", "status", "fault"),
     [
         (["AA"], 2, "give 2 to 9 ranges"),
+        (["AA,", "KK"], 2, "commas join these into one range"),
+        (["AA", "KK", "--dead", "2c3c,", "4c5c"], 2, "no spaces, or in quotes"),
+        (["AA", "KK", "--board", "2c", "7d,", "9h"], 2, '"7d" is not a range'),
+        (["AA", "A5s", "-", "A2s"], 2, "is not a range"),
         (["AA", "AA", "AA"], 2, "they need the same cards"),
         (["AA", "K\x1b[2J"], 2, "is not a range"),
         (["AA", "KK", "--exact", "--trials", "5"], 2, "not both"),
