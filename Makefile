@@ -5,7 +5,7 @@ VENV ?= .venv
 JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 2, 12))")
 BIN := $(VENV)/bin
 PYTEST = $(BIN)/pytest -n $(JOBS) --dist worksteal
-KERNELS := $(shell find core server -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]' -o -name '*_build.py')
+KERNELS := $(shell find core -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]' -o -name '*_build.py')
 PAGE_TOOLS := build/page-tools
 
 .PHONY: play test test-all dev sanitize soak fuzz lint lint-page bench docs clean
@@ -39,7 +39,7 @@ lint: $(VENV)/.lint
 	$(BIN)/lint-imports
 
 lint-page: $(PAGE_TOOLS)/.installed
-	node tests/web/lint.mjs client/web/index.html $(PAGE_TOOLS)
+	node tests/web/lint.mjs $(PAGE_TOOLS)
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m bench $(ONLY)
@@ -49,7 +49,7 @@ docs: $(VENV)/.built
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info
-	find core server -name '*.so' -delete
+	find core -name '*.so' -delete
 
 $(PAGE_TOOLS)/.installed: Makefile
 	mkdir -p $(PAGE_TOOLS)

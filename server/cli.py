@@ -31,9 +31,6 @@ class _Tools(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """The games add flags of their own. A tool is spared the time that loading them takes."""
         if not args or args[0] not in _TOOLS:
-            from cardd.server.runtime.huge_pages import use_huge_pages
-
-            use_huge_pages()
             from cardd.server.catalog import Catalog
             from cardd.server.runtime.logs import start_logging
 

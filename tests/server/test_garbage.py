@@ -1,11 +1,10 @@
+"""The server's garbage collection, in small steps."""
+
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-
-from support.needs import need
 
 # In a process of its own, since it takes over the interpreter's collector.
 PROGRAM = """
@@ -13,7 +12,7 @@ import sys, weakref
 import trio, trio.testing
 from cardd.server.runtime.garbage import collect_in_small_steps
 
-class Knot:
+class Cycle:
     def __init__(self):
         self.me = self
 
@@ -22,7 +21,7 @@ async def main():
         connections = []
         nursery.start_soon(collect_in_small_steps, connections.__len__)
         await trio.sleep(1)
-        young, kept = weakref.ref(Knot()), Knot()
+        young, kept = weakref.ref(Cycle()), Cycle()
         await trio.sleep(1)
         assert young() is None
         old = weakref.ref(kept)
@@ -45,22 +44,3 @@ trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))
 def test_young_cycles_go_at_once_and_old_ones_when_the_heap_outgrows_its_connections(allocator):
     environment = os.environ | {"PYTHONMALLOC": allocator}
     subprocess.run([sys.executable, "-c", PROGRAM], check=True, env=environment)
-
-
-HEAP = """
-from cardd.server.runtime.huge_pages import use_huge_pages
-
-use_huge_pages()
-use_huge_pages()
-for _ in range(3):
-    words = [str(number) for number in range(300_000)]
-    assert sum(map(int, words)) == sum(range(300_000))
-    del words[::2]
-print(open("/proc/self/smaps").read().count(" hg"))
-"""
-
-
-def test_small_objects_live_in_memory_that_asks_for_huge_pages():
-    need(Path("/sys/kernel/mm/transparent_hugepage").exists(), "this system has no huge pages")
-    variables = os.environ | {"PYTHONMALLOC": "pymalloc"}
-    assert int(subprocess.check_output([sys.executable, "-c", HEAP], env=variables)) > 0

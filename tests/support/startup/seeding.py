@@ -5,7 +5,6 @@ test is dealt the same cards, though the product has no way to be given a weak s
 """
 
 import base64
-import itertools
 import os
 import random
 import secrets
@@ -46,10 +45,12 @@ def start_seeding(seed, claims):
 
 def _claim_number(claims, kind):
     """A number that no other process has for this kind, so that their tokens differ."""
-    for number in itertools.count():
+    number = 0
+    while True:
         try:
             # A folder takes no file descriptor and no bytes, which some tests deny their servers.
             os.mkdir(f"{claims}/{kind}-{number}")  # noqa: PTH102
         except FileExistsError:
-            continue
-        return number
+            number += 1
+        else:
+            return number
