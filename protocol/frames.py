@@ -72,20 +72,20 @@ def unpack_from_server(body: bytes) -> dict[str, Any]:
 
 
 def unpack_from_client(body: bytes) -> dict[str, Any]:
-    """As a server reads a frame: with the limits on nesting and on items."""
+    """A client's message, held to the limits on nesting and on items."""
     message = _unpack(body, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
     _check_shape(message, 1)
     return message
 
 
-class _Asked(msgspec.Struct):
+class _RequestId(msgspec.Struct):
     id: int | str | None = None
 
 
 def id_in_bad_frame(body: bytes) -> int | str | None:
-    """A request that is only past a limit has an `id`, and its sender waits for that."""
+    """The `id` of a refused frame, if it can be read, since its sender waits for an answer."""
     try:
-        return msgspec.msgpack.decode(body, type=_Asked).id
+        return msgspec.msgpack.decode(body, type=_RequestId).id
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
 

@@ -1,8 +1,10 @@
 """The `cardd` command line."""
 
+import codecs
 import dataclasses
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import re
@@ -16,7 +18,7 @@ import click
 
 from cardd.protocol.messages import DEFAULT_PORT
 from cardd.server import tools
-from cardd.server.files import server_folder
+from cardd.server.files import add_host_files, server_folder
 from cardd.server.flags import access_flags, check_db, name_variables, take_access
 from cardd.server.settings import Settings
 
@@ -27,15 +29,17 @@ _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
-class _Tools(click.Group):
+class _CarddGroup(click.Group):
+    """The `cardd` command, which finds its subcommands in `tools`."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """The games add flags of their own. A tool is spared the time that loading them takes."""
+        """Adds the games' own flags before parsing. A tool is spared loading the games."""
         if not args or args[0] not in _TOOLS:
             from cardd.server.catalog import Catalog
             from cardd.server.runtime.logs import start_logging
 
             # The games load before the flags are read, and may already have something to log.
-            start_logging(_log_form(args))
+            start_logging(_log_format(args))
             ctx.obj = catalog = Catalog.installed()
             for flag, line in catalog.host_flags().items():
                 file = click.Path(dir_okay=False, path_type=Path)
@@ -56,7 +60,7 @@ class _Tools(click.Group):
         return command
 
 
-def _log_form(args: list[str]) -> str:
+def _log_format(args: list[str]) -> str:
     words = [word for arg in args for word in arg.split("=", 1)]
     given = [form for flag, form in pairwise(words) if flag == "--log"]
     return (given[-1] if given else os.environ.get("CARDD_LOG", "text")).lower()
@@ -82,7 +86,7 @@ def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.group(
-    cls=_Tools,
+    cls=_CarddGroup,
     invoke_without_command=True,
     subcommand_metavar="[COMMAND ...]",
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
@@ -123,19 +127,32 @@ def cardd(
     Each flag can also be given as a variable: CARDD_PORT, CARDD_DATA and so on.
     """
     if ctx.invoked_subcommand is None:
-        from cardd.server.files import add_host_files
-        from cardd.server.serve import Listening, serve
+        from cardd.server.serve import NetworkOptions, serve
 
         access, tls = take_access(settings)
         catalog = ctx.obj
         for flag in catalog.host_flags():
             add_host_files(catalog.add_host_file, flag, settings.pop(flag.replace("-", "_")))
-        door = Listening(host, port, access, tls, not (no_web or private), url, not no_announce)
-        serve(door, data or server_folder(), db, private, catalog, Settings(**settings))
+        network = NetworkOptions(
+            host, port, access, tls, not (no_web or private), url, not no_announce
+        )
+        serve(network, data or server_folder(), db, private, catalog, Settings(**settings))
+
+
+def _spell_in_ascii(error: UnicodeError) -> tuple[str, int]:
+    """A codec's error handler, which gives "Ah" for "A♥" and so keeps columns in line."""
+    from cardd.protocol.cells.glyphs import to_ascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    return to_ascii(error.object[error.start : error.end]), error.end
 
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # For text that people read. Exports are written as UTF-8 bytes, and JSON is ASCII.
+    codecs.register_error("spell_in_ascii", _spell_in_ascii)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="spell_in_ascii")
     try:
         status = cardd.main(prog_name="cardd", standalone_mode=False)
     except click.ClickException as error:

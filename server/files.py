@@ -29,12 +29,12 @@ def server_folder() -> Path:
 
 
 def solo_folder() -> Path:
-    """The one that `cardc play` gives to its private server."""
+    """The data folder that `cardc play` gives to its private server."""
     return server_folder().with_name("solo")
 
 
 def try_lock(data: Path) -> "filelock.BaseFileLock":
-    """It `is_locked` unless a server has it. Raises `OSError`."""
+    """The data folder's lock, which `is_locked` unless a server holds it. Raises `OSError`."""
     import filelock
 
     lock = filelock.FileLock(data / _LOCK_FILE, mode=0o600)
@@ -45,7 +45,7 @@ def try_lock(data: Path) -> "filelock.BaseFileLock":
 
 @contextmanager
 def shared_folder(data: Path) -> Iterator[Path]:
-    """Servers that share a database keep only a certificate there, and may share that too."""
+    """The folder of a server on PostgreSQL, not locked, since it holds only a certificate."""
     # A failure shows if the certificate is needed, and cannot be written.
     with suppress(OSError):
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -54,7 +54,7 @@ def shared_folder(data: Path) -> Iterator[Path]:
 
 @contextmanager
 def own_folder(data: Path, private: bool) -> Iterator[Path]:
-    """The folder, locked. A private server makes do with a passing one if that is in use."""
+    """The folder, locked. A private server makes do with a temporary one if that is in use."""
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = try_lock(data)
@@ -66,8 +66,8 @@ def own_folder(data: Path, private: bool) -> Iterator[Path]:
         finally:
             lock.release()
     elif private:
-        with tempfile.TemporaryDirectory(prefix="cardd-") as passing:
-            yield Path(passing)
+        with tempfile.TemporaryDirectory(prefix="cardd-") as temporary:
+            yield Path(temporary)
     else:
         raise FolderError(f"Another cardd is using {data}. Choose another --data.")
 
@@ -108,7 +108,7 @@ def _sync(path: Path, mode: int) -> None:
 
 
 def failure(place: Path | str, reason: str) -> click.ClickException:
-    """One line that no terminal obeys, whatever the file or its name held."""
+    """An error about a file, as one line that is safe to print whatever the file held."""
     return click.ClickException(clean(f"{place}: {reason}"))
 
 
@@ -125,7 +125,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def read_json(path: Path) -> Any:
-    """A card set, a deck list or the like."""
+    """The value in a JSON file, such as a card set or a deck list."""
     try:
         return decode_json(read_text(path, MAX_DATA_FILE))
     except BadFileError as error:

@@ -9,11 +9,17 @@ import click
 from click.core import ParameterSource
 
 from cardd.protocol.messages import MAX_PASSWORD
-from cardd.server.files import server_folder
+from cardd.server.files import read_text, server_folder
+
+if TYPE_CHECKING:
+    from cardd.server.net.access import Access
+
+_MAX_PASSWORD_FILE = 64 * 1024
+_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def name_variables(command: click.Command, prefix: str) -> None:
-    """click's own `auto_envvar_prefix` would go by the names of the Python parameters."""
+    """Gives each flag an environment variable. click's own would go by the Python names."""
     for flag in command.params:
         if isinstance(flag, click.Option) and not (flag.envvar or flag.hidden or flag.is_eager):
             name = max(flag.opts, key=len).removeprefix("--")
@@ -21,22 +27,22 @@ def name_variables(command: click.Command, prefix: str) -> None:
 
 
 def check_db(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
-    """Never quotes the URL, which may hold a password."""
+    """Checks a database's URL, and never quotes it, since it may hold a password."""
     if url and not url.strip().startswith(("postgresql://", "postgres://")):
         raise click.BadParameter("give a URL like postgresql://USER@HOST/NAME.")
     return url.strip() if url else None
 
 
-def _chosen(ctx: click.Context, _: click.Parameter, given: Path | None) -> Path:
+def _data_or_default(ctx: click.Context, _: click.Parameter, given: Path | None) -> Path:
     return given or ctx.find_root().params.get("data") or server_folder()
 
 
-def _chosen_db(ctx: click.Context, flag: click.Parameter, given: str | None) -> str | None:
+def _db_or_default(ctx: click.Context, flag: click.Parameter, given: str | None) -> str | None:
     return check_db(ctx, flag, given) or ctx.find_root().params.get("db")
 
 
 def chosen_db(db: str | None) -> str | None:
-    """A database comes before a folder, but CARDD_DB yields to a typed --data."""
+    """The database to use in place of a folder, if any. CARDD_DB yields to a typed --data."""
     ctx = click.get_current_context()
     typed = {
         name
@@ -50,20 +56,13 @@ def chosen_db(db: str | None) -> str | None:
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
-    callback=_chosen,
+    callback=_data_or_default,
     metavar="DIR",
     help="The server's folder, if not the usual one.",
 )
 db_option = click.option(
-    "--db", callback=_chosen_db, metavar="URL", help="The servers' PostgreSQL database."
+    "--db", callback=_db_or_default, metavar="URL", help="The servers' PostgreSQL database."
 )
-
-
-if TYPE_CHECKING:
-    from cardd.server.net.access import Access
-
-_MAX_PASSWORD_FILE = 64 * 1024
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def _hashed(_: click.Context, flag: click.Parameter, password: str | None) -> object:
@@ -79,8 +78,6 @@ def _hashed(_: click.Context, flag: click.Parameter, password: str | None) -> ob
 def _hashed_from_file(ctx: click.Context, flag: click.Parameter, path: Path | None) -> object:
     if path is None:
         return None
-    from cardd.server.files import read_text
-
     return _hashed(ctx, flag, read_text(path, _MAX_PASSWORD_FILE).strip())
 
 
@@ -92,7 +89,7 @@ def _networks(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -
 
 
 def access_flags(function: Callable[..., None]) -> Callable[..., None]:
-    """A password reaches the command already hashed."""
+    """Adds the flags for passwords, TLS and proxies. A password arrives already hashed."""
     flags = [
         click.option("--password", callback=_hashed, metavar="TEXT",
                      help="Admit only those who know it. `ps` shows it; a file is safer."),
@@ -112,7 +109,7 @@ def access_flags(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def take_access(flags: dict[str, Any]) -> tuple["Access", bool]:
-    """Takes those flags out. Gives the host's choices, and whether --tls is one."""
+    """Takes the access flags out of `flags`. Gives their `Access`, and whether --tls is set."""
     from cardd.server.net.access import Access
     from cardd.server.net.tls import CertificateError, load_certificate
 

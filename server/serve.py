@@ -29,7 +29,7 @@ from cardd.server.net.site import Site, qr_code
 from cardd.server.net.tls import CertificateError, self_made_certificate
 from cardd.server.rooms.thinkers import open_thinkers
 from cardd.server.runtime import metrics
-from cardd.server.runtime.garbage import collect_in_small_steps
+from cardd.server.runtime.garbage_collection import collect_in_small_steps
 from cardd.server.service import open_service
 from cardd.server.settings import Settings
 from cardd.server.store import StoreError
@@ -37,13 +37,13 @@ from cardd.server.store import StoreError
 log = logging.getLogger(__name__)
 
 # The store, the port, and the connections that are being told that the server is full.
-_OWN_FILES = 100
-_CONNECTIONS_WORTH_A_WORD = 10_000
+_RESERVED_FILES = 100
+_WARN_BELOW_CONNECTIONS = 10_000
 
 
 @dataclasses.dataclass(frozen=True)
-class Listening:
-    """Where the server is found, and how. With `tls`, a certificate is made if none is given."""
+class NetworkOptions:
+    """Where and how the server listens. With `tls`, a certificate is made if none is given."""
 
     host: str | None
     port: int
@@ -55,16 +55,23 @@ class Listening:
 
 
 def serve(
-    door: Listening, data: Path, db: str | None, private: bool, catalog: Catalog, settings: Settings
+    network: NetworkOptions,
+    data: Path,
+    db: str | None,
+    private: bool,
+    catalog: Catalog,
+    settings: Settings,
 ) -> None:
     settings = _within_open_files(settings)
-    keeping = shared_folder(data) if db else own_folder(data, private)
+    data_folder = shared_folder(data) if db else own_folder(data, private)
     try:
-        with open_port(door.host, door.port) as listening, keeping as folder:
-            if door.tls and not door.access.certificate:
-                access = dataclasses.replace(door.access, certificate=self_made_certificate(folder))
-                door = dataclasses.replace(door, access=access)
-            trio.run(_run, listening, door, db or folder, private, catalog, settings)
+        with open_port(network.host, network.port) as listener, data_folder as folder:
+            if network.tls and not network.access.certificate:
+                access = dataclasses.replace(
+                    network.access, certificate=self_made_certificate(folder)
+                )
+                network = dataclasses.replace(network, access=access)
+            trio.run(_run, listener, network, db or folder, private, catalog, settings)
     except (CertificateError, FolderError, ListenError, StoreError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -75,15 +82,15 @@ def _within_open_files(settings: Settings) -> Settings:
         return settings
     import resource
 
-    wanted = settings.max_connections + _OWN_FILES
+    wanted = settings.max_connections + _RESERVED_FILES
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft != resource.RLIM_INFINITY and soft < wanted:
         with suppress(ValueError, OSError):
             raised = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
             resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
             soft = raised
-        fitting = max(1, soft - _OWN_FILES)
-        if fitting < min(settings.max_connections, _CONNECTIONS_WORTH_A_WORD):
+        fitting = max(1, soft - _RESERVED_FILES)
+        if fitting < min(settings.max_connections, _WARN_BELOW_CONNECTIONS):
             log.warning(
                 "Only %d files may be open, so only %d clients can connect. Raise `ulimit -n`.",
                 *(soft, fitting),
@@ -93,32 +100,34 @@ def _within_open_files(settings: Settings) -> Settings:
 
 
 async def _run(
-    listening: socket.socket,
-    door: Listening,
+    listener: socket.socket,
+    network: NetworkOptions,
     where: Path | str,
     private: bool,
     catalog: Catalog,
     settings: Settings,
 ) -> None:
-    access, addresses, port = door.access, reachable_at(listening), listening.getsockname()[1]
+    access, addresses, port = network.access, reachable_at(listener), listener.getsockname()[1]
     scheme = "https" if access.certificate else "http"
-    site = Site(door.url or f"{scheme}://{with_port(addresses[0], port)}") if door.web else None
+    site = (
+        Site(network.url or f"{scheme}://{with_port(addresses[0], port)}") if network.web else None
+    )
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
             open_thinkers(in_processes=not private) as thinkers,
             open_service(where, catalog, settings, access, site, thinkers, private) as service,
             announcing(
-                addresses if door.announce else (),
+                addresses if network.announce else (),
                 port,
                 tls=bool(access.certificate),
                 password=bool(access.password),
             ),
             trio.open_nursery() as nursery,
         ):
-            click.echo("\n".join(_banner(door, addresses, port, site)))
+            click.echo("\n".join(_banner(network, addresses, port, site)))
             nursery.start_soon(collect_in_small_steps, service.count_connections)
-            nursery.start_soon(metrics.take_pulse)
-            nursery.start_soon(accept_forever, listening, service.accept)
+            nursery.start_soon(metrics.measure_loop_lag)
+            nursery.start_soon(accept_forever, listener, service.accept)
             if private:
                 nursery.start_soon(_stop_when_input_ends)
             await anext(signals)
@@ -126,24 +135,24 @@ async def _run(
 
 
 async def _stop_when_input_ends() -> None:
-    """The parent holds the other end of the pipe, so this sees it go however it dies."""
+    """Stops a private server with its parent, which holds the other end of standard input."""
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as pipe:
         await trio.to_thread.run_sync(pipe.read, abandon_on_cancel=True)
     signal.raise_signal(signal.SIGTERM)
 
 
 def _banner(
-    door: Listening, addresses: Sequence[str], port: int, site: Site | None
+    network: NetworkOptions, addresses: Sequence[str], port: int, site: Site | None
 ) -> Iterator[str]:
-    access = door.access
-    yield f"cardd listening on {with_port(door.host or '0.0.0.0', port)}"
+    access = network.access
+    yield f"cardd listening on {with_port(network.host or '0.0.0.0', port)}"
     for address in addresses:
         who = "Only this computer can join" if is_loopback(address) else "Friends join"
         where = address if port == DEFAULT_PORT else with_port(address, port)
         yield f"{who}, with: cardc connect {where}"
     if site:
         yield f"In a browser: {site.url}"
-        in_reach = door.url or not is_loopback(addresses[0])
+        in_reach = network.url or not is_loopback(addresses[0])
         if in_reach and "utf" in (sys.stdout.encoding or "").lower():
             # click drops the colours where the output is no terminal.
             for line in qr_lines(qr_code(site.url).rows):

@@ -1,4 +1,4 @@
-"""Who may come in: passwords as salted hashes, the server's proxies, and the pace of guesses."""
+"""Access control: hashed passwords, the server's proxies, and the rate limit on guesses."""
 
 import hashlib
 import hmac
@@ -19,7 +19,10 @@ _HASHING = trio.CapacityLimiter(1)
 
 
 class ServerPassword:
-    """Its hash never leaves memory, so it can be a quick one that no flood of hellos can load."""
+    """The server's password, as a salted hash.
+
+    The hash never leaves memory, so it can be a quick one that no flood of hellos can load.
+    """
 
     def __init__(self, password: str) -> None:
         self._salt = secrets.token_bytes(_SALT_BYTES)
@@ -33,7 +36,7 @@ class ServerPassword:
 
 
 async def hash_password(password: str) -> bytes:
-    """A table's, which is stored and so takes scrypt. Empty for no password."""
+    """The salt and scrypt hash of a table's password, to be stored. Empty for no password."""
     return await _hash(password, secrets.token_bytes(_SALT_BYTES)) if password else b""
 
 
@@ -59,14 +62,14 @@ _GUESSERS_REMEMBERED = 10_000
 
 @dataclass(frozen=True)
 class Access:
-    """The host's choices."""
+    """The host's password, certificate and proxies."""
 
     password: ServerPassword | None = None
     certificate: Certificate | None = None
     proxies: tuple[IPv4Network | IPv6Network, ...] = ()
 
     def is_shared(self, address: str) -> bool:
-        """Whether any number of clients may come from there."""
+        """Whether the address is loopback or a proxy, and so may bring any number of clients."""
         parsed = _parse(address)
         return parsed.is_loopback or any(parsed in proxy for proxy in self.proxies)
 
@@ -79,7 +82,10 @@ class Guard:
         self._guesses: dict[tuple[bytes, bool], RateLimit] = {}
 
     def check_password(self, given: str | None, address: str, known: bool) -> None:
-        """`known` players are counted apart, so a stranger at their address cannot bar them."""
+        """Refuses a wrong or missing password.
+
+        `known` players are counted apart, so a stranger at their address cannot bar them.
+        """
         if self._password is None:
             return
         if not given:
@@ -93,7 +99,7 @@ class Guard:
         self._guesses_left(address, known=False).spend()
 
     def _guesses_left(self, address: str, known: bool) -> RateLimit:
-        """With none left a right guess is refused too, or the refusal would tell them apart."""
+        """The address's rate limit. Once it is spent, right and wrong guesses are refused alike."""
         # One machine can have a whole /64 of IPv6 addresses.
         key = _parse(address).packed[:8], known
         guesses = self._guesses.pop(key, None)

@@ -1,4 +1,4 @@
-"""Telling the local network by multicast DNS that a server is here."""
+"""Announces the server on the local network, by multicast DNS."""
 
 import logging
 import secrets
@@ -24,25 +24,25 @@ _NAME_BYTES = 48
 async def announcing(
     addresses: Sequence[str], port: int, *, tls: bool, password: bool
 ) -> AsyncIterator[None]:
-    """On the interfaces of these addresses alone. A failure costs one log line and no more."""
+    """Announces the server on these addresses' interfaces. A failure is only logged."""
     outward = [address for address in addresses if not is_loopback(address)]
     if not outward:
         yield
         return
-    facts = {"tls": str(int(tls)), "password": str(int(password))}
+    properties = {"tls": str(int(tls)), "password": str(int(password))}
     stop = threading.Event()
-    herald = threading.Thread(target=_announce, args=(outward, port, facts, stop), daemon=True)
-    herald.start()
+    thread = threading.Thread(target=_announce, args=(outward, port, properties, stop), daemon=True)
+    thread.start()
     try:
         yield
     finally:
         stop.set()
         with trio.CancelScope(shield=True):
-            await trio.to_thread.run_sync(herald.join)
+            await trio.to_thread.run_sync(thread.join)
 
 
 def _announce(
-    addresses: Sequence[str], port: int, facts: dict[str, str], stop: threading.Event
+    addresses: Sequence[str], port: int, properties: dict[str, str], stop: threading.Event
 ) -> None:
     # Imported on this thread, so that the server's start does not wait for it.
     import zeroconf
@@ -58,7 +58,7 @@ def _announce(
             SERVICE_TYPE,
             f"{_own_name(port)}.{SERVICE_TYPE}",
             port=port,
-            properties=facts,
+            properties=properties,
             parsed_addresses=usable,
             # The computer's own host name belongs to the system's responder, and may be a twin's.
             server=f"cardd-{secrets.token_hex(6)}.local.",
@@ -77,7 +77,7 @@ def _log_failure(reason: str) -> None:
 
 
 def _can_multicast_from(address: str) -> bool:
-    """Connecting sends nothing, but fails where sending would."""
+    """Whether mDNS can be sent from the address. Connecting tests that, and sends nothing."""
     try:
         with socket.socket(type=socket.SOCK_DGRAM) as probe:
             probe.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton(address))
@@ -88,7 +88,7 @@ def _can_multicast_from(address: str) -> bool:
 
 
 def _own_name(port: int) -> str:
-    """The port tells one computer's servers apart, even if they start at the same moment."""
+    """The name to announce: the computer's, with the port to tell its servers apart."""
     computer = clean(socket.gethostname()).partition(".")[0]
     name = computer.encode()[:_NAME_BYTES].decode(errors="ignore") or "cardd"
     return name if port == DEFAULT_PORT else f"{name} ({port})"

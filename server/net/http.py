@@ -1,5 +1,7 @@
-"""One HTTP request: the page, `/healthz`, `/metrics`, or the upgrade to a WebSocket."""
+"""HTTP on the game's port: the page, `/healthz`, `/metrics`, and the upgrade to a WebSocket."""
 
+import functools
+import logging
 import re
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -16,18 +18,22 @@ from cardd.server.net.site import Headers, Site
 from cardd.server.net.websocket import WebSocketStream
 from cardd.server.runtime import metrics
 
-PATHS = "/healthz", "/metrics"
+log = logging.getLogger(__name__)
+
+_MONITORING_PATHS = "/healthz", "/metrics"
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
-Ailment = Callable[[], Awaitable[str | None]]
+HealthCheck = Callable[[], Awaitable[str | None]]
 """Says why the server cannot carry a game now, if it cannot."""
 
 
-async def probe(path: str, ailment: Ailment) -> tuple[HTTPStatus, str, bytes]:
-    """The status, the content's type and the content."""
+async def _monitoring_response(
+    path: str, health_check: HealthCheck
+) -> tuple[HTTPStatus, str, bytes]:
+    """The status, content type and body for `/healthz` or `/metrics`."""
     if path == "/metrics":
         return HTTPStatus.OK, _PROMETHEUS_TEXT, generate_latest(metrics.REGISTRY)
-    reason = await ailment()
+    reason = await health_check()
     status = HTTPStatus.SERVICE_UNAVAILABLE if reason else HTTPStatus.OK
     return status, "text/plain; charset=utf-8", f"{reason or 'ok'}\n".encode()
 
@@ -36,19 +42,34 @@ _MAX_REQUEST_HEAD = 16 * 1024
 _PAGES = re.compile(r"/|/t/[A-Za-z0-9]{1,16}/?")
 _WHOLE_URL = re.compile(r"https?://([^/]*)(.*)", re.IGNORECASE)
 _HOST = re.compile(r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?")
+# An IP address, or a name that nobody can register in the public DNS. Routers use the last few.
+_LOCAL_HOST = re.compile(
+    r"(\[.*\]|[\d.]+|[^.]+|.*\.(local|localhost|internal|home\.arpa|test"
+    r"|lan|home|localdomain|fritz\.box))\.?(:\d+)?",
+    re.IGNORECASE,
+)
 _NO_HANDSHAKE = HTTPStatus.BAD_REQUEST, "That is no WebSocket handshake."
 
 
-class _AnswerError(Exception):
+class _HttpError(Exception):
+    """A response other than 200, with a sentence for its body."""
+
     def __init__(self, status: HTTPStatus, sentence: str, *headers: tuple[str, str]) -> None:
         self.status, self.body = status, f"{sentence}\n".encode()
         self.headers = [("Content-Type", "text/plain; charset=utf-8"), *headers]
 
 
 async def answer_http(
-    stream: trio.abc.Stream, first: bytes, site: Site | None, ailment: Ailment, to_tls: bool
+    stream: trio.abc.Stream,
+    first: bytes,
+    site: Site | None,
+    health_check: HealthCheck,
+    to_tls: bool,
 ) -> trio.abc.Stream | None:
-    """The protocol's stream if a WebSocket was asked for. `to_tls` sends browsers on to HTTPS."""
+    """Answers one request, and gives the stream of frames if it opened a WebSocket.
+
+    `to_tls` redirects browsers to HTTPS.
+    """
     http = h11.Connection(h11.SERVER, max_incomplete_event_size=_MAX_REQUEST_HEAD)
     http.receive_data(first)
     request = None
@@ -57,23 +78,23 @@ async def answer_http(
         if request is None:
             return None
         headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
-        host, path = _locate(request.target.decode(), headers.get("host", ""))
+        host, path = _host_and_path(request.target.decode(), headers.get("host", ""))
         # A balancer's check often has neither a host nor TLS, and neither answer is a secret.
-        if path in PATHS and request.method in (b"GET", b"HEAD"):
-            status, kind, body = await probe(path, ailment)
+        if path in _MONITORING_PATHS and request.method in (b"GET", b"HEAD"):
+            status, kind, body = await _monitoring_response(path, health_check)
             reply = [("Content-Type", kind), ("Cache-Control", "no-store")]
         elif site is None:
-            raise _AnswerError(
+            raise _HttpError(
                 HTTPStatus.NOT_FOUND, "This cardd game server has no web page. Join it with cardc."
             )
         else:
-            _check(request.method, host, path, to_tls)
+            _check_request(request.method, host, path, to_tls)
             if path == "/ws":
                 _check_origin(headers.get("origin"), host, site)
                 return await _upgrade(stream, request, http.trailing_data[0])
             status, reply, body = HTTPStatus.OK, site.headers(host), site.page
-    except _AnswerError as answer:
-        status, reply, body = answer.status, answer.headers, answer.body
+    except _HttpError as error:
+        status, reply, body = error.status, error.headers, error.body
     await stream.send_all(
         _response(http, status, reply, body, bool(request and request.method == b"HEAD"))
     )
@@ -86,55 +107,68 @@ async def _read_request(http: h11.Connection, stream: trio.abc.Stream) -> h11.Re
             http.receive_data(bytes(await stream.receive_some(_MAX_REQUEST_HEAD)))
     except h11.RemoteProtocolError as error:
         sentence = "This is a cardd game server, and that was neither its protocol nor HTTP."
-        raise _AnswerError(HTTPStatus(error.error_status_hint), sentence) from None
+        raise _HttpError(HTTPStatus(error.error_status_hint), sentence) from None
     return event if isinstance(event, h11.Request) else None
 
 
-def _locate(target: str, host: str) -> tuple[str, str]:
-    """The host and the path. A target that is a whole URL overrides the Host header."""
+def _host_and_path(target: str, host: str) -> tuple[str, str]:
+    """Splits a request's target. One that is a whole URL overrides the Host header."""
     target = target.partition("?")[0]
     if whole := _WHOLE_URL.fullmatch(target):
         return whole[1], whole[2] or "/"
     return host, target
 
 
-def _check(method: bytes, host: str, path: str, to_tls: bool) -> None:
+def _check_request(method: bytes, host: str, path: str, to_tls: bool) -> None:
     if method not in (b"GET", b"HEAD"):
-        raise _AnswerError(
+        raise _HttpError(
             HTTPStatus.METHOD_NOT_ALLOWED, "Only GET is served.", ("Allow", "GET, HEAD")
         )
     if not _HOST.fullmatch(host):
-        raise _AnswerError(HTTPStatus.BAD_REQUEST, "The request names no valid host.")
+        raise _HttpError(HTTPStatus.BAD_REQUEST, "The request names no valid host.")
     if path != "/ws" and not _PAGES.fullmatch(path):
-        raise _AnswerError(HTTPStatus.NOT_FOUND, "There is no such page. The game is at /.")
+        raise _HttpError(HTTPStatus.NOT_FOUND, "There is no such page. The game is at /.")
     if to_tls:
         # Not permanent: a browser would remember it after the host has turned TLS off.
         where = ("Location", f"https://{host}{path}")
-        raise _AnswerError(HTTPStatus.TEMPORARY_REDIRECT, "This server speaks only TLS.", where)
+        raise _HttpError(HTTPStatus.TEMPORARY_REDIRECT, "This server speaks only TLS.", where)
 
 
 def _check_origin(origin: str | None, host: str, site: Site) -> None:
-    """Another site's page must not reach a LAN server through a visitor's browser.
+    """Refuses another site's page, which must not reach a LAN server through a visitor's browser.
 
     Programs send no Origin, and could use the raw protocol anyway.
     """
-    own = (f"http://{host}", f"https://{host}", "://".join(urlsplit(site.url)[:2]))
-    if origin is not None and origin.lower() not in map(str.lower, own):
-        raise _AnswerError(HTTPStatus.FORBIDDEN, "Only this server's own page may connect.")
+    if origin is None:
+        return
+    origin, host = origin.lower(), host.lower()
+    if origin in (f"https://{host}", "://".join(urlsplit(site.url.lower())[:2])):
+        return
+    if origin == f"http://{host}":
+        # A site can point its own public name at this server, but has no certificate for it here.
+        if _LOCAL_HOST.fullmatch(host):
+            return
+        _warn_once_of_a_public_name()
+    raise _HttpError(HTTPStatus.FORBIDDEN, "Only this server's own page may connect.")
+
+
+@functools.cache
+def _warn_once_of_a_public_name() -> None:
+    log.warning("A browser came by a public name, and was refused. If it is yours, give --url.")
 
 
 async def _upgrade(stream: trio.abc.Stream, request: h11.Request, early: bytes) -> WebSocketStream:
     socket = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
     if dict(request.headers).get(b"sec-websocket-version", b"13") != b"13":
         ours = ("Sec-WebSocket-Version", "13"), ("Upgrade", "websocket")
-        raise _AnswerError(HTTPStatus.UPGRADE_REQUIRED, "Only WebSocket 13 is spoken.", *ours)
+        raise _HttpError(HTTPStatus.UPGRADE_REQUIRED, "Only WebSocket 13 is spoken.", *ours)
     # wsproto is told neither the method nor HTTP's version.
     if (request.method, request.http_version) != (b"GET", b"1.1"):
-        raise _AnswerError(*_NO_HANDSHAKE)
+        raise _HttpError(*_NO_HANDSHAKE)
     try:
         socket.initiate_upgrade_connection(list(request.headers), request.target)
     except (RemoteProtocolError, UnicodeError):
-        raise _AnswerError(*_NO_HANDSHAKE) from None
+        raise _HttpError(*_NO_HANDSHAKE) from None
     list(socket.events())
     await stream.send_all(socket.send(AcceptConnection()))
     socket.receive_data(early)

@@ -25,7 +25,7 @@ class ListenError(Exception):
 
 
 def open_port(host: str | None, port: int) -> socket.socket:
-    """One socket, so that port 0 is one port. With no host it serves IPv4 and IPv6 alike."""
+    """The listening socket. With no host it serves IPv4 and IPv6 alike, on one port."""
     try:
         if host is None:
             both = socket.has_dualstack_ipv6()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import trio
 
 from cardd.server.net.connection import linger
-from cardd.server.net.http import Ailment, answer_http
+from cardd.server.net.http import HealthCheck, answer_http
 from cardd.server.net.site import Site
 from cardd.server.net.tls import Certificate
 
@@ -20,7 +20,9 @@ class Opened(NamedTuple):
     secure: bool = False
 
 
-class _Reread(trio.abc.ReceiveStream):
+class _PrefixedStream(trio.abc.ReceiveStream):
+    """A stream with bytes that were already read put back in front."""
+
     def __init__(self, first: bytes, rest: trio.abc.Stream) -> None:
         self._first, self._rest = first, rest
 
@@ -36,23 +38,26 @@ class _Reread(trio.abc.ReceiveStream):
 
 
 class Opening:
-    """If `run` is cut short, `opened` is still the stream on which a `bye` can be said, if any."""
+    """The handshakes of a new connection, up to its first frame.
+
+    If `run` is cut short, `opened` is still the stream on which a `bye` can be said, if any.
+    """
 
     def __init__(self, stream: trio.abc.Stream) -> None:
         self._stream = stream
         self.opened: Opened | None = Opened(stream)
 
     async def run(
-        self, certificate: Certificate | None, site: Site | None, ailment: Ailment
+        self, certificate: Certificate | None, site: Site | None, health_check: HealthCheck
     ) -> None:
-        """Raises `BrokenResourceError` if the link or the handshake fails."""
+        """Does TLS and HTTP as the first byte asks. Raises `BrokenResourceError` on a failure."""
         stream, secure = self._stream, False
         first = bytes(await stream.receive_some(1))
         if certificate and first == _TLS_HANDSHAKE:
             self.opened = None
             # Frames have lengths, so a cut link shows without TLS's own goodbye.
             stream = trio.SSLStream(
-                trio.StapledStream(stream, _Reread(first, stream)),
+                trio.StapledStream(stream, _PrefixedStream(first, stream)),
                 certificate.context,
                 server_side=True,
                 https_compatible=True,
@@ -66,7 +71,7 @@ class Opening:
             return
         self.opened = None
         to_tls = bool(certificate) and not secure
-        if socket := await answer_http(stream, first, site, ailment, to_tls):
+        if socket := await answer_http(stream, first, site, health_check, to_tls):
             self.opened = Opened(socket, secure=secure)
         else:
             await linger(stream)

@@ -9,33 +9,33 @@ import trio
 from cardd.server.runtime.crowd import Crowd
 
 _READ_SIZE = 16 * 1024
-# A round of the loop costs as much as a move. So in a crowd, frames are let gather.
-_CROWD, _SECONDS_BETWEEN_READS = 32, 0.002
+# A round of the loop costs as much as a move. So while many clients talk, reads are batched.
+_MANY_CLIENTS, _SECONDS_BETWEEN_READS = 32, 0.002
 
 
 class Poller:
-    """Its callbacks run on the event loop, and must neither wait nor raise."""
+    """Calls back when a socket has data, or is to be flushed. No callback may wait or raise."""
 
     def __init__(self) -> None:
         self._selector = selectors.DefaultSelector()
         self._flushes: list[Callable[[], None]] = []
         self._wake = trio.Event()
-        self._crowd = Crowd()
+        self._active = Crowd()
 
     def descriptor(self, stream: trio.abc.Stream) -> int | None:
-        """None for TLS and WebSockets, and where the system cannot wait on a whole selector."""
+        """The descriptor to poll. None for TLS, WebSockets, and systems that cannot poll it."""
         plain = isinstance(stream, trio.SocketStream) and hasattr(self._selector, "fileno")
         return stream.socket.fileno() if plain else None  # type: ignore[attr-defined]
 
     def listen(self, descriptor: int, on_data: Callable[[bytes], None]) -> None:
-        """No bytes are the end."""
+        """Calls `on_data` with whatever arrives, and with no bytes at the end."""
         self._selector.register(descriptor, selectors.EVENT_READ, on_data)
 
     def stop_listening(self, descriptor: int) -> None:
         self._selector.unregister(descriptor)
 
     def flush_soon(self, flush: Callable[[], None]) -> None:
-        """After the work in hand, so that an answer and its update leave in one packet."""
+        """Calls `flush` after the work in hand, so an answer and its update share a packet."""
         if not self._flushes:
             self._wake.set()
         self._flushes.append(flush)
@@ -47,8 +47,8 @@ class Poller:
             while hasattr(selector, "fileno"):
                 await trio.lowlevel.wait_readable(selector.fileno())
                 self._read_all()
-                self._crowd.advance(trio.current_time())
-                if self._crowd.size >= _CROWD:
+                self._active.advance(trio.current_time())
+                if self._active.size >= _MANY_CLIENTS:
                     await trio.sleep(_SECONDS_BETWEEN_READS)
 
     def close(self) -> None:
@@ -60,10 +60,10 @@ class Poller:
             self._flush_all()
 
     def _read_all(self) -> None:
-        """All the system calls come first, since each of them empties the processor's caches."""
+        """Reads all ready sockets before any callback, as system calls empty the CPU's caches."""
         arrivals = []
         for key, _ in self._selector.select(0):
-            self._crowd.heard.add(key.fd)
+            self._active.heard.add(key.fd)
             try:
                 arrivals.append((key.data, os.read(key.fd, _READ_SIZE)))
             except BlockingIOError:

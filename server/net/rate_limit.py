@@ -6,12 +6,14 @@ from cardd.protocol.errors import Code, RefusalError
 
 
 class RateLimit:
+    """A token bucket. `what` names the requests in the refusal."""
+
     def __init__(self, per_second: float, burst: int, what: str) -> None:
         self._per_second, self._burst, self._what = per_second, burst, what
         self._left, self._counted_at = float(burst), trio.current_time()
 
     def refusal(self) -> RefusalError | None:
-        """None while there is one left to spend."""
+        """The error for one request more, or None while there is one left to spend."""
         now = trio.current_time()
         self._left = min(self._burst, self._left + (now - self._counted_at) * self._per_second)
         self._counted_at = now

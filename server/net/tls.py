@@ -21,7 +21,7 @@ class Certificate(NamedTuple):
 
 
 def load_certificate(chain: Path, key: Path | None) -> Certificate:
-    """From PEM files. Without `key`, the key is in `chain` too."""
+    """Reads a certificate from PEM files. Without `key`, the key is in `chain` too."""
     # Slow to import, and most servers have no TLS.
     from cryptography import x509
     from cryptography.hazmat.primitives.hashes import SHA256
@@ -47,6 +47,7 @@ def load_certificate(chain: Path, key: Path | None) -> Certificate:
 
 
 def self_made_certificate(folder: Path) -> Certificate:
+    """The self-signed certificate in the data folder, which is made at the first call."""
     path = folder / CERTIFICATE_FILE
     try:
         if not path.exists():

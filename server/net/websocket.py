@@ -1,4 +1,4 @@
-"""A WebSocket, dressed as the raw protocol's stream, so that all that follows is the same."""
+"""Adapts a WebSocket to the raw protocol's stream of frames."""
 
 import trio
 import wsproto
@@ -13,7 +13,7 @@ _NOT_MSGPACK = b"\xc1"
 
 
 class WebSocketStream(trio.abc.HalfCloseableStream):
-    """Each binary message is one frame's body."""
+    """A stream of frames on a WebSocket, where each binary message is one frame's body."""
 
     def __init__(self, transport: trio.abc.Stream, socket: wsproto.WSConnection) -> None:
         self._transport, self._socket = transport, socket
@@ -37,7 +37,7 @@ class WebSocketStream(trio.abc.HalfCloseableStream):
         return b""
 
     async def _take(self, event: events.Event) -> bytes:
-        """A whole frame, once there is one."""
+        """Deals with one event, and gives a whole frame once there is one."""
         if isinstance(event, events.CloseConnection):
             # The peer's own code, or the one that wsproto gives to its fault.
             self._peer_closed, self._close_code = True, event.code

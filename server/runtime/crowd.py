@@ -1,21 +1,21 @@
-"""How many are busy at once, which tells whether more work is worth waiting for."""
+"""Counts the clients or rooms that are active, which tells whether a batch is worth a wait."""
 
 from collections.abc import Hashable
 
-_SECONDS_IN_A_SPELL = 0.05
+_INTERVAL_SECONDS = 0.05
 
 
 class Crowd:
-    """Add each one who is heard from to `heard`. `size` is how many the last spell had."""
+    """A count by short intervals. Add each source to `heard`; `size` is the last interval's."""
 
     def __init__(self) -> None:
         self.heard: set[Hashable] = set()
         self.size = 0
-        self._spell_ends = 0.0
+        self._interval_ends = 0.0
 
     def advance(self, now: float) -> None:
-        if now >= self._spell_ends:
-            fresh = now < self._spell_ends + _SECONDS_IN_A_SPELL
+        if now >= self._interval_ends:
+            fresh = now < self._interval_ends + _INTERVAL_SECONDS
             self.size = len(self.heard) if fresh else 0
             self.heard.clear()
-            self._spell_ends = now + _SECONDS_IN_A_SPELL
+            self._interval_ends = now + _INTERVAL_SECONDS

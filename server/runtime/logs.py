@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from cardd.server.runtime import metrics
 
 
-class _Json(logging.Formatter):
+class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         entry = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -20,7 +20,7 @@ class _Json(logging.Formatter):
         return json.dumps(entry)
 
 
-class _Counting(logging.StreamHandler):  # type: ignore[type-arg]
+class _ErrorCountingHandler(logging.StreamHandler):  # type: ignore[type-arg]
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.ERROR:
             metrics.ERRORS.inc()
@@ -28,8 +28,8 @@ class _Counting(logging.StreamHandler):  # type: ignore[type-arg]
 
 
 def start_logging(form: str) -> None:
-    handler = _Counting()
+    handler = _ErrorCountingHandler()
     text = logging.Formatter("%(asctime)s %(levelname)s %(message)s")
-    handler.setFormatter(_Json() if form == "json" else text)
+    handler.setFormatter(_JsonFormatter() if form == "json" else text)
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
     logging.captureWarnings(True)

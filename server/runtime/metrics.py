@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
 _BUCKETS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10
-_SECONDS_BETWEEN_PULSES = 0.25
+_SECONDS_BETWEEN_LAG_SAMPLES = 0.25
 
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)
@@ -38,10 +38,10 @@ LAG = Histogram(
 
 
 MOVES = defaultdict[str, int](int)
-"""By game. A `Counter` takes a lock, which is too dear for every move."""
+"""Stored moves by game. A `Counter` takes a lock, which is too dear for every move."""
 
 
-class _Moves(Collector):
+class _MovesCollector(Collector):
     def collect(self) -> Iterator[CounterMetricFamily]:
         family = CounterMetricFamily("cardd_moves", "Moves that were stored.", labels=["game"])
         for game, count in MOVES.items():
@@ -49,11 +49,11 @@ class _Moves(Collector):
         yield family
 
 
-REGISTRY.register(_Moves())
+REGISTRY.register(_MovesCollector())
 
 
-async def take_pulse() -> None:
+async def measure_loop_lag() -> None:
     while True:
-        due = trio.current_time() + _SECONDS_BETWEEN_PULSES
+        due = trio.current_time() + _SECONDS_BETWEEN_LAG_SAMPLES
         await trio.sleep_until(due)
         LAG.observe(trio.current_time() - due)

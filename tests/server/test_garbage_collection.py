@@ -10,7 +10,7 @@ import pytest
 PROGRAM = """
 import sys, weakref
 import trio, trio.testing
-from cardd.server.runtime.garbage import collect_in_small_steps
+from cardd.server.runtime.garbage_collection import collect_in_small_steps
 
 class Cycle:
     def __init__(self):
