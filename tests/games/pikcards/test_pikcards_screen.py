@@ -1,6 +1,7 @@
 """What a person sees, picks and types."""
 
 import pytest
+from msgspec.structs import replace
 
 from cardd.client.terminal.motions import MotionQueue
 from cardd.core.game import Draft, Picked, RefusalError, Stage
@@ -8,8 +9,9 @@ from cardd.core.games.pikcards import Pikcards, events
 from cardd.core.games.pikcards.actions import END_TURN, Bury, Play, Return, Swap
 from cardd.core.games.pikcards.screen.drafts import Choice
 from cardd.protocol.cells import to_text
+from cardd.protocol.cells.canvas import Canvas
 from cardd.protocol.cells.layout import lay_out
-from cardd.protocol.scene import Log, Scene, readables, walk
+from cardd.protocol.scene import Button, Log, Scene, pickables, readables, walk
 from support.pikcards_table import Table, card, on
 
 ZAP = on("played", {"do": "damage", "target": {"who": "chosen"}, "amount": 1})
@@ -64,6 +66,38 @@ def test_a_full_table_fits_with_room_for_a_card_and_the_log(lanes):
     assert [text.count(name) for name in ("Mole", "Pond", "+Hat")] == [lanes + 1] * 2 + [lanes]
     assert "Round 60 · Morning · Time 60" in text
     assert lay_out(scene(table, Choice(7)), 80, 24)
+
+
+def places_in(shown, size):
+    canvas = Canvas(*size)
+    lay_out(shown, *size).body.paint(canvas, lay_out(shown, *size).x, 0)
+    return canvas.places
+
+
+@pytest.mark.parametrize("scenario", [False, True])
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)])
+def test_end_turn_never_comes_to_lie_where_another_button_was(table, size, scenario):
+    table.state.scenario = scenario
+    table.put(0, 1, "Hat").put(0, 0, "Red Ant").play("Pond", 0)
+    end = places_in(scene(table), size)["end"]
+    drafts = [Choice(0), Choice(5), Choice(7), Choice(minion=0), Choice(minion=3)]
+    before = [scene(table, draft) for draft in drafts]
+    table.state.phase, table.state.players[0].ready = "swap", False
+    for draft in None, Choice(swaps=frozenset({1})):
+        opening = Stage(0, table.view(0), [Swap()], (), (), "AB", draft=draft)
+        before.append(replace(before[0], body=Pikcards(table.library).scene(opening).body))
+    seen = set()
+    for shown in before:
+        places = places_in(shown, size)
+        for button in pickables(shown):
+            if isinstance(button, Button):
+                was = places[button.id]
+                assert was.right <= end.x or was.x >= end.right, button
+                assert button.pick.key != "z"
+                seen.add(button.label)
+        # The phone's bar is laid out from the buttons' order alone.
+        assert [w.label for w in walk(shown.body) if isinstance(w, Button)][-1] == "End turn"
+    assert seen >= {"Back", "Play", "Bury", "Return", "Hat", "Keep all", "Swap 1"}
 
 
 def test_the_hand_shows_what_is_affordable(table):

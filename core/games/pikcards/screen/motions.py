@@ -54,7 +54,8 @@ def motions(stage: PikcardsStage, index: int, library: Library) -> list[Motion]:
     elif changed:
         steps.insert(0, Motion("hold", stand_ins=changed))
     if steps:
-        steps[-1].stand_ins = [*steps[-1].stand_ins, Row([], id=scene.CONTROLS_ID)]
+        no_buttons = [Row([], id=name) for name in (scene.CONTROLS_ID, scene.ENDING_ID)]
+        steps[-1].stand_ins = [*steps[-1].stand_ins, *no_buttons]
     return steps
 
 

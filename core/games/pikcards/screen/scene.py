@@ -11,11 +11,12 @@ from cardd.core.games.pikcards.screen.drafts import HAND_KEYS, Choice, PikcardsS
 from cardd.core.games.pikcards.view import View
 from cardd.protocol.scene import AnyWidget, Button, Column, Figure, Pickable, Row, Spread, Text
 
-CLOCK_ID, HAND_ID, CONTROLS_ID = "clock", "hand", "controls"
+CLOCK_ID, HAND_ID, CONTROLS_ID, ENDING_ID = "clock", "hand", "controls", "ending"
 
 _TIME_RULES = {"morning": "Morning cards add Time.", "afternoon": "Afternoon cards use up Time."}
 _PHASES = {"swap": "Opening", "over": "The end"}
 _BACK = Button("Back", id=drafts.BACK, pick=Pickable("backspace", "Take back your last choice."))
+_PLAY = Button("Play", "strong", id=drafts.CONFIRM, pick=Pickable("enter"))
 _END = Button("End turn", id=drafts.END, pick=Pickable("z", "Play nothing more in this round."))
 
 
@@ -35,8 +36,10 @@ def picture(stage: PikcardsStage, library: Library) -> Picture:
     ]
     if stage.seat is not None:
         parts.append(hand(stage, library))
-    controls = Row([*extras, *_buttons(stage)], id=CONTROLS_ID)
-    parts.append(Row([clock(view), controls]) if not extras else Column([clock(view), controls]))
+    buttons = _buttons(stage, extras)
+    steps, end = Row(buttons[:-1], id=CONTROLS_ID), Row(buttons[-1:], id=ENDING_ID)
+    crowded = extras or len(buttons) > 3
+    parts += [steps, Row([clock(view), end])] if crowded else [Row([steps, clock(view), end])]
     return Picture(Column(parts), _prompt(stage))
 
 
@@ -133,22 +136,31 @@ def _offer_targets(stage: PikcardsStage, field: dict[Spot, Figure], name: str) -
     return buttons
 
 
-def _buttons(stage: PikcardsStage) -> list[Button]:
-    choice = drafts.choice_of(stage)
+def _buttons(stage: PikcardsStage, targets: list[Button]) -> list[Button]:
+    """Back, what completes the move, and End turn.
+
+    Each keeps its place while it is off, so that a second tap cannot land on End turn.
+    """
     if not stage.legal:
         return []
-    if stage.view.phase == "swap":
-        return [Button(_swap_label(choice), "strong", id=drafts.CONFIRM, pick=Pickable("enter"))]
-    if choice == Choice():
-        return [_END]
-    buttons = []
-    if choice.card is not None and Play(choice.card) in stage.legal:
-        buttons.append(Button("Play", "strong", id=drafts.CONFIRM, pick=Pickable("enter")))
+    choice, swapping = drafts.choice_of(stage), stage.view.phase == "swap"
+    completing = list(targets)
+    if swapping or (choice.card is not None and Play(choice.card) in stage.legal):
+        completing.append(replace(_PLAY, label=_swap_label(choice)) if swapping else _PLAY)
     if choice.minion is not None and Bury(choice.minion) in stage.legal:
-        buttons.append(Button("Bury", id=drafts.BURY, pick=Pickable("u")))
+        completing.append(Button("Bury", id=drafts.BURY, pick=Pickable("u")))
     if choice.minion is not None and Return(choice.minion) in stage.legal:
-        buttons.append(Button("Return", id=drafts.RETURN, pick=Pickable("r")))
-    return [*buttons, _BACK]
+        completing.append(Button("Return", id=drafts.RETURN, pick=Pickable("r")))
+    has_begun = choice != Choice()
+    return [
+        _BACK if has_begun and not swapping else _off(_BACK),
+        *(completing or [_off(_PLAY)]),
+        _off(_END) if has_begun or swapping else _END,
+    ]
+
+
+def _off(button: Button) -> Button:
+    return Button(button.label, "quiet", words="")
 
 
 def _swap_label(choice: Choice) -> str:
