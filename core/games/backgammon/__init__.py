@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from types import MappingProxyType
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from cardd.core.game import (
     EVERYONE,
@@ -43,6 +43,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     title = "Backgammon"
     summary = "Race your fifteen checkers home and off, for 2."
     deal_name = "game"
+    version = phases.VERSION
 
     options_type = Options
     state_type = State
@@ -56,6 +57,13 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     quick_bots = frozenset({"easy"})
     formats = MappingProxyType({"mat": write_mat})
     cost_unit = "Costs are in equity: winning the game is 1, and losing it is -1."
+
+    def at_version(self, version: int) -> Self:
+        if version != 1:
+            return self
+        earlier = type(self)()
+        earlier.version = 1
+        return earlier
 
     def check_options(self, options: Options, seats: int) -> None:
         options.start_position()
@@ -74,7 +82,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
         return _public(phases.apply(state, seat, action, partial(chance.between, 1, 6)))
 
     def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
-        return _public(phases.resign(state, seat))
+        return _public(phases.resign(state, seat, self.version))
 
     is_over = staticmethod(phases.is_over)
 
@@ -97,6 +105,16 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
 
     def parse(self, stage: _Stage, entry: Picked | str) -> BackgammonAction | Draft | None:
         return parse(stage, entry)
+
+    def resign_warning(self, stage: _Stage) -> str:
+        view = stage.view
+        assert view.seat is not None
+        winner, size = 1 - view.seat, phases.resigned_size(view, self.version)
+        points = phases.points_for(size, view.cube or 1, view.match)
+        cost = f"{points} point{'s' * (points != 1)}"
+        if view.score[winner] + points >= view.match:
+            cost = f"{cost} and the match" if view.match > 1 else "the game"
+        return f"This gives {stage.names[winner]} {cost}."
 
     def hint(self, sight: Sight[View, BackgammonAction]) -> Sequence[Line]:
         return advice.hint(sight.view)

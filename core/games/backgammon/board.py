@@ -53,7 +53,6 @@ def loss_size(loser: Sequence[int]) -> int:
     return 3 if rearmost(loser) >= BAR - HOME else 2
 
 
-def worst_loss(loser: Sequence[int], winner: Sequence[int]) -> int:
-    """The most that can still be lost: while the sides touch, a checker can be sent back."""
-    contact = rearmost(loser) + rearmost(winner) > BAR
-    return 3 if contact and sum(loser) == CHECKERS else loss_size(loser)
+def in_contact(side: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether a checker has yet to pass an opposing one. Otherwise the game is a race."""
+    return rearmost(side) + rearmost(other) > BAR

@@ -8,7 +8,7 @@ from msgspec import Struct
 from cardd.core.game import Bot, Chance, Sight
 from cardd.core.games.backgammon import cube
 from cardd.core.games.backgammon.actions import DOUBLE, DROP, ROLL, TAKE, BackgammonAction, Play
-from cardd.core.games.backgammon.board import BAR, CHECKERS, HOME, rearmost
+from cardd.core.games.backgammon.board import CHECKERS, HOME, in_contact, rearmost
 from cardd.core.games.backgammon.state import Phase, View
 from cardd.core.kernels.backgammon.bgeval_kernel import chances, rank
 from cardd.core.movegen import Position
@@ -34,7 +34,7 @@ class _Level(Struct, frozen=True):
 
     def _play(self, view: View, stakes: cube.Stakes, chance: Chance) -> Play:
         # In a race the right play is plain to see, and any other looks silly.
-        choices = self.choices if sum(map(rearmost, view.checkers)) > BAR else 1
+        choices = self.choices if in_contact(*view.checkers) else 1
         position = Position.from_id(view.position)
         ranking = rank(position, *view.dice, self.plies, cube.worth(stakes), choices)
         fair = [play for play, equity in ranking if equity >= ranking[0][1] - self.worst_slip]

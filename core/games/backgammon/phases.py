@@ -16,13 +16,16 @@ from cardd.core.games.backgammon.actions import (
     Play,
     Steps,
 )
-from cardd.core.games.backgammon.board import BLACK, by_seat, loss_size, worst_loss
+from cardd.core.games.backgammon.board import BLACK, loss_size
 from cardd.core.games.backgammon.events import BackgammonEvent
 from cardd.core.games.backgammon.options import Options
-from cardd.core.games.backgammon.state import HIGHEST_CUBE, Phase, State
+from cardd.core.games.backgammon.resignation import worst_loss, worst_loss_in_version_1
+from cardd.core.games.backgammon.state import HIGHEST_CUBE, Phase, State, View, view_of
 from cardd.core.games.backgammon.turn import STILL_A_MOVE, Turn
 from cardd.core.kernels.backgammon.movegen_kernel import each_steps, find_steps
 from cardd.core.movegen import Position, legal_plays
+
+VERSION = 2
 
 # Looking up an enum's member is slow, and these are asked for on every move.
 _ROLL, _PLAY, _OVER = Phase.ROLL, Phase.PLAY, Phase.OVER
@@ -69,16 +72,30 @@ def apply(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcom
     return _PHASES[state.phase](state, seat, action, die)
 
 
-def resign(state: State, seat: int) -> Outcome:
-    sides = by_seat(Position.from_id(state.position), state.on_roll)
-    size = worst_loss(sides[seat], sides[1 - seat])
+def resign(state: State, seat: int, version: int = VERSION) -> Outcome:
+    size = resigned_size(view_of(state, seat), version)
     return win(state, 1 - seat, "resigned", size, events.Resigned(seat))
+
+
+def resigned_size(view: View, version: int) -> int:
+    """What the viewer would concede by resigning: 1, 2 for a gammon or 3 for a backgammon."""
+    assert view.seat is not None
+    loser, winner = view.checkers[view.seat], view.checkers[1 - view.seat]
+    if version == 1:
+        return worst_loss_in_version_1(loser, winner)
+    dice = view.dice if view.phase is _PLAY else None
+    return worst_loss(loser, winner, view.seat == view.on_roll, dice)
+
+
+def points_for(size: int, cube: int, match: int) -> int:
+    """In a match to one point, a gammon counts for no more than a game."""
+    return cube * (size if match > 1 else 1)
 
 
 def win(state: State, seat: int, how: events.Ending, size: int, cause: BackgammonEvent) -> Outcome:
     """Scores a game, and begins the next unless the match is won."""
     length = state.options.match
-    points = state.cube * (size if length > 1 else 1)
+    points = points_for(size, state.cube, length)
     black, white = state.score
     score = (black + points, white) if seat == BLACK else (black, white + points)
     last = Position.from_id(state.position)

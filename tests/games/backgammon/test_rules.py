@@ -160,8 +160,8 @@ def test_crawford_is_the_one_game_after_a_player_first_needs_one_point():
     [
         ({6: 14}, {24: 1}, 2),
         ({7: 15}, {6: 15}, 4),
-        ({6: 15}, {20: 1}, 6),
-        ({6: 14, 20: 1}, {2: 2}, 6),
+        ({6: 15}, {20: 15}, 6),
+        ({6: 14, 22: 1}, {2: 2}, 6),
     ],
     ids=["one is off", "a race", "can still be hit", "still in their home"],
 )
@@ -198,6 +198,7 @@ def test_backgammon_conforms(options, bots):
 def test_the_playthrough_is_unchanged():
     near_the_end = position({8: 1, 5: 2, 2: 1}, {21: 1, 4: 2})
     options = Options(cube=True, match=3, position=near_the_end)
-    check_playthrough(
-        Path(__file__).with_name("playthrough.txt"), playthrough(Backgammon(), options, 2, 3)
-    )
+    # Only a resignation differs between the versions, and the first line names the version.
+    first, latest = (playthrough(Backgammon().at_version(n), options, 2, 3) for n in (1, 2))
+    check_playthrough(Path(__file__).with_name("playthrough.txt"), first)
+    assert latest == first.replace("version 1", "version 2", 1)

@@ -1,0 +1,159 @@
+"""What a resignation concedes: the most that a player could still lose, for all their best play.
+
+A size is 1, 2 for a gammon or 3 for a backgammon. The dice and the other side do their worst.
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import combinations_with_replacement
+from math import ceil
+
+from cardd.core.games.backgammon.board import BAR, CHECKERS, HOME, OFF, in_contact, loss_size
+from cardd.core.movegen import Position, Step, legal_plays, legal_steps
+
+Side = tuple[int, ...]
+Dice = tuple[int, int]
+
+# The slowest first, since it most often settles the question.
+_ROLLS = sorted(combinations_with_replacement(range(1, 7), 2), key=lambda r: (r[0] == r[1], sum(r)))
+_LAST_POINT_OUTSIDE_THEIR_HOME = BAR - HOME - 1
+_NOBODY = (0,) * BAR
+# The search runs within a move, so it is bounded. What it cannot rule out is conceded.
+_MOST_PLAYS = 50_000
+_TURNS_WITH_CONTACT = 2
+
+
+@lru_cache(maxsize=64)
+def worst_loss(loser: Side, winner: Side, loser_on_roll: bool, dice: Dice | None = None) -> int:
+    """The size that the loser cannot be sure to avoid. `dice` have been rolled, but not played."""
+    search, size = _Search(), 3
+    for turns in range(1, _TURNS_WITH_CONTACT + 1):
+        size = min(size, search.worst(loser, winner, loser_on_roll, turns, dice))
+        if size == 1:
+            break
+    return size
+
+
+def worst_loss_in_version_1(loser: Side, winner: Side) -> int:
+    """The rule that older games are replayed by, which takes no account of the race."""
+    return 3 if in_contact(loser, winner) and sum(loser) == CHECKERS else loss_size(loser)
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._plays_left = _MOST_PLAYS
+        self._saved: dict[tuple[Side, tuple[int, ...], int], bool] = {}
+
+    def worst(
+        self, loser: Side, winner: Side, loser_on_roll: bool, turns: int, dice: Dice | None = None
+    ) -> int:
+        """While a hit is possible, it looks `turns` of the loser's turns ahead."""
+        if sum(loser) < CHECKERS or not any(winner):
+            return loss_size(loser)
+        if dice is None and not in_contact(loser, winner):
+            return self._race(loser, _fewest_turns_to_finish(winner) - (not loser_on_roll))
+        if not turns or self._plays_left < 0:
+            return 3
+        size = 1
+        for roll in [dice] if dice else _ROLLS:
+            if loser_on_roll:
+                results = self._results(loser, winner, roll)
+                best = 3
+                for ours, theirs in sorted(results, key=lambda result: sum(result[0])):
+                    best = min(best, self.worst(ours, theirs, False, turns - 1))
+                    if best <= size:
+                        break
+                size = max(size, best)
+            else:
+                for theirs, ours in self._results(winner, loser, roll):
+                    size = max(size, self.worst(ours, theirs, True, turns))
+                    if size == 3:
+                        break
+            if size == 3:
+                break
+        return size
+
+    def _race(self, loser: Side, turns: int) -> int:
+        if _turns_to_cover(_distances(loser, _LAST_POINT_OUTSIDE_THEIR_HOME)) > turns:
+            return 3
+        return 1 if self._saves_gammon(loser, turns) else 2
+
+    def _saves_gammon(self, side: Side, turns: int) -> bool:
+        """Whether a checker comes off within so many turns, whatever the dice.
+
+        2-1 is not always the worst roll here, since a larger one can fall on a gap in the home.
+        """
+        if sum(side) < CHECKERS:
+            return True
+        if _turns_to_cover(_way_to_first_off(side)) > turns:
+            return False
+        home = frozenset(point for point in range(1, HOME + 1) if side[point - 1])
+        if _turns_to_cover(_distances(side, HOME)) + _most_turns_at_home(home) <= turns:
+            return True
+        return all(
+            self._saves_with(side, (low, high) * (2 if low == high else 1), turns - 1)
+            for low, high in _ROLLS
+        )
+
+    def _saves_with(self, side: Side, dice: tuple[int, ...], turns: int) -> bool:
+        """The same, with these dice to play before those turns."""
+        key = side, dice, turns
+        if key not in self._saved:
+            if not dice or sum(side) < CHECKERS:
+                self._saved[key] = self._saves_gammon(side, turns)
+            elif self._plays_left < 0:
+                return False
+            else:
+                steps = legal_steps(Position(side, _NOBODY), dice)
+                self._plays_left -= len(steps)
+                self._saved[key] = any(
+                    self._saves_with(
+                        step.result.mover, dice[1:] if step.die == dice[0] else dice[:1], turns
+                    )
+                    for step in sorted(steps, key=_promise)
+                )
+        return self._saved[key]
+
+    def _results(self, mover: Side, other: Side, roll: Dice) -> list[tuple[Side, Side]]:
+        plays = legal_plays(Position(mover, other), *roll)
+        self._plays_left -= len(plays) + 1
+        return [(play.result.mover, play.result.opponent) for play in plays] or [(mover, other)]
+
+
+def _fewest_turns_to_finish(side: Side) -> int:
+    """With 6-6 every time: each of its four steps takes a checker into the next quarter."""
+    return ceil(sum(count * ceil(point / HOME) for point, count in enumerate(side, 1)) / 4)
+
+
+def _distances(side: Side, point: int) -> list[int]:
+    """How far each checker that is behind a point has to go to reach it."""
+    return [far for far, count in enumerate(side[point:], 1) if count for _ in range(count)]
+
+
+def _way_to_first_off(side: Side) -> list[int]:
+    """Each checker's distance from home, and then the foremost one's from there."""
+    foremost = next((point for point in range(1, HOME) if side[point - 1]), HOME)
+    return [*_distances(side, HOME), foremost]
+
+
+def _turns_to_cover(distances: Sequence[int]) -> int:
+    """With 2-1 every time, which is three pips and two steps. No roll covers them more slowly."""
+    steps = sum((distance + 1) // 2 for distance in distances)
+    return max(ceil(sum(distances) / 3), ceil(steps / 2))
+
+
+@cache
+def _most_turns_at_home(points: frozenset[int]) -> int:
+    """How long the first checker can take to come off, from a home that holds at least these."""
+    reaches = ({a, b, a + b} if a != b else {a, 2 * a, 3 * a, 4 * a} for a, b in _ROLLS)
+    if all(points & reach for reach in reaches):
+        return 1
+    # Only 2-1 misses these three, and only once. A gap among them can be missed again and again.
+    return 2 if points >= {4, 5, 6} else 10
+
+
+def _promise(step: Step) -> tuple[int, ...]:
+    """Orders a race's steps: bear off, fill the high gaps, come home, and waste few pips."""
+    high_gaps = step.result.mover[3:HOME].count(0)
+    wasted = min(step.die, max(HOME - step.end, 0))
+    return step.end != OFF, high_gaps, step.start <= HOME, wasted, step.end > HOME
