@@ -1,4 +1,4 @@
-"""Who takes part: a house level, a Python function or a program, as named on the command line."""
+"""A contest's bots, as named on the command line: house levels, Python functions and programs."""
 
 import hashlib
 import os
@@ -25,8 +25,9 @@ _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh", ".jar", ".lua", "
 
 
 class Entrant(Struct, frozen=True):
-    """`target` is a house bot's level, what `cardc bot` takes, or a program's command line.
+    """A bot in a contest.
 
+    `target` is a house bot's level, what `cardc bot` takes, or a program's command line.
     `digest` covers `sources`, so that a contest is not resumed with another version of the bot.
     """
 
@@ -37,11 +38,12 @@ class Entrant(Struct, frozen=True):
     digest: str = ""
 
     def command(self, host: str, port: int, name: str, game: str) -> list[str]:
+        """The command line that starts an outside bot."""
         address = f"{host}:{port}"
         if self.kind == "python":
-            guest = ["bot", self.target, address, f"--name={name}", "--arena"]
+            words = ["bot", self.target, address, f"--name={name}", "--arena"]
             # -P keeps another entrant's file, say click.py, from standing in for a library.
-            return [sys.executable, "-P", "-m", "cardd.client", *guest]
+            return [sys.executable, "-P", "-m", "cardd.client", *words]
         words = shlex.split(self.target)
         if not re.search(r"\{(address|port)\}", self.target):
             words.append("{address}")
@@ -49,8 +51,8 @@ class Entrant(Struct, frozen=True):
         blank = re.compile(r"\{(" + "|".join(values) + r")\}")
         return [blank.sub(lambda found: values[found[1]], word) for word in words]
 
-    def present_digest(self) -> str:
-        """That of its sources as they are now."""
+    def current_digest(self) -> str:
+        """The digest of its sources as they are now."""
         digest = hashlib.sha256()
         for source in self.sources:
             try:
@@ -62,17 +64,17 @@ class Entrant(Struct, frozen=True):
 
 
 def read_entrants(specs: Sequence[str], levels: Collection[str]) -> tuple[Entrant, ...]:
-    """Raises `RefusalError` for a bot that cannot be found."""
+    """The entrants, with distinct names. Raises `RefusalError` for a bot that cannot be found."""
     entrants = [_read_named(spec, levels) for spec in specs]
-    names = [_told_apart(each, entrants) for each in entrants]
+    names = [_qualified_name(each, entrants) for each in entrants]
     return tuple(
-        replace(each, name=name, digest=each.present_digest())
+        replace(each, name=name, digest=each.current_digest())
         for each, name in zip(entrants, distinct(names), strict=True)
     )
 
 
-def _told_apart(entrant: Entrant, entrants: Sequence[Entrant]) -> str:
-    """A class hands in ana/bot.py and bo/bot.py, and an author has bot.py and bot.js."""
+def _qualified_name(entrant: Entrant, entrants: Sequence[Entrant]) -> str:
+    """The name, with the folder or extension that tells ana/bot.py from bo/bot.py or bot.js."""
     namesakes = {each.sources[-1:] for each in entrants if each.name == entrant.name}
     if len(namesakes) == 1 or not entrant.sources:
         return entrant.name
@@ -132,7 +134,7 @@ def _read(spec: str, levels: Collection[str]) -> Entrant:
 
 
 def _module_sources(module: str) -> tuple[str, ...]:
-    """Found without importing it, since its code must run only in a process of its own."""
+    """The module's file, found without importing it: its code runs only in its own process."""
     path, origin = [str(Path.cwd()), *sys.path], None
     for part in module.split("."):
         if (spec := PathFinder.find_spec(part, path)) is None:

@@ -1,4 +1,4 @@
-"""Outside bots' processes: started apart, their output capped, and none left behind."""
+"""Outside bots' processes: starting them, capturing their output, and leaving none behind."""
 
 import contextlib
 import ctypes
@@ -19,16 +19,18 @@ from pathlib import Path
 
 KEPT_AT_EACH_END = 16 * 1024
 _PR_SET_CHILD_SUBREAPER = 36
+_TIME_TO_ABORT = 10
+_TIME_TO_DRAIN = 2
 _ABORTED = "Fatal Python error: Aborted"
 _CALL = re.compile(r'File "(.+)", line (\d+) in (.+)')
 _OURS = re.compile(r"/client/(bot/\w+|cli|__main__)\.py$")
 
 starting = threading.Lock()
-"""Whoever holds it knows that no child is being started."""
-_children: set["Child"] = set()
+"""Held while a bot's process is being started."""
+_running: set["BotProcess"] = set()
 
 
-class Child:
+class BotProcess:
     """A program in a process group of its own, with scratch folders. It may raise `OSError`."""
 
     def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
@@ -48,14 +50,14 @@ class Child:
             except OSError:
                 shutil.rmtree(self._scratch)
                 raise
-            _children.add(self)
+            _running.add(self)
         self._reader = threading.Thread(target=self._drain, daemon=True)
         self._reader.start()
 
-    def status(self, patience: float = 0) -> int | None:
+    def status(self, timeout: float = 0) -> int | None:
         """Its exit status, if it ends within so many seconds."""
         try:
-            return self._process.wait(patience)
+            return self._process.wait(timeout)
         except subprocess.TimeoutExpired:
             return None
 
@@ -65,7 +67,7 @@ class Child:
             with contextlib.suppress(OSError):
                 resource.prlimit(self._process.pid, resource.RLIMIT_CORE, (0, 0))
                 self._process.send_signal(signal.SIGABRT)
-                self.status(1)
+                self.status(_TIME_TO_ABORT)
         self.kill()
         self._printed, _, dump = self.output().partition(_ABORTED)
         # The main thread comes last, and its latest call first.
@@ -78,21 +80,21 @@ class Child:
         ]
 
     def kill(self) -> None:
-        if self not in _children:
+        if self not in _running:
             return
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)
-        _children.discard(self)
+        _running.discard(self)
 
     def output(self) -> str:
         """The start and the end of what it printed, once it has been killed."""
         if self._printed is not None:
             return self._printed
         # A grandchild that left the group may keep the pipe open.
-        self._reader.join(0.5)
+        self._reader.join(_TIME_TO_DRAIN)
         dropped = self._size - len(self._head) - len(self._tail)
         gap = f"\n[{dropped:,} bytes left out]\n".encode() if dropped > 0 else b""
         return (self._head + gap + self._tail).decode(errors="replace")
@@ -111,7 +113,7 @@ class Child:
 
 
 def _environment(scratch: str) -> dict[str, str]:
-    """Without the commands' variables, one of which may hold the seed."""
+    """A bot's environment. It lacks the commands' variables, one of which may hold the seed."""
     kept = {
         name: value
         for name, value in os.environ.items()
@@ -123,15 +125,15 @@ def _environment(scratch: str) -> dict[str, str]:
 
 
 def adopt_orphans() -> None:
-    """From now on a descendant whose parent ends becomes this process's child, on Linux."""
+    """Makes this process the parent of any descendant whose own parent ends, on Linux."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 def kill_descendants() -> None:
-    """All of them, so it is only for a worker, whose descendants are all bots."""
-    for child in list(_children):
-        child.kill()
+    """Kills every descendant. It is only for a worker, whose descendants are all bots."""
+    for process in list(_running):
+        process.kill()
     while killed := _kill(_is_our_child):
         for pid in killed:
             with contextlib.suppress(ChildProcessError):
@@ -139,7 +141,7 @@ def kill_descendants() -> None:
 
 
 def clean_up_after(worker: int) -> None:
-    """One that was killed itself. Its bots' descendants are known by their scratch folders."""
+    """Kills the bots of a worker that was killed, and their descendants, known by their folders."""
     prefix = _scratch_prefix(worker)
 
     def is_stray(process: Path) -> bool:
@@ -161,7 +163,7 @@ def _is_our_child(process: Path) -> bool:
 
 
 def _kill(is_ours: Callable[[Path], bool]) -> list[int]:
-    """By each process's folder in /proc, and so none where there is no such thing."""
+    """Kills the processes whose folder in /proc passes the test, and returns their ids."""
     killed = []
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):

@@ -1,147 +1,212 @@
-"""The result of a contest as one HTML page, which runs no script and loads nothing."""
+"""The result of a contest as JSON and as tables in a terminal, and the wording of all reports."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from html import escape
-from operator import itemgetter
+from itertools import pairwise
+from typing import Any, get_args
 
-from cardd.core.options import show_value
-from cardd.protocol.text import clean
-from cardd.server.arena import plots, summary
-from cardd.server.arena.standings import Standings
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_STYLE = """
-:root { color-scheme: light dark; --faint: #8884;
-  --soft: color-mix(in srgb, CanvasText 68%, Canvas) }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 48rem; margin: 2rem auto; padding: 0 1rem;
-  overflow-wrap: break-word }
-h1 { margin-bottom: 0 } h2 { margin: 2.2rem 0 .4rem; font-size: 1.2rem } h3 { margin-bottom: 0 }
-p { margin: .4rem 0 } small, .note { color: var(--soft) } small { display: block }
-.wide { overflow-x: auto } svg { min-width: 34rem; margin-top: 1rem }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--faint); text-align: right;
-  white-space: nowrap }
-th:first-child { text-align: left }
-.better { background: #1b9e7730 } .worse { background: #d95f0230 }
-pre { background: #8882; padding: .6rem; overflow-x: auto; font-size: .8rem }
-summary { cursor: pointer } .key { margin-right: 1rem; white-space: nowrap }
-text { font-size: 13px; fill: CanvasText } .grid { stroke: var(--faint) }
-.par { stroke: var(--soft); stroke-dasharray: 4 3 } .bar { stroke: currentColor; stroke-width: 3 }
-circle { fill: currentColor } polygon { fill: currentColor; opacity: .15 }
-polyline { fill: none; stroke: currentColor; stroke-width: 2 }
-.c0 { color: #2a7fc9 } .c1 { color: #e07b00 } .c2 { color: #12a07a } .c3 { color: #cc62a0 }
-.c4 { color: #8a6fdf } .c5 { color: #a89400 } .c6 { color: #d84a3f } .c7 { color: #808a94 }
-"""
-_CLASSES = {1: "better", 0: "close", -1: "worse"}
+from cardd.server.arena.results import FaultKind
+from cardd.server.arena.standings import BotStats, Estimate, Standings
+
+TOO_CLOSE = "too close to call"
+_VERDICTS = {1: "better", 0: TOO_CLOSE, -1: "worse"}
+_STYLES = {1: "green", 0: "", -1: "red"}
+_FAULT_WORDS: dict[FaultKind, tuple[str, str]] = {
+    "crash": ("crash", "crashes"),
+    "illegal": ("illegal move", "illegal moves"),
+    "timeout": ("timeout", "timeouts"),
+    "no_start": ("failure to start", "failures to start"),
+}
 
 
-def report(title: str, standings: Standings) -> str:
-    parts = [
-        '<!doctype html><html lang="en"><meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"{_tag('title', f'{title}: a contest')}<style>{_STYLE}</style>",
-        _tag("h1", title),
-        _tag("p", summary.scope(standings), "note"),
-        _tag("h2", "Ranking"),
-        _ranking(standings),
-        *(_tag("p", line) for line in summary.verdicts(standings)),
-        plots.intervals_plot(standings),
-        _tag("h2", "Cross table"),
-        _tag("p", "Each row's score against each column, with its 95% interval.", "note"),
-        _cross_table(standings),
-        *_course(standings),
-        *_faults(standings),
-        _tag("h2", "Conditions"),
-        *(_tag("p", line) for line in _conditions(standings)),
-    ]
-    return "\n".join(parts) + "\n</html>\n"
+def summary(standings: Standings) -> dict[str, Any]:
+    """What `--json` prints. Nothing in it depends on time or place, so runs can be compared."""
+    contest = standings.contest
+    return {
+        "game": contest.game,
+        "options": contest.options,
+        "seed": contest.seed,
+        "seats": contest.seats,
+        "deals": contest.deals,
+        "games": standings.games,
+        "cut_short": standings.cut_short,
+        "unit": standings.unit or "wins",
+        "bots": [_bot(standings, entrant) for entrant in standings.entrants],
+        "verdicts": verdicts(standings),
+    }
 
 
-def _tag(name: str, text: str, kind: str = "") -> str:
-    """All text goes through here."""
-    lines = "\n".join(map(clean, text.splitlines()))
-    attribute = f' class="{kind}"' if kind else ""
-    return f"<{name}{attribute}>{escape(lines)}</{name}>"
+def _bot(standings: Standings, entrant: int) -> dict[str, Any]:
+    entrants, stats = standings.contest.entrants, standings.stats[entrant]
+    return {
+        "name": entrants[entrant].name,
+        **standings.score(entrant)._asdict(),
+        "rank": standings.rank(entrant),
+        "games": stats.games,
+        "against": [
+            {
+                "name": entrants[other].name,
+                **standings.against(entrant, other)._asdict(),
+                "verdict": _VERDICTS[standings.beats(entrant, other)],
+            }
+            for other in standings.entrants
+            if other != entrant
+        ],
+        "forfeits": stats.forfeits,
+        "faults": {kind: stats.faults[kind] for kind in get_args(FaultKind)},
+        "first_faults": [
+            {"game": number, "kind": fault.kind, "reason": fault.reason}
+            for number, fault in stats.first_faults
+        ],
+        "retired": entrant in standings.retired,
+    }
 
 
-def _table(headings: Iterable[str], rows: Iterable[tuple[str, Iterable[str]]]) -> str:
-    head = "".join(_tag("th", heading) for heading in headings)
-    body = "".join(f"<tr>{_tag('th', name)}{''.join(cells)}</tr>" for name, cells in rows)
-    return f'<div class="wide"><table><tr>{head}</tr>{body}</table></div>'
-
-
-def _ranking(standings: Standings) -> str:
-    rows = []
-    for entrant in standings.ranking():
-        score, conduct = standings.score(entrant), standings.conduct[entrant]
-        figures = summary.figure(standings, score.mean), summary.interval(standings, score)
-        cells = *figures, f"{conduct.faults.total():,}", *summary.move_times(conduct)
-        name = f"{standings.rank(entrant)}. {standings.contest.entrants[entrant].name}"
-        rows.append((name, [_tag("td", cell) for cell in cells]))
-    score_heading = summary.score_heading(standings)
-    return _table(("bot", score_heading, "95% interval", "faults", "mean move", "slowest"), rows)
-
-
-def _cross_table(standings: Standings) -> str:
-    names = {each: standings.contest.entrants[each].name for each in standings.ranking()}
-    rows = [(name, [_cell(standings, row, each) for each in names]) for row, name in names.items()]
-    return _table(("", *names.values()), rows)
-
-
-def _cell(standings: Standings, entrant: int, other: int) -> str:
-    if entrant == other:
-        return "<td></td>"
-    score, verdict = standings.against(entrant, other), standings.beats(entrant, other)
-    return (
-        f'<td class="{_CLASSES[verdict]}">{summary.figure(standings, score.mean)}'
-        + _tag("small", summary.interval(standings, score))
-        + ("" if verdict else _tag("small", summary.TOO_CLOSE))
-        + "</td>"
-    )
-
-
-def _course(standings: Standings) -> list[str]:
-    if standings.contest.deals < 4:
-        return []
-    keys = (
-        f'<span class="key">{_tag("span", "●", f"c{row}")} '
-        f"{_tag('span', standings.contest.entrants[entrant].name)}</span>"
-        for row, entrant in enumerate(standings.ranking()[: plots.COLOURS])
-    )
-    heading = _tag("h2", "As the deals went by")
-    return [heading, f"<p>{' '.join(keys)}</p>", plots.course_plot(standings)]
-
-
-def _faults(standings: Standings) -> list[str]:
-    parts = []
-    for entrant, conduct in zip(standings.contest.entrants, standings.conduct, strict=True):
-        if conduct.faults:
-            parts += [_tag("h3", entrant.name), _tag("p", summary.conduct_note(conduct))]
-        alike = defaultdict(list)
-        for number, fault in sorted(conduct.quoted, key=itemgetter(0)):
-            alike[fault.reason].append((number, fault.output))
-        for reason, [(number, output), *others] in alike.items():
-            also = f"Likewise in {', '.join(str(other) for other, _ in others)}." if others else ""
-            body = _tag("pre", output or "It printed nothing.") + _tag("p", also, "note")
-            parts.append(f"<details>{_tag('summary', f'Game {number}: {reason}')}{body}</details>")
-    return [_tag("h2", "Faults"), *parts] if parts else []
-
-
-def _conditions(standings: Standings) -> list[str]:
-    contest, limits = standings.contest, standings.contest.limits
-    options = "; ".join(
-        f"{name.replace('_', ' ')} {show_value(value)}"
-        for name, value in contest.options.items()
-        if value is not None
-    )
+def verdicts(standings: Standings) -> list[str]:
+    """A sentence on each bot and the next in the ranking, and one on each retired bot."""
+    names = [entrant.name for entrant in standings.contest.entrants]
+    ranked = [each for each in standings.ranking() if each not in standings.retired]
     return [
-        f"Options: {options or 'none'}.",
-        f"Outside bots had {limits.startup:g} s to start, {limits.move:g} s a move and a bank of "
-        f"{limits.bank:g} s a game, and were started afresh every {contest.stint:,} games.",
-        *([summary.cut_short_note(standings)] if standings.cut_short else []),
-        "Each deal, with all its duplicates, is one sample. An interval holds the true mean about "
-        "19 times in 20, so among many comparisons some will be wrong.",
-        f"Played by cardd {contest.version}.",
-    ]
+        f"{names[one]} is ahead of {names[other]}."
+        if standings.leads(one, other) > 0
+        else f"{names[one]} and {names[other]} are {TOO_CLOSE}."
+        for one, other in pairwise(ranked)
+    ] + [f"{names[each]} was retired, and has no rank." for each in sorted(standings.retired)]
+
+
+def scope(standings: Standings) -> str:
+    contest = standings.contest
+    tables = f" at each of {len(contest.lineups):,} tables" if len(contest.lineups) > 1 else ""
+    return (
+        f"{counted(standings.games, 'game')}: {counted(contest.deals, 'deal')} from "
+        f"{contest.seats} seats{tables}, seed {contest.seed}"
+    )
+
+
+def score_heading(standings: Standings) -> str:
+    return f"{standings.unit or 'wins'} a game"
+
+
+def cut_short_note(standings: Standings) -> str:
+    games, most = counted(standings.cut_short, "game"), standings.contest.limits.moves
+    return f"{games} reached {most:,} moves, and counted as things then stood."
+
+
+def faults_note(standings: Standings, entrant: int) -> str:
+    """A sentence on the faults of a bot that had some."""
+    stats = standings.stats[entrant]
+    faults = ", ".join(counted(n, *_FAULT_WORDS[kind]) for kind, n in stats.faults.items())
+    retired = ", and then retired" * (entrant in standings.retired)
+    return f"{faults}{retired}; {stats.forfeits:,} of {stats.games:,} games forfeited."
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def figure(standings: Standings, number: float) -> str:
+    return f"{number:+.3f}" if standings.unit else f"{number:.3f}"
+
+
+def interval(standings: Standings, estimate: Estimate) -> str:
+    if estimate.ci95 is None:
+        return "too few deals"
+    return " to ".join(figure(standings, end) for end in estimate.ci95)
+
+
+def move_times(stats: BotStats) -> tuple[str, str]:
+    """A bot's mean and slowest time for a move, as text."""
+    if not stats.moves:
+        return "", ""
+    return _duration(stats.seconds / stats.moves), _duration(stats.slowest)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 1 else f"{seconds * 1000:.{2 * (seconds < 0.1)}f} ms"
+
+
+# In a terminal. Names and reasons are `Text`, so that they are never read as markup.
+
+
+def print_result(console: Console, title: str, standings: Standings) -> None:
+    console.print(Text.assemble((title, "bold"), f", {scope(standings)}"), soft_wrap=True)
+    console.print("", _ranking_table(standings), "", sep="\n")
+    ranking = standings.ranking()
+    if len(ranking) > 2:
+        _print_cross_table(console, standings, ranking)
+    for line in (*verdicts(standings), *_notes(standings)):
+        console.print(Text(line), soft_wrap=True)
+
+
+def _ranking_table(standings: Standings) -> Table:
+    figures = [score_heading(standings), "95% interval", "mean move"]
+    figures += ["forfeits"] * any(stats.forfeits for stats in standings.stats)
+    table = _table("", "bot", *(Column(text, justify="right", overflow="fold") for text in figures))
+    for entrant in standings.ranking():
+        score, stats = standings.score(entrant), standings.stats[entrant]
+        cells = (
+            str(standings.rank(entrant) or ""),
+            _name(standings, entrant),
+            Text(figure(standings, score.mean), "bold"),
+            interval(standings, score),
+            move_times(stats)[0],
+            f"{stats.forfeits:,}",
+        )
+        table.add_row(*cells[: len(table.columns)])
+    return table
+
+
+def _print_cross_table(console: Console, standings: Standings, ranking: list[int]) -> None:
+    """Prints as much of the cross table as fits: with intervals, the means alone, or nothing."""
+    unbounded = console.options.update_width(10_000)
+    for whole, note in (True, ""), (False, " The report has the intervals."):
+        table = _cross_table(standings, ranking, whole)
+        if console.measure(table, options=unbounded).maximum <= console.width:
+            legend = f"Each row's score against each column; ~ is {TOO_CLOSE}.{note}"
+            console.print(legend, table, "", sep="\n")
+            return
+    console.print("The cross table is too wide for this window. It is in the report.\n")
+
+
+def _cross_table(standings: Standings, ranking: list[int], whole: bool) -> Table:
+    """The cross table. Unless it is `whole`, it has no intervals, and its columns are letters."""
+    labels = [f"{chr(ord('a') + row % 26)}{row // 26 or ''}" for row in range(len(ranking))]
+    headings = [_name(standings, each) for each in ranking] if whole else labels
+    table = _table("", *(Column(heading, justify="right") for heading in headings))
+    for label, entrant in zip(labels, ranking, strict=True):
+        name = Text("" if whole else f"{label} ") + _name(standings, entrant)
+        table.add_row(name, *(_cell(standings, entrant, other, whole) for other in ranking))
+    return table
+
+
+def _cell(standings: Standings, entrant: int, other: int, whole: bool) -> Text:
+    if entrant == other:
+        return Text()
+    score, verdict = standings.against(entrant, other), standings.beats(entrant, other)
+    mean = Text(("" if verdict else "~") + figure(standings, score.mean), _STYLES[verdict])
+    return Text.assemble(mean, ("\n" + interval(standings, score), "dim")) if whole else mean
+
+
+def _notes(standings: Standings) -> list[str]:
+    notes = [cut_short_note(standings)] if standings.cut_short else []
+    for entrant, stats in enumerate(standings.stats):
+        if stats.faults:
+            name = standings.contest.entrants[entrant].name
+            notes += ["", f"{name}: {faults_note(standings, entrant)}"]
+            for kind in stats.faults:
+                number, fault = next(each for each in stats.first_faults if each[1].kind == kind)
+                notes.append(f"  Game {number}: {fault.reason}")
+    return notes
+
+
+def _table(*columns: Column | str) -> Table:
+    return Table(
+        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+
+
+def _name(standings: Standings, entrant: int) -> Text:
+    return Text(standings.contest.entrants[entrant].name)

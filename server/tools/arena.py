@@ -6,31 +6,39 @@ import secrets
 import shlex
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
+from rich import progress
 from rich.console import Console
 
 from cardd.core.cores import usable_cores
 from cardd.core.options import form_options, read_typed, show_value
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.text import clean, quote
-from cardd.server.arena import contest as plan
+from cardd.server.arena.contest import (
+    MAX_BOTS,
+    MAX_GAMES,
+    MAX_LINEUPS,
+    Contest,
+    Limits,
+    default_stint,
+)
 from cardd.server.arena.entrants import read_entrants
-from cardd.server.arena.folder import Folder, claim
-from cardd.server.arena.results import ArenaError
-from cardd.server.arena.summary import summary
-from cardd.server.arena.terminal import print_result
+from cardd.server.arena.html_report import html_report
+from cardd.server.arena.report import print_result, summary
+from cardd.server.arena.results import ArenaError, Folder, claim
+from cardd.server.arena.standings import Standings, final_standings
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.files import add_host_files, failure
 from cardd.server.flags import name_variables
 
-_LIMITS = plan.Limits()
+_LIMITS = Limits()
 _OPTION, _FILE = "option_", "file_"
 
 
@@ -47,6 +55,8 @@ class _Seed(click.types.IntParamType):
 
 
 class _Arena(click.Command):
+    """The command, which also takes `replay` and the flags of the game that is named."""
+
     def make_context(
         self, info_name: str | None, args: list[str], parent: Any = None, **extra: Any
     ) -> click.Context:
@@ -119,7 +129,7 @@ def _replay(
     folder: Path, number: int | None, name: str | None, plain: bool, format: str | None
 ) -> None:
     """Open game N of the contest in DIR in the replay viewer, or list its games."""
-    from cardd.server.arena.recall import Recalled, listing
+    from cardd.server.arena.replay import StoredGame, listing
 
     if number is None and (name or format):
         raise click.UsageError(
@@ -130,7 +140,7 @@ def _replay(
             for line in listing(Folder(folder)):
                 click.echo(line)
             return
-        game = Recalled(Folder(folder), number)
+        game = StoredGame(Folder(folder), number)
         for fault in game.faults:
             click.echo(clean(fault), err=True)
         if not format:
@@ -141,7 +151,7 @@ def _replay(
 @click.command("arena", cls=_Arena, short_help="Play a fair contest between bots.")
 @click.argument("game")
 @click.argument("bots", metavar="BOT...", nargs=-1, required=True)
-@click.option("--games", type=click.IntRange(1, plan.MAX_GAMES), default=200, metavar="N",
+@click.option("--games", type=click.IntRange(1, MAX_GAMES), default=200, metavar="N",
               help="Games at each table, rounded up to whole groups of duplicates.")  # fmt: skip
 @click.option("--seed", type=_Seed(), metavar="S",
               help="Decides the deals. Left out, it is drawn and shown.")  # fmt: skip
@@ -180,8 +190,6 @@ def command(
     """
     if sys.platform == "win32":
         raise click.ClickException("The arena needs Linux or macOS.")
-    from cardd.server.arena.run import run
-
     try:
         hosted = _hosted(catalog, asked)
         contest = _contest(hosted, asked)
@@ -196,7 +204,7 @@ def command(
         notes.print(f"Results go to {clean(str(folder.path))}")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            standings = run(contest, hosted, folder, jobs or usable_cores(), notes)
+            standings = _run(contest, hosted, folder, jobs or usable_cores(), notes)
         except KeyboardInterrupt:
             raise click.Abort("The same command resumes the contest.") from None
     if as_json:
@@ -208,27 +216,77 @@ def command(
         notes.print(f"To see a game: cardd arena replay {clean(shlex.quote(str(folder.path)))} 1")
 
 
+def _run(
+    contest: Contest, hosted: HostedGame, folder: Folder, jobs: int, notes: Console
+) -> Standings:
+    """Plays a contest to its end, from wherever its folder left off, and writes the reports."""
+    # Not at the top, since it needs a Unix.
+    from cardd.server.arena.workers import Pool
+
+    standings = Standings(contest, hosted)
+    for result in folder.stints(contest, repair=True):
+        standings.add(result)
+    if standings.games == contest.games:
+        notes.print("This contest was finished before, so nothing is played.")
+    elif standings.games:
+        notes.print(f"Resuming after {standings.games:,} of {contest.games:,} games.")
+    with (
+        closing(Pool(contest, standings.retirements, jobs)) as pool,
+        _progress_bar(notes, contest.games, standings.games) as show,
+    ):
+        for result in pool.results(standings.stints, lambda ahead: show(standings.games + ahead)):
+            folder.add(contest, result)
+            retired = standings.retirements.retired
+            standings.add(result)
+            for entrant in sorted(standings.retirements.retired - retired):
+                notes.print(f"{contest.entrants[entrant].name} keeps failing, and is retired.")
+    for bot in contest.entrants:
+        if bot.current_digest() != bot.digest:
+            notes.print(f"{bot.name} was edited meanwhile, so its result may mix versions.")
+    standings = final_standings(standings, hosted, folder.stints(contest))
+    folder.write(folder.report, html_report(hosted.game.title, standings).encode())
+    # Last, since it marks the contest as finished.
+    folder.write(folder.summary, json.dumps(summary(standings), indent=2).encode() + b"\n")
+    return standings
+
+
+@contextmanager
+def _progress_bar(console: Console, total: int, done: int) -> Iterator[Callable[[int], None]]:
+    with progress.Progress(
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,} of {task.total:,} games"),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda games: bar.update(task, completed=games)
+
+
 def _hosted(catalog: Catalog, asked: dict[str, Any]) -> HostedGame:
     for flag in catalog[asked["game"]].game.host_files:
         add_host_files(catalog.add_host_file, flag, asked.get(_FILE + flag.replace("-", "_"), ()))
     return catalog[asked["game"]]
 
 
-def _contest(hosted: HostedGame, asked: dict[str, Any]) -> plan.Contest:
+def _contest(hosted: HostedGame, asked: dict[str, Any]) -> Contest:
     bots, seats = len(asked["bots"]), asked["seats"]
-    if not 2 <= bots <= plan.MAX_BOTS:
-        raise RefusalError(f"A contest takes 2 to {plan.MAX_BOTS} bots, not {bots}.")
+    if not 2 <= bots <= MAX_BOTS:
+        raise RefusalError(f"A contest takes 2 to {MAX_BOTS} bots, not {bots}.")
     seats = max(2, hosted.game.min_seats) if seats is None else seats
     options = _options(hosted, seats, asked)
     if seats < 2:
         raise RefusalError("A contest needs at least 2 seats.")
     tables, deals = max(1, math.comb(bots, seats)), math.ceil(asked["games"] / seats)
-    if tables > plan.MAX_LINEUPS or tables * deals * seats > plan.MAX_GAMES:
+    if tables > MAX_LINEUPS or tables * deals * seats > MAX_GAMES:
         raise RefusalError(
             f"That is {tables * deals * seats:,} games at {tables:,} tables; the limits are "
-            f"{plan.MAX_GAMES:,} and {plan.MAX_LINEUPS:,}."
+            f"{MAX_GAMES:,} and {MAX_LINEUPS:,}."
         )
-    return plan.Contest(
+    return Contest(
         version=metadata.version("cardd"),
         game=hosted.game.name,
         rules_version=hosted.game.version,
@@ -237,8 +295,8 @@ def _contest(hosted: HostedGame, asked: dict[str, Any]) -> plan.Contest:
         entrants=read_entrants(asked["bots"], hosted.bots),
         seats=seats,
         deals=deals,
-        stint=min(deals, asked["stint"] or plan.usual_stint(deals)),
-        limits=plan.Limits(
+        stint=min(deals, asked["stint"] or default_stint(deals)),
+        limits=Limits(
             asked["start_timeout"], asked["move_time"], asked["time_bank"], asked["max_moves"]
         ),
         seed=secrets.randbits(53) if asked["seed"] is None else asked["seed"],

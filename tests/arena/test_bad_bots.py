@@ -1,6 +1,8 @@
 """The policy for bots that crash, hang, cheat or flood."""
 
 import ast
+import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -8,17 +10,48 @@ from pathlib import Path
 import pytest
 
 from cardd.protocol.errors import RefusalError
+from cardd.server.arena import outside_bots
 from cardd.server.arena.entrants import read_entrants
 from cardd.server.arena.referee import play_stint
-from support.contests import catalog, contest_of, stint_of, write_bot
+from support.contests import catalog, contest_of, played, stint_of, write_bot
 from support.needs import need
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 linux = pytest.mark.skipif(sys.platform != "linux", reason="a stack is taken only on Linux")
 
 
+class Clock:
+    """The bots' clock. It stands still unless a bot asks for time to pass, through a file."""
+
+    def __init__(self, file):
+        self.file, self.now, self.step = file, 0, 0.1
+        file.touch()
+
+    def __call__(self):
+        if steps := self.file.stat().st_size:
+            os.truncate(self.file, steps - 1)
+            self.now += self.step
+        return self.now
+
+    def spend(self, steps):
+        """A line for a bot, which waits until so many steps have passed."""
+        file = repr(str(self.file))
+        wait = f"[time.sleep(0.001) for _ in iter(lambda: os.stat({file}).st_size, 0)]"
+        return f"os.truncate({file}, {steps}); {wait}"
+
+    def hang(self):
+        """A line for a bot, which lets 1.1 s pass and never returns."""
+        return f"os.truncate({str(self.file)!r}, 11); time.sleep(600)"
+
+
+@pytest.fixture
+def clock(tmp_path, monkeypatch):
+    monkeypatch.setattr(outside_bots, "monotonic", clock := Clock(tmp_path / "clock"))
+    return clock
+
+
 def first_seat(stint):
-    return [game.showings[0] for game in stint.games]
+    return [game.seats[0] for game in stint.games]
 
 
 @pytest.mark.parametrize(
@@ -28,10 +61,13 @@ def first_seat(stint):
         ("return None", "crash", "TypeError: decide returned None"),
         ("os.kill(os.getpid(), 9)", "crash", "ended by a signal"),
         ("return {'do': 'fly'}", "illegal", 'There is no action "fly"'),
-        pytest.param("time.sleep(60)", "timeout", "at bad.py, line 2, in decide.", marks=linux),
+        pytest.param("HANG", "timeout", "at bad.py, line 2, in decide.", marks=linux),
     ],
 )
-def test_a_fault_costs_its_game_and_the_next_has_a_fresh_process(tmp_path, body, kind, reason):
+def test_a_fault_costs_its_game_and_the_next_has_a_fresh_process(
+    tmp_path, clock, body, kind, reason
+):
+    body = body.replace("HANG", clock.hang())
     bot = write_bot(tmp_path / "bad.py", f"if update['room'] == 'G1': {body}")
     stint = stint_of(contest_of("tricks", bot, "easy", deals=2, move=0.5, bank=0.3))
     failed, after = first_seat(stint)
@@ -41,26 +77,82 @@ def test_a_fault_costs_its_game_and_the_next_has_a_fresh_process(tmp_path, body,
     assert (after.fault, after.forfeited) == (None, False)
 
 
-def test_a_forfeit_in_holdem_checks_or_folds(tmp_path):
-    contest = contest_of("holdem", write_bot(tmp_path / "bad.py", "1 / 0"), "easy", deals=3)
-    games = [*stint_of(contest, 0).games, *stint_of(contest, 1).games]
-    own = [each for game in games for each in game.showings if each.entrant == 0 and each.fault]
-    assert own
-    assert {each.score for each in own} <= {-1, -0.5, 1}
+@pytest.mark.parametrize("seats", [2, 3])
+def test_a_fault_in_holdem_costs_a_stack_and_leaves_the_pot_to_the_others(seats):
+    contest = contest_of("holdem", "cmd:false", "easy", seats=seats, deals=3)
+    for index in range(seats):
+        for game in stint_of(contest, index).games:
+            assert [each.score for each in game.seats if each.entrant == 0] == [-100]
+            # What is left over at the table is the blind that it had put in, if any.
+            assert round(sum(each.score for each in game.seats) + 100, 6) in (0, 0.5, 1)
 
 
-def test_starting_is_timed_apart_from_moves(tmp_path):
-    bot = write_bot(tmp_path / "slow.py", top="time.sleep(1)")
-    [patient] = first_seat(stint_of(contest_of("tricks", bot, "easy", move=0.5, bank=0)))
-    [hasty] = first_seat(stint_of(contest_of("tricks", bot, "easy", startup=0.5)))
+def test_faulting_on_bad_cards_is_worse_than_folding_them_or_any_other_play(tmp_path):
+    """Three bots stay in with the same cards. With the others, one folds and two fault."""
+    play = "return next(a for a in update['legal'] if a['do'] in ('check', 'call'))"
+    weak = "if max(card[0] for card in update['view']['cards']) < '9': "
+    escapes = {"folds": "pass", "crashes": "os._exit(1)", "cheats": "return {'do': 'fly'}"}
+    bots = [
+        write_bot(tmp_path / f"{name}.py", f"{weak}{escape}\nelse: {play}")
+        for name, escape in escapes.items()
+    ]
+    folds, crashes, cheats = (played(contest_of("holdem", b, "easy", deals=5)) for b in bots)
+    reckless = played(contest_of("holdem", "random", "easy", deals=200))
+    for faulty in crashes, cheats:
+        assert faulty.stats[0].faults
+        assert not faulty.retired
+        assert faulty.score(0).mean < min(folds.score(0).mean, reckless.score(0).mean)
+
+
+def test_a_bot_that_never_works_comes_last_and_changes_nothing_for_the_others():
+    working = "easy", "random", "easy", "random"
+    alone = played(contest_of("holdem", *working, deals=10))
+    beside = played(contest_of("holdem", "cmd:false", *working, deals=10))
+    assert beside.ranking() == [*(each + 1 for each in alone.ranking()), 0]
+    assert (beside.rank(0), beside.score(0).mean) == (None, -100)
+    for each in range(4):
+        assert (beside.rank(each + 1), beside.score(each + 1)) == (
+            alone.rank(each),
+            alone.score(each),
+        )
+
+
+def test_no_house_bot_wins_a_match_for_a_bot_that_crashed():
+    """Resigning backgammon gives up only one game of the match."""
+    contest = contest_of("backgammon", "cmd:false", "random", deals=2, options={"match": 15})
+    for game in stint_of(contest).games:
+        assert [each.score for each in game.seats] == [0, 1]
+        assert {move for seat, move in json.loads(bytes(game.moves)) if seat == 0} == {"resign"}
+
+
+def test_starting_is_timed_apart_from_moves(tmp_path, clock):
+    slow = write_bot(tmp_path / "slow.py", top=clock.spend(10))
+    [patient] = first_seat(stint_of(contest_of("tricks", slow, "easy", move=0.5, bank=0)))
+    stuck = write_bot(tmp_path / "stuck.py", top=clock.hang())
+    [hasty] = first_seat(stint_of(contest_of("tricks", stuck, "easy", startup=0.5)))
     assert (patient.fault, hasty.fault.kind) == (None, "no_start")
 
 
-def test_the_bank_pays_for_slow_moves_until_it_is_spent(tmp_path):
-    bot = write_bot(tmp_path / "slow.py", "time.sleep(0.3)")
-    [showing] = first_seat(stint_of(contest_of("tricks", bot, "easy", move=0.05, bank=0.9)))
-    assert showing.fault.kind == "timeout"
-    assert 1 <= showing.moves <= 3
+def test_the_bank_pays_for_slow_moves_until_it_is_spent(tmp_path, clock):
+    """Each move takes 0.8 or 0.9 s of the bank, so the third cannot be paid for."""
+    bot = write_bot(tmp_path / "slow.py", clock.spend(10))
+    stint = stint_of(contest_of("tricks", bot, "easy", move=0.1, bank=2))
+    assert first_seat(stint)[0].fault.kind == "timeout"
+    assert [seat for seat, move in json.loads(bytes(stint.games[0].moves))].count(0) == 2 + 1
+
+
+def test_time_in_which_the_machine_was_frozen_is_not_charged(tmp_path, clock):
+    clock.step = 180
+    bot = write_bot(tmp_path / "bot.py", clock.spend(1), top=clock.spend(1))
+    [seat] = first_seat(stint_of(contest_of("tricks", bot, "easy", startup=15, move=1, bank=0)))
+    assert clock.now > 360
+    assert seat.fault is None
+
+
+def test_a_bot_that_hangs_is_retired_after_three_waits(tmp_path, clock):
+    bot = write_bot(tmp_path / "hang.py", clock.hang())
+    standings = played(contest_of("tricks", bot, "easy", deals=4, move=0.5, bank=0))
+    assert (standings.retired, standings.stats[0].faults) == ({0}, {"timeout": 3})
 
 
 def test_a_retired_bot_loses_without_anyone_being_started(tmp_path):
@@ -93,15 +185,33 @@ def test_a_bot_is_sent_its_own_seat_alone(tmp_path):
 
 def test_a_program_that_plays_one_game_and_ends_is_started_again():
     program = f"cmd:{sys.executable} {EXAMPLES}/socket_bot.py {{host}} {{port}} {{name}} {{game}}"
-    showings = first_seat(stint_of(contest_of("tricks", program, "easy", deals=2)))
-    assert [(each.fault, each.moves > 0) for each in showings] == [(None, True)] * 2
+    seats = first_seat(stint_of(contest_of("tricks", program, "easy", deals=2)))
+    assert [(each.fault, each.moves > 0) for each in seats] == [(None, True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("frame", "reason"),
+    [
+        (r"b'\0\0\0\1\xc1'", "It sent a bad frame. The frame is not one msgpack value"),
+        (r"b'\x7f\0\0\0'", "It sent a bad frame. A frame of"),
+    ],
+)
+def test_a_bad_frame_is_an_illegal_move(tmp_path, frame, reason):
+    (script := tmp_path / "bot.py").write_text(
+        "import socket, sys\n"
+        "connection = socket.create_connection(sys.argv[1].split(':'))\n"
+        f"connection.sendall({frame})\n"
+        "while connection.recv(1000): pass\n"
+    )
+    [seat] = first_seat(stint_of(contest_of("tricks", f"cmd:{sys.executable} {script}", "easy")))
+    assert (seat.fault.kind, seat.fault.reason[: len(reason)]) == ("illegal", reason)
 
 
 def test_a_program_in_javascript_plays_as_its_python_twin_does():
     need(shutil.which("node"), "Node is not installed")
     bots = f"cmd:node {EXAMPLES}/bots/tricks.mjs", EXAMPLES / "bots" / "tricks.py"
     node, python = (stint_of(contest_of("tricks", bot, "easy", deals=2)).games for bot in bots)
-    assert [bytes(game.deeds) for game in node] == [bytes(game.deeds) for game in python]
+    assert [bytes(game.moves) for game in node] == [bytes(game.moves) for game in python]
 
 
 def test_namesakes_are_told_apart(tmp_path):

@@ -47,28 +47,14 @@ def is_running(pid):
 
 @pytest.fixture(scope="module")
 def classroom(tmp_path_factory):
-    """The two bots of the manual against one that crashes and one that hangs."""
+    """The two bots of the manual against one that crashes."""
     folder = tmp_path_factory.mktemp("classroom")
     first, improved = re.findall(r"```python\n(.*?)```", (DOCS / "bots.md").read_text(), re.S)[:2]
     (folder / "first.py").write_text(first)
     (folder / "improved.py").write_text(improved)
     write_bot(folder / "crash.py", "raise ValueError('<script>')")
-    write_bot(folder / "hang.py", "time.sleep(60)")
-    bots = "first.py", "improved:decide", "crash.py", "hang.py"
-    flags = (
-        "--games",
-        40,
-        "--stint",
-        20,
-        "--seed",
-        1,
-        "--time-bank",
-        0,
-        "--jobs",
-        1,
-        "--out",
-        "class",
-    )
+    bots = "first.py", "improved:decide", "crash.py"
+    flags = "--games", 40, "--stint", 20, "--seed", 1, "--jobs", 1, "--out", "class"
     done = arena("tricks", *bots, *flags, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder / "class", done.stdout
@@ -79,15 +65,16 @@ def test_the_first_bot_of_the_manual_is_beaten_by_hard(classroom):
     assert standings_of(contest, [stint_of(contest, 0), stint_of(contest, 1)]).ranking() == [1, 0]
 
 
-def test_a_contest_goes_on_past_a_crash_and_a_hang(classroom):
+def test_a_contest_goes_on_past_a_crash(classroom):
     folder, printed = classroom
-    first, improved, crash, hang = json.loads((folder / "results.json").read_text())["bots"]
-    assert (improved["rank"], first["rank"]) == (1, 2)
+    first, improved, crash = json.loads((folder / "results.json").read_text())["bots"]
+    assert (improved["rank"], first["rank"], crash["rank"]) == (1, 2, None)
     assert improved["against"][0]["verdict"] == "better"
     assert improved["ci95"][0] < improved["mean"] < improved["ci95"][1]
-    assert (crash["faults"]["crash"], hang["faults"]["timeout"]) == (10, 3)
-    assert [bot["retired"] for bot in (first, improved, crash, hang)] == [False, False, True, True]
-    assert "improved:decide is ahead of first." in printed
+    assert crash["faults"]["crash"] == 10
+    assert [bot["retired"] for bot in (first, improved, crash)] == [False, False, True]
+    assert "improved:decide is ahead of first.\ncrash was retired, and has no rank." in printed
+    assert re.search(r"\n1  improved.*\n2  first.*\n   crash ", printed)
     assert 'crash.py", line 2, in decide' in (folder / "3-crash.log").read_text()
 
 
@@ -96,11 +83,12 @@ def test_the_report_has_plots_and_keeps_text_as_text(classroom):
     assert page.count("<svg") == 2
     assert "&lt;script&gt;" in page
     assert "<script" not in page
+    assert page.index("2. first") < page.index("<th>crash (retired)</th>")
 
 
 def test_games_are_listed_and_open_in_the_viewer(classroom):
     lines = run("arena", "replay", classroom[0]).output.splitlines()
-    assert [int(line.split()[0]) for line in lines] == list(range(1, 241))
+    assert [int(line.split()[0]) for line in lines] == list(range(1, 121))
     assert lines[2] == "3\tfirst 1\tcrash 0 (crash)"
     shown = arena("replay", classroom[0], 3, "--player", "crash", "--plain", input="end\n")
     assert shown.returncode == 0
@@ -117,6 +105,27 @@ def test_an_exported_game_replays_to_the_listed_result(classroom, tmp_path):
     listed = run("arena", "replay", classroom[0]).stdout.splitlines()[1].split("\t")[1:]
     ranked = zip(game["players"], game["ranks"], strict=True)
     assert listed == [f"{name} {2 - rank}" for name, rank in ranked]
+
+
+@pytest.mark.parametrize(
+    ("game", "listed", "format", "exported"),
+    [
+        ("holdem", "1\teasy 9\trandom -9", "phhs", "finishing_stacks = [1090, 910]"),
+        ("backgammon", "1\teasy 1\tfalse 0 (crash)", "mat", "5 point match"),
+    ],
+)
+def test_a_folder_of_the_first_release_opens(tmp_path, game, listed, format, exported):
+    folder = Path(__file__).with_name("folders_0.1.0") / game
+    lines = run("arena", "replay", folder).output.splitlines()
+    assert lines[0] == listed
+    assert exported in run("arena", "replay", folder, 1, "--format", format).stdout
+    for number, line in enumerate(lines, 1):
+        file = tmp_path / f"{number}.jsonl"
+        file.write_text(run("arena", "replay", folder, number, "--format", "jsonl").stdout)
+        replayed = json.loads(run("replay", file, "--json").stdout)
+        scores = [float(seat.split()[1]) for seat in line.split("\t")[1:]]
+        assert not replayed["differs"]
+        assert replayed["ranks"].index(1) == scores.index(max(scores))
 
 
 def test_any_number_of_cores_gives_one_result(tmp_path):
@@ -138,9 +147,9 @@ if update['room'] == 'G5' and os.path.exists({str(stall)!r}):
     import subprocess
     stray = subprocess.Popen(['sleep', '100'], start_new_session=True)
     open({str(pids)!r}, 'w').write(f'{{os.getpid()}} {{os.getppid()}} {{stray.pid}}')
-    time.sleep(100)"""
+    time.sleep(600)"""
     bot = write_bot(tmp_path / "bot.py", body)
-    asked = "tricks", bot, "easy", "--games", 8, "--stint", 2, "--time-bank", 100, "--jobs", 1
+    asked = "tricks", bot, "easy", "--games", 8, "--stint", 2, "--jobs", 1
     stall.touch()
     with subprocess.Popen(command(*asked), stderr=subprocess.PIPE, text=True) as contest:
         try:
@@ -170,7 +179,7 @@ if update['room'] == 'G5' and os.path.exists({str(stall)!r}):
         ("holdem easy easy --hands 5", 2, "hands is always 1"),
         ("backgammon easy easy --seats 3", 2, "takes 2 players"),
         ("tricks easy easy --out {}", 1, "holds another contest, which differs in the bots"),
-        ("replay {} 241", 1, "games 1 to 240"),
+        ("replay {} 121", 1, "games 1 to 120"),
         ("replay {} 1 --player nobody", 1, "did not play in that game"),
         ("replay {} 1 --format mat", 1, "is exported as jsonl"),
     ],

@@ -6,13 +6,14 @@ from statistics import fmean
 
 import pytest
 from msgspec import Raw
+from msgspec.structs import replace
 
 from cardd.core.cards import DECK
 from cardd.core.games.holdem.contest import big_blinds_won
-from cardd.server.arena.intervals import student_t
-from cardd.server.arena.results import Played, Showing, StintResult
-from cardd.server.arena.summary import summary
-from cardd.server.arena.table import Table
+from cardd.server.arena.contest import ContestGame
+from cardd.server.arena.report import summary
+from cardd.server.arena.results import Fault, GameResult, SeatResult, StintResult
+from cardd.server.arena.standings import student_t
 from support.contests import catalog, contest_of, standings_of, stint_of
 from support.holdem_table import GAME, Sitting
 
@@ -23,7 +24,9 @@ def stints_from(deals):
         StintResult(
             rotation,
             [
-                Played([Showing(0, own[rotation]), Showing(1, other[rotation])], False, Raw())
+                GameResult(
+                    [SeatResult(0, own[rotation]), SeatResult(1, other[rotation])], False, Raw()
+                )
                 for own, other in deals
             ],
         )
@@ -60,8 +63,8 @@ def test_a_round_robin_of_equals_is_covered_and_seldom_called():
         for stint in stints:
             one, other = contest.lineups[contest.stint_at(stint.index).lineup]
             for won in chance.choices((0, 1), k=contest.deals):
-                showings = [Showing(one, won), Showing(other, 1 - won)]
-                stint.games.append(Played(showings, False, Raw()))
+                seats = [SeatResult(one, won), SeatResult(other, 1 - won)]
+                stint.games.append(GameResult(seats, False, Raw()))
         standings = standings_of(contest, stints)
         for bot in range(5):
             low, high = standings.score(bot).ci95
@@ -76,7 +79,7 @@ def real_hands():
     contest = contest_of("holdem", "easy", "random", deals=400)
     deals = zip(stint_of(contest, 0).games, stint_of(contest, 1).games, strict=True)
     return [
-        [[s.score for game in games for s in game.showings if s.entrant == bot] for bot in (0, 1)]
+        [[s.score for game in games for s in game.seats if s.entrant == bot] for bot in (0, 1)]
         for games in deals
     ]
 
@@ -104,13 +107,39 @@ def test_a_clean_sweep_is_called_only_if_it_is_long_enough(deals, verdict):
     assert result["bots"][0]["against"][0]["verdict"] == verdict
 
 
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_games_against_a_bot_that_is_later_retired_decide_no_rank(seats):
+    """Bot 0 wins for a time, and then crashes. Of the others, 1 is the best and 3 the worst."""
+    contest = replace(contest_of("memory", *["easy"] * 4, seats=seats, deals=30), stint=10)
+    stints = []
+    for index in range(contest.stints):
+        stint = contest.stint_at(index)
+        lineup, crashes = contest.lineups[stint.lineup], stint.deals[0] >= 20
+        # Heads-up, bot 2 alone beats bot 0 before it crashes.
+        order = [1, 2, 3, 0] if crashes else [2, 0, 1, 3] if seats == 2 else [0, 1, 2, 3]
+        order = sorted(lineup, key=order.index if 0 in lineup else None)
+        fault = Fault("crash", "") if crashes else None
+        results = [
+            SeatResult(bot, 1 - order.index(bot) / (seats - 1), fault=None if bot else fault)
+            for bot in lineup
+        ]
+        stints.append(StintResult(index, [GameResult(results, False, Raw())] * 10))
+    result = summary(standings_of(contest, stints))
+    assert [bot["rank"] for bot in result["bots"]] == [None, 1, 2, 3]
+    if seats < 4:
+        assert [bot["mean"] for bot in result["bots"][1:]] == [1, 0.5, 0]
+    assert result["verdicts"][-1] == "easy was retired, and has no rank."
+
+
 def test_the_intervals_of_six_seats_are_not_widened_by_one_large_pot():
     contest = contest_of("holdem", "random", "easy", seats=6, deals=50)
     stints = [StintResult(index, []) for index in range(6)]
     for stint in stints:
         for deal in range(50):
             won = 500 * (deal == stint.index == 0)
-            stint.games.append(Played([Showing(0, won), *[Showing(1, -won / 5)] * 5], False, Raw()))
+            stint.games.append(
+                GameResult([SeatResult(0, won), *[SeatResult(1, -won / 5)] * 5], False, Raw())
+            )
     standings = standings_of(contest, stints)
     (mean, (_, high)), (_, (low, _)) = standings.score(0), standings.score(1)
     assert 1 <= (high - mean) / (student_t(49) * 500 / 6 / 50) < 1.1
@@ -131,7 +160,9 @@ def test_each_bot_has_each_seat_of_each_deal_with_a_whole_stack():
     held = Counter()
     for stint in map(contest.stint_at, range(contest.stints)):
         for deal in stint.deals:
-            table = Table(contest, GAME, options, stint, deal, contest.names(stint))
+            table = ContestGame(
+                contest, catalog()["holdem"], options, stint, deal, contest.names(stint)
+            )
             for seat, entrant in enumerate(table.entrants):
                 view = table.match.sight(seat).view
                 assert view.players[seat].stack + view.players[seat].bet == 1000

@@ -8,26 +8,28 @@ from functools import cache
 from cardd.server.arena.contest import Contest, Limits
 from cardd.server.arena.entrants import read_entrants
 from cardd.server.arena.referee import play_stint
-from cardd.server.arena.standings import Standings
+from cardd.server.arena.results import Retirements
+from cardd.server.arena.standings import Standings, final_standings
 from cardd.server.catalog import Catalog
 from support.cardd_process import SCRIPTS
 
 catalog = cache(Catalog.installed)
 
 
-def contest_of(game, *bots, deals=1, seats=2, seed=1, **limits):
+def contest_of(game, *bots, deals=1, seats=2, seed=1, options=(), **limits):
+    """Unless `limits` say otherwise, no clock runs out, however busy the machine is."""
     hosted = catalog()[game]
     return Contest(
         version="",
         game=game,
         rules_version=hosted.game.version,
         material=hosted.material,
-        options=dict(hosted.game.contest_options),
+        options=dict(options, **hosted.game.contest_options),
         entrants=read_entrants([str(bot) for bot in bots], hosted.bots),
         seats=seats,
         deals=deals,
         stint=deals,
-        limits=Limits(**limits),
+        limits=Limits(**{"startup": 600, "move": 600} | limits),
         seed=seed,
     )
 
@@ -40,7 +42,17 @@ def standings_of(contest, stints):
     standings = Standings(contest, catalog()[contest.game])
     for stint in stints:
         standings.add(stint)
-    return standings
+    return final_standings(standings, catalog()[contest.game], stints)
+
+
+def played(contest):
+    """The standings after every stint, with bots retired as the command would."""
+    hosted, retirements, stints = catalog()[contest.game], Retirements(), []
+    for index in range(contest.stints):
+        stints.append(play_stint(contest, hosted, index, retirements.retired))
+        for game in stints[-1].games:
+            retirements.note(game)
+    return standings_of(contest, stints)
 
 
 def write_bot(path, body="pass", top=""):
@@ -52,6 +64,8 @@ def write_bot(path, body="pass", top=""):
 
 
 def command(*words):
+    if words[0] != "replay":
+        words = *words, "--start-timeout", 600, "--move-time", 600
     return [SCRIPTS / "cardd", "arena", *map(str, words)]
 
 

@@ -1,4 +1,4 @@
-"""A contest's games afterwards: listed, or one played again from its moves to be shown."""
+"""`cardd arena replay`: lists a contest's games, and replays one to show or export it."""
 
 import os
 import signal
@@ -17,16 +17,14 @@ from msgspec.structs import replace
 from cardd.core.game import RoomRequest
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.text import quote, same_name
-from cardd.server import table as stored
-from cardd.server.arena.contest import Contest
-from cardd.server.arena.folder import Folder
-from cardd.server.arena.results import ArenaError, Played
-from cardd.server.arena.table import HOST_NAME, Table
+from cardd.server.arena.contest import Contest, ContestGame
+from cardd.server.arena.results import ArenaError, Folder, GameResult
 from cardd.server.files import solo_folder
 from cardd.server.history import exports
 from cardd.server.store import Lease, open_store
+from cardd.server.table import Table
 
-_Deeds = list[tuple[int, dict[str, Any] | RoomRequest]]
+_Moves = list[tuple[int, dict[str, Any] | RoomRequest]]
 
 
 def listing(folder: Folder) -> Iterator[str]:
@@ -42,9 +40,9 @@ def listing(folder: Folder) -> Iterator[str]:
     yield from map(lines.pop, sorted(lines))
 
 
-def _describe(contest: Contest, game: Played) -> str:
+def _describe(contest: Contest, game: GameResult) -> str:
     seats = []
-    for each in game.showings:
+    for each in game.seats:
         note = f" ({each.fault.kind})" if each.fault else " (forfeit)" * each.forfeited
         seats.append(f"{contest.entrants[each.entrant].name} {round(each.score, 3) + 0:g}{note}")
     return "\t".join(seats)
@@ -56,8 +54,8 @@ def _contest_in(folder: Folder) -> Contest:
     raise ArenaError(f"{folder.path} holds no contest.")
 
 
-class Recalled:
-    """One game, in the form in which a server stores it."""
+class StoredGame:
+    """One game of a contest, played again from its moves into the form that a server stores."""
 
     def __init__(self, folder: Folder, number: int) -> None:
         contest = _contest_in(folder)
@@ -70,43 +68,25 @@ class Recalled:
         result = next(islice(folder.stints(contest), index, None), None)
         if result is None:
             raise ArenaError(f"Game {number} has not been played yet.")
-        stint, options = (
-            contest.stint_at(index),
-            hosted.read_options(contest.options, contest.seats),
-        )
-        table = Table(contest, hosted.game, options, stint, deal, contest.names(stint))
+        stint = contest.stint_at(index)
+        options = hosted.read_options(contest.options, contest.seats)
+        game = ContestGame(contest, hosted, options, stint, deal, contest.names(stint))
         played = result.games[stint.deals.index(deal)]
         self.faults = [
             f"{name} forfeited. {each.fault.reason if each.fault else ''}".rstrip()
-            for name, each in zip(table.names, played.showings, strict=True)
+            for name, each in zip(game.names, played.seats, strict=True)
             if each.forfeited
         ]
         try:
-            for seat, deed in msgspec.json.decode(played.deeds, type=_Deeds):
-                table.play(seat, deed if isinstance(deed, str) else hosted.codec.read_action(deed))
+            for seat, move in msgspec.json.decode(played.moves, type=_Moves):
+                game.play(seat, move if isinstance(move, str) else hosted.codec.read_action(move))
         except (msgspec.DecodeError, RefusalError) as error:
             raise ArenaError(f"The moves of game {number} are damaged: {error}") from None
-        self._moves = [hosted.codec.encode_move(move) for move in table.moves]
-        self._table = stored.Table(
-            code=table.code,
-            game=contest.game,
-            version=contest.rules_version,
-            options=contest.options,
-            material=hosted.material_hash,
-            secret=contest.secret(deal),
-            host=HOST_NAME,
-            size=contest.seats,
-            seats=tuple(
-                stored.Sitter(name, seat.bot, seat.level)
-                for name, seat in zip(table.names, table.seats, strict=True)
-            ),
-            seats_at_start=contest.seats,
-            status="over",
-            result=table.result(),
-        )
+        self._moves = [hosted.codec.encode_move(move) for move in game.moves]
+        self._table = replace(game.table, verifiable=True)
 
     def export(self, format: str) -> str:
-        """With nothing hidden."""
+        """The game as a file of that format, with nothing hidden."""
         return exports.export(self._hosted, self._table, self._moves, None, format)
 
     def view(self, name: str | None, plain: bool) -> int:
@@ -138,7 +118,7 @@ class Recalled:
         names = ", ".join(sitter.name for sitter in sitters)
         raise ArenaError(f"{quote(name)} did not play in that game; {names} did.")
 
-    async def _store(self, data: Path, table: stored.Table) -> None:
+    async def _store(self, data: Path, table: Table) -> None:
         async with open_store(data) as store:
             await store.add_table(table, None, self._hosted.material)
             await store.save(Lease(table.code), moves=list(enumerate(self._moves)))

@@ -1,0 +1,110 @@
+"""The server's side of the wire protocol, without I/O. Sessions and the arena both speak by it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cardd.core.game import Action, Event
+from cardd.core.match import Match
+from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.frames import BadFrameError, id_in_bad_frame, unpack_from_client
+from cardd.protocol.messages import (
+    PROTOCOL,
+    ClockInfo,
+    Error,
+    Hello,
+    Ping,
+    Pong,
+    Range,
+    Request,
+    SeatInfo,
+    Update,
+    read_request,
+    request_id,
+)
+from cardd.server.table import Table
+
+
+class Responder:
+    """Reads one connection's frames as requests, answers pings, and sends the errors.
+
+    For each frame call `unpack` and then `request`. Pass to `refuse` any `RefusalError` that comes
+    from them or from carrying the request out. Set `greeted` once a hello has been accepted.
+    """
+
+    __slots__ = ("_body", "_message", "_send", "greeted")
+
+    def __init__(self, send: Callable[[Any], None]) -> None:
+        self.greeted = False
+        self._send = send
+        self._body = b""
+        self._message: dict[str, Any] = {}
+
+    def unpack(self, body: bytes) -> str:
+        """Takes the next frame, and returns its type."""
+        self._body, self._message = body, {}
+        try:
+            self._message = unpack_from_client(body)
+        except BadFrameError as error:
+            raise RefusalError(str(error), Code.BAD_FRAME) from None
+        kind: str = self._message["type"]
+        return kind
+
+    def request(self) -> Request | None:
+        """The frame's request, or None if it is dealt with. It is a hello until `greeted`."""
+        request = read_request(self._message)
+        if isinstance(request, Ping):
+            self._send(Pong(id=request.id))
+            return None
+        if isinstance(request, Pong):
+            return None
+        if not isinstance(request, Hello):
+            if not self.greeted:
+                raise RefusalError("Say `hello` first.", Code.NOT_ALLOWED)
+        elif self.greeted:
+            raise RefusalError("You have already said hello.", Code.NOT_ALLOWED)
+        elif request.protocol != PROTOCOL:
+            raise RefusalError(
+                f"This server speaks protocol {PROTOCOL}, not {request.protocol}.", Code.UNSUPPORTED
+            )
+        return request
+
+    def refuse(self, refusal: RefusalError) -> None:
+        """Answers the latest frame with an error."""
+        asked = request_id(self._message) if self._message else id_in_bad_frame(self._body)
+        self._send(Error(id=asked, code=refusal.code, message=refusal.message))
+
+
+def build_update(
+    table: Table,
+    match: Match | None,
+    seat: int | None,
+    seats: Sequence[SeatInfo],
+    clock: ClockInfo | None,
+    events: Sequence[Event],
+    plan: str | None = None,
+    offer_plans: bool = True,
+) -> Update:
+    """The `update` for a seat, or for a spectator.
+
+    This runs for every seat at every move, so it asks the game and not a `Sight`.
+    """
+    view, seq, turn = None, 0, 0
+    legal: Sequence[Action] = ()
+    ranges: Sequence[Range] = ()
+    plans: Sequence[str] = ()
+    if match:
+        game, state, tally = match.game, match.state, match.tally
+        view = game.view(state, seat)
+        if seat is None:
+            seq = tally.seqs[-1]
+        else:
+            seq, turn = tally.seqs[seat], tally.turns[seat]
+            if seat in match.deciding:
+                legal, ranges = match.legal(seat), game.ranges(state, seat)
+            elif offer_plans and table.status == "playing" and (offered := game.plans(view)):
+                plans = [each.name for each in offered]
+    return Update(
+        table.code, table.game, seq, table.status, seat, table.host, seats, clock,
+        view, events, table.result, turn, legal, ranges, plans, plan,
+        table.awaited, table.rematch or None, table.fairness,
+    )  # fmt: skip
