@@ -49,7 +49,7 @@ def _peer() -> Any:
 
 
 def train() -> None:
-    """Its own heads-up preset with no rake, for ten minutes of CPU after its buckets are built."""
+    """Trains its heads-up preset with no rake, for ten minutes of CPU after its buckets."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     if not _CORE.exists():
         _build()
@@ -73,7 +73,7 @@ def _bundle() -> Any:
 
 
 def play(update: dict[str, Any]) -> dict[str, Any]:
-    """It numbers cards as we do, but its seat 0 is the button, which we list last."""
+    """donksolver's move. Its seat 0 is the button, which we list last."""
     for event in update["events"]:
         if event["type"] == "hand_started":
             _told.clear()

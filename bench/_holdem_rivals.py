@@ -40,7 +40,7 @@ def beginner(update: Update) -> Action:
 
 
 def _raise_to(update: Update, amount: float) -> Action:
-    """As near as the rules allow."""
+    """A raise to that amount, or as near as the rules allow."""
     if not update["ranges"]:
         return always_call(update)
     limits = update["ranges"][0]

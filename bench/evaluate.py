@@ -64,7 +64,7 @@ def _batch() -> None:
 
 
 def _check_order(ours: Iterable[int], theirs: Iterable[int], peer: str) -> None:
-    """The scales differ, so the two must agree on every win and every tie."""
+    """Checks that the two agree on every win and every tie, since their scales differ."""
     answers = sorted(set(zip(ours, theirs, strict=True)))
     if not all(low[0] < high[0] and low[1] < high[1] for low, high in pairwise(answers)):
         raise click.ClickException(f"cardd and {peer} order the hands differently")

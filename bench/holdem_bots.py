@@ -16,8 +16,8 @@ _SIMPLE = "bench._holdem_rivals:"
 _DONKSOLVER = "bench._donksolver:play"
 
 
-class Bout(NamedTuple):
-    """The rival fills the other seats. The whole interval must lie above the `target`."""
+class Pairing(NamedTuple):
+    """A bot against a rival in all other seats. The whole interval must lie above `target`."""
 
     bot: str
     rival: str
@@ -27,18 +27,18 @@ class Bout(NamedTuple):
     depth: int = 100
 
 
-BOUTS = (
-    Bout("hard", "medium", 20_000),
-    Bout("hard", "medium", 9_000, seats=6),
-    Bout("hard", _SIMPLE + "always_call", 2_000, target=2),
-    Bout("hard", _SIMPLE + "always_min_raise", 8_000, target=2),
-    Bout("hard", _SIMPLE + "always_all_in", 10_000, target=2),
-    Bout("hard", "random", 4_000),
-    Bout("hard", "medium", 6_000, depth=22),
-    Bout("hard", "medium", 6_000, depth=200),
-    Bout("medium", "easy", 6_000),
-    Bout(_SIMPLE + "beginner", "easy", 10_000),
-    Bout("hard", _DONKSOLVER, 40_000, target=None),
+PAIRINGS = (
+    Pairing("hard", "medium", 20_000),
+    Pairing("hard", "medium", 9_000, seats=6),
+    Pairing("hard", _SIMPLE + "always_call", 2_000, target=2),
+    Pairing("hard", _SIMPLE + "always_min_raise", 8_000, target=2),
+    Pairing("hard", _SIMPLE + "always_all_in", 10_000, target=2),
+    Pairing("hard", "random", 4_000),
+    Pairing("hard", "medium", 6_000, depth=22),
+    Pairing("hard", "medium", 6_000, depth=200),
+    Pairing("medium", "easy", 6_000),
+    Pairing(_SIMPLE + "beginner", "easy", 10_000),
+    Pairing("hard", _DONKSOLVER, 40_000, target=None),
 )
 
 
@@ -48,17 +48,18 @@ def run() -> None:
         _donksolver.train()
     columns = "bot", "against", "seats", "depth", "hands", "won", "95% interval", "target"
     table = Table(*columns, title="Hold'em, in big blinds a hand", padding=0)
-    for bout in BOUTS:
-        table.add_row(*play(bout))
+    for pairing in PAIRINGS:
+        table.add_row(*play(pairing))
     rich.print(table)
 
 
-def play(bout: Bout) -> list[str]:
+def play(pairing: Pairing) -> list[str]:
     with TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "cardd.server", "arena", "holdem", bout.bot, bout.rival]
+        command = [sys.executable, "-m", "cardd.server", "arena", "holdem"]
+        command += [pairing.bot, pairing.rival]
         # These are the blinds that donksolver trains with, so that its bets need no rounding.
-        command += ["-o", "blinds=100/200", "-o", f"stack={200 * bout.depth}", "--seed", "1"]
-        command += ["--games", str(bout.hands), "--seats", str(bout.seats), "--stint", "1000"]
+        command += ["-o", "blinds=100/200", "-o", f"stack={200 * pairing.depth}", "--seed", "1"]
+        command += ["--games", str(pairing.hands), "--seats", str(pairing.seats), "--stint", "1000"]
         command += ["--move-time", "30", "--start-timeout", "120", "--json", "--out", folder]
         done = subprocess.run(
             command, cwd=Path(__file__).parents[1], capture_output=True, text=True
@@ -70,11 +71,11 @@ def play(bout: Bout) -> list[str]:
         raise RuntimeError(f"A bot failed, so the result would be no measure: {faults}")
     low, high = bot["ci95"]
     verdict = ""
-    if bout.target is not None:
-        verdict = f"{bout.target:g} " + ("[green]met" if low > bout.target else "[red]missed")
-    sizes = [f"{size:,}" for size in (bout.seats, bout.depth, bout.hands)]
+    if pairing.target is not None:
+        verdict = f"{pairing.target:g} " + ("[green]met" if low > pairing.target else "[red]missed")
+    sizes = [f"{size:,}" for size in (pairing.seats, pairing.depth, pairing.hands)]
     won = f"[bold]{bot['mean']:+.2f}", f"{low:+.2f} to {high:+.2f}"
-    return [_name(bout.bot), _name(bout.rival), *sizes, *won, verdict]
+    return [_name(pairing.bot), _name(pairing.rival), *sizes, *won, verdict]
 
 
 def _name(bot: str) -> str:

@@ -4,11 +4,99 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import ceil, comb, inf, prod, sqrt
 from operator import index
 
+from cardd.core.cards import DECK
 from cardd.core.cores import usable_cores
-from cardd.core.kernels.poker.equity_spot import NO_DEAL, Spot
+from cardd.core.handeval import parse_cards
+from cardd.core.kernels.poker.equity_kernel import Dealer
+from cardd.core.kernels.poker.ranges import parse_range
+from cardd.protocol.text import quote
+
+NO_DEAL = "found no way to deal these ranges together: they need the same cards"
+
+# By the number of board cards to come: the multisets of their ranks, and about how many boards
+# one pattern of a suit corrects.
+_RANK_BOARDS = (1, 13, 91, 455, 1820, 6175)
+_FLUSH_BOARDS = (8, 20, 80, 400, 2000, 8000)
+_SURELY_SMALL = 10**8
+_RARE_FIT = 1e-3
+
+
+class Spot:
+    """A question of equity, checked, with what it would cost to answer.
+
+    Times are rough CPU seconds, from counts alone, so that they are the same everywhere.
+    """
+
+    def __init__(self, ranges: Sequence[str], board: str, dead: str) -> None:
+        if isinstance(ranges, str):
+            raise TypeError("ranges is a list with one text for each player, not one text")
+        if not 2 <= len(ranges) <= 9:
+            raise ValueError(f"give 2 to 9 ranges, one for each player, not {len(ranges)}")
+        holdings = [parse_range(text) for text in ranges]
+        self.board, self.dead = _read_cards(board, "board"), _read_cards(dead, "dead cards")
+        self.players = len(holdings)
+        if len(self.board) > 5:
+            raise ValueError(f"a board has at most 5 cards, not {len(self.board)}")
+        if len(self.dead) > (spare := 47 - 2 * self.players):
+            raise ValueError(f"{self.players} players leave {spare} cards that can be dead")
+        known = b"".join([self.board, self.dead, *[cards for cards in holdings if len(cards) == 2]])
+        if len(set(known)) < len(known):
+            twice = next(card for card in known if known.count(card) > 1)
+            raise ValueError(f"{DECK[twice]} cannot be in two places")
+
+        # The dealer takes the narrowest ranges first, so that its searches meet dead ends early.
+        self.order = sorted(range(self.players), key=lambda player: len(holdings[player]))
+        self.dealer = Dealer([holdings[player] for player in self.order], self.board, self.dead)
+        self.sizes = self.dealer.sizes
+        if 0 in self.sizes:
+            raise ValueError(
+                f"{quote(ranges[self.order[self.sizes.index(0)]])} cannot be dealt: each of its "
+                "hands needs a card that is on the board, dead or in another hand"
+            )
+        self._picks = prod(self.sizes)
+        self._random = self.sizes.count(comb(52 - len(known), 2))
+        self.fit = self.dealer.fit() if self._picks > 1 else 1.0
+        # The search for a deal is bounded. Where it is cheap, the exact walk has the last word.
+        if not self.fit and self._picks > _SURELY_SMALL:
+            raise ValueError(NO_DEAL)
+
+    def exact_seconds(self) -> float:
+        missing, deals = 5 - len(self.board), self._picks * self.fit
+        choices = min(prod(self.dealer.classes), deals)
+        ranged = self.players - self.sizes.count(1)
+        patterns = min(4 * deals, choices * 4**ranged * (1 if ranged == self.players else 4))
+        boards = choices * _RANK_BOARDS[missing] + patterns * _FLUSH_BOARDS[missing]
+        # Where few picks fit, most of the work is in dead ends, which the deals do not show.
+        dead_ends = min(self._picks, _SURELY_SMALL) if self.fit < _RARE_FIT else 0
+        return 1e-9 * (8 * deals + dead_ends + 1.5 * self.players * boards)
+
+    def trial_seconds(self) -> float:
+        if not self.fit:
+            return inf
+        ranged = self.players - self.sizes.count(1) - self._random
+        return 1e-9 * (2.5 * self.players + 2 * ranged / self.fit)
+
+    def better_counted(self, trials: int) -> bool:
+        """Whether so few picks fit that sampling is slow, and slower than counting them all."""
+        slow = max(1, self.exact_seconds())
+        return self.fit < _RARE_FIT and trials * self.trial_seconds() > slow
+
+    def advice(self, trials: int | None) -> str:
+        """What to do about a job that is too long."""
+        if self.fit < _RARE_FIT:
+            return f"only 1 deal in about {1 / self.fit:,.0f} fits them all, so widen some"
+        return "sample some trials" if trials is None else "ask for fewer"
+
+
+def _read_cards(text: str, what: str) -> bytes:
+    try:
+        return parse_cards(text) if text != "" else b""
+    except ValueError as error:
+        raise ValueError(f"in the {what}, {error}") from None
+
 
 __all__ = ["Equity", "TooLongError", "equity"]
 
@@ -23,7 +111,7 @@ Tally = dict[int, int]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Equity:
-    """Lists are by player, as fractions of `count`, the number of deals counted or sampled.
+    """The players' chances, as fractions of `count`, the number of deals counted or sampled.
 
     `equity` is the mean share of the pot, `wins` how often a player takes all of it, and `ties`
     how often they split it. `stderr` is the standard error of `equity`, and 0 if that is `exact`.

@@ -10,8 +10,7 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from cardd.core.equity import MOST_TRIALS, Equity, TooLongError, equity
-from cardd.core.kernels.poker.equity_spot import Spot
+from cardd.core.equity import MOST_TRIALS, Equity, Spot, TooLongError, equity
 from cardd.core.kernels.poker.ranges import parse_range
 from cardd.protocol.text import clean, shorten
 

@@ -1,3 +1,5 @@
+"""Exact and sampled equity, against a slow count and OMPEval."""
+
 import os
 import random
 import re

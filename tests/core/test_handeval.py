@@ -1,3 +1,5 @@
+"""The compiled hand evaluator, against the rule book's counts and a slow one."""
+
 import ctypes
 import random
 import re
@@ -59,6 +61,7 @@ def all_seven_card_hands() -> Iterator[memoryview]:
                 yield memoryview(rows).cast("B", (count, 7))
 
 
+@pytest.mark.slow
 def test_all_seven_card_hands_give_the_rule_books_counts() -> None:
     # Counting ranks one by one is slow. Runs of them recur, so count the runs first.
     runs: Counter[bytes] = Counter()

@@ -1,3 +1,5 @@
+"""Hold'em range notation."""
+
 import re
 
 import pytest

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from cardd.core.cards import DECK
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Stage
-from cardd.core.games.holdem import Holdem, phases
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD
-from cardd.core.games.holdem.options import Options
-from cardd.core.games.holdem.table import Player
+from cardd.core.games.holdem import Holdem
+from cardd.core.games.holdem.rules import phases
+from cardd.core.games.holdem.rules.moves import CALL, CHECK, FOLD
+from cardd.core.games.holdem.rules.state import Options, Player
 from cardd.protocol.scene import Log, Scene
 from support.playthrough import NAMES
 
@@ -32,7 +32,7 @@ class Sitting:
         order = list(range(len(stacks)))
         deal, hand = phases._deal(options, players, order, 1, first, self.told)
         self.state, _ = phases.advance(
-            phases.Table(options, players, deal, hand, version=version), self.chance, self.told
+            phases.State(options, players, deal, hand, version=version), self.chance, self.told
         )
         self.fresh, self.history = self.told[:], self.told[:]
 

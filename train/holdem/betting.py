@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cardd.core.games.holdem.bots.strategy import Node
-from cardd.core.games.holdem.hand import Hand
+from cardd.core.games.holdem.bots.heads_up import Node
+from cardd.core.games.holdem.rules.betting import Hand
 from train.holdem.cards import BUCKETS
 
 BIG_BLIND = 100
@@ -29,7 +29,7 @@ class _Spot(NamedTuple):
 
 
 def betting_tree(depth: int) -> list[Node]:
-    """For stacks of `depth` big blinds, level by level, played out by the game's own rules."""
+    """The nodes for stacks of `depth` big blinds, level by level, by the game's own rules."""
     blinds = [BIG_BLIND, BIG_BLIND // 2]
     spots = [_Spot(Hand.begin([depth * BIG_BLIND] * 2, [0, 0], blinds, BIG_BLIND, False), 0, 0)]
     nodes, row = [], 0

@@ -34,5 +34,5 @@ class Kernel:
         self.tables = self.ffi.cast("void *", TABLES_ADDRESS)
 
     def pointer(self, array: NDArray[Any], kind: str = "char") -> Any:
-        """Good for as long as the array lives."""
+        """A C pointer into the array, good for as long as the array lives."""
         return self.ffi.from_buffer(f"{kind}[]", array.view(np.uint8))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cardd.core.games.holdem.bots.strategy import NODE, Node, Strategy
+from cardd.core.games.holdem.bots.heads_up import NODE, Node, Strategy
 from train.holdem.cards import BUCKETS, Cards
 from train.holdem.kernel import Kernel
 
@@ -20,7 +20,7 @@ _LEAST_VISITS = 2.0
 
 
 class Solver:
-    """Round n counts n times in the regrets, and n squared times in the average strategy."""
+    """Trains a strategy. Round n counts n times in the regrets, and n² in the average."""
 
     def __init__(
         self, kernel: Kernel, cards: Cards, nodes: list[Node], habits: Sequence[float] = HABITS

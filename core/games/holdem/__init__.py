@@ -20,26 +20,27 @@ from cardd.core.game import (
     Standing,
     Step,
 )
-from cardd.core.games.holdem import motions, moves, phases
-from cardd.core.games.holdem.actions import HoldemAction
-from cardd.core.games.holdem.bots import HoldemSight, check_or_fold, easy, hard, medium
-from cardd.core.games.holdem.contest import big_blinds_won
+from cardd.core.games.holdem.bots import check_or_fold, easy, hard, medium
+from cardd.core.games.holdem.bots.analysis import HoldemSight
 from cardd.core.games.holdem.encoding import HoldemEncoding
-from cardd.core.games.holdem.entry import parse
-from cardd.core.games.holdem.events import HoldemEvent
-from cardd.core.games.holdem.narration import narrate
-from cardd.core.games.holdem.options import Options
-from cardd.core.games.holdem.phh_writer import write_phhs
-from cardd.core.games.holdem.plans import plans
-from cardd.core.games.holdem.scene import HoldemStage, picture
-from cardd.core.games.holdem.table import Phase, Table
-from cardd.core.games.holdem.view import View, disguise, view_of
+from cardd.core.games.holdem.formats.phh_writer import write_phhs
+from cardd.core.games.holdem.rules import moves, phases
+from cardd.core.games.holdem.rules.events import HoldemEvent
+from cardd.core.games.holdem.rules.moves import HoldemAction
+from cardd.core.games.holdem.rules.state import Options, Phase, State, View, disguise, view_of
+from cardd.core.games.holdem.rules.strength import big_blinds_won
+from cardd.core.games.holdem.ui import motions
+from cardd.core.games.holdem.ui.input import parse, plans
+from cardd.core.games.holdem.ui.narration import narrate
+from cardd.core.games.holdem.ui.scene import HoldemStage, picture
 from cardd.protocol.scene import Line, Motion
 
 __all__ = ["Holdem"]
 
 
-class Holdem(Game[Options, Table, View, HoldemAction]):
+class Holdem(Game[Options, State, View, HoldemAction]):
+    """The game, put together from its rules, screen, bots and formats."""
+
     name = "holdem"
     title = "Texas hold'em"
     summary = "No-limit poker for play money, for 2 to 9."
@@ -49,7 +50,7 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
     min_seats, max_seats, default_seats = 2, 9, 6
 
     options_type = Options
-    state_type = Table
+    state_type = State
     encoding = HoldemEncoding
     view_type = View
     action_types = get_args(HoldemAction)
@@ -80,34 +81,34 @@ class Holdem(Game[Options, Table, View, HoldemAction]):
                 Code.BAD_OPTIONS,
             )
 
-    def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[Table]:
+    def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
         return phases.start(options, len(setups), self.version, chance)
 
-    def deciding(self, state: Table) -> Sequence[int]:
+    def deciding(self, state: State) -> Sequence[int]:
         return moves.deciding(state)
 
-    def legal(self, state: Table, seat: int) -> Sequence[HoldemAction]:
+    def legal(self, state: State, seat: int) -> Sequence[HoldemAction]:
         return moves.legal(state, seat)
 
-    def ranges(self, state: Table, seat: int) -> Sequence[Range]:
+    def ranges(self, state: State, seat: int) -> Sequence[Range]:
         return moves.ranges(state, seat)
 
-    def apply(self, state: Table, seat: int, action: HoldemAction, chance: Chance) -> Step[Table]:
+    def apply(self, state: State, seat: int, action: HoldemAction, chance: Chance) -> Step[State]:
         return moves.apply(state, seat, action, chance)
 
-    def request(self, state: Table, seat: int, request: RoomRequest, chance: Chance) -> Step[Table]:
+    def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
         return moves.request(state, seat, request, chance)
 
-    def is_over(self, state: Table) -> bool:
+    def is_over(self, state: State) -> bool:
         return state.phase is Phase.OVER
 
-    def result(self, state: Table) -> Standing:
+    def result(self, state: State) -> Standing:
         return moves.standing(state)
 
-    def view(self, state: Table, seat: int | None) -> View:
+    def view(self, state: State, seat: int | None) -> View:
         return view_of(state, seat)
 
-    def disguise(self, state: Table, seat: int | None, chance: Chance) -> Table:
+    def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
         return disguise(state, seat, chance)
 
     def scene(self, stage: HoldemStage) -> Picture:

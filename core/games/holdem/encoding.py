@@ -7,7 +7,8 @@ from types import MappingProxyType
 from cardd.core.cards import DECK
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Action, Event, Sight, Standing
-from cardd.core.games.holdem.actions import (
+from cardd.core.games.holdem.rules.events import BoardDealt, Called, Checked, Raised
+from cardd.core.games.holdem.rules.moves import (
     CALL,
     CHECK,
     FOLD,
@@ -17,9 +18,7 @@ from cardd.core.games.holdem.actions import (
     Ready,
     Rebuy,
 )
-from cardd.core.games.holdem.events import BoardDealt, Called, Checked, Raised
-from cardd.core.games.holdem.table import Phase
-from cardd.core.games.holdem.view import View
+from cardd.core.games.holdem.rules.state import Phase, View
 
 _SHARES = tuple(map(Fraction, ("1/3", "1/2", "3/4", "1", "3/2", "2")))
 _STREETS = (Phase.PREFLOP, Phase.FLOP, Phase.TURN, Phase.RIVER)

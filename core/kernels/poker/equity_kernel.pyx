@@ -63,7 +63,7 @@ cdef bint vectors = _VECTORS
 
 
 cdef class Dealer:
-    """Several threads may count with one dealer at once. No range may be left empty.
+    """Deals some ranges and tallies the winners, in any number of threads. No range may be empty.
 
     A tally maps each set of winners, with a bit for each player, to its number of deals.
     """

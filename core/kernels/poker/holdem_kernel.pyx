@@ -82,6 +82,7 @@ cpdef int holding(bytes hole) except -1:
 
 
 def starting_bucket(bytes hole not None):
+    """Which of the 169 kinds of starting hand this is."""
     cdef int own = holding(hole)
     return starting_class(LOW[own], HIGH[own])
 

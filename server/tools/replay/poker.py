@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cardd.core.games.holdem import phh, recorded
+from cardd.core.games.holdem.formats import phh_reader
 from cardd.server.files import failure
 from cardd.server.tools.replay.report import Replayed
 
@@ -11,14 +11,14 @@ from cardd.server.tools.replay.report import Replayed
 def replay_phh(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
     if review:
         raise failure(path, "hold'em hands cannot be reviewed")
-    for section in phh.sections(text):
+    for section in phh_reader.sections(text):
         place = str(path) if section.name is None else f"{path}, hand {section.name[:40]}"
         try:
-            record = phh.read_hand(section)
+            record = phh_reader.read_hand(section)
             if record is None:
                 continue
-            stacks = recorded.replay(record)
-        except phh.HistoryError as error:
+            stacks = phh_reader.replay(record)
+        except phh_reader.HistoryError as error:
             raise failure(place, str(error)) from None
         on_file = record.finishing_stacks
         differs = stacks is not None and on_file is not None and stacks != on_file
@@ -33,7 +33,7 @@ def replay_phh(path: Path, text: str, review: bool = False) -> Iterator[Replayed
         yield Replayed(fields, [f"{place}: {_tell_stacks(record, stacks)}"], differs)
 
 
-def _tell_stacks(record: phh.HandRecord, stacks: list[int] | None) -> str:
+def _tell_stacks(record: phh_reader.HandRecord, stacks: list[int] | None) -> str:
     if stacks is None:
         return "legal so far, but the record stops before the winners are known"
     parts = []

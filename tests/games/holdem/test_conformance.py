@@ -1,8 +1,11 @@
+"""Hold'em under the suite that every game passes."""
+
 import pytest
 
 from cardd.core.conformance import ConformanceError, check_game
 from cardd.core.game import EVERYONE, Told
-from cardd.core.games.holdem import Holdem, events
+from cardd.core.games.holdem import Holdem
+from cardd.core.games.holdem.rules import events
 
 
 @pytest.mark.parametrize(
@@ -11,7 +14,12 @@ from cardd.core.games.holdem import Holdem, events
         (2, {}, ["random"]),
         (3, {"hands": 6, "rebuy": True, "ante": 10, "big_blind_ante": True}, ["random", "easy"]),
         (6, {"hands": 3, "stack": 35, "ante": 2}, ["medium", "hard", "random"]),
-        (9, {"hands": 4, "blinds_double_every": 1}, ["random", "easy", "easy"]),
+        pytest.param(
+            9,
+            {"hands": 4, "blinds_double_every": 1},
+            ["random", "easy", "easy"],
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_holdem_conforms(seats, options, bots):

@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from cardd.core.game import Range, RefusalError, Sight
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, READY, REBUY, Raise
-from cardd.core.games.holdem.strength import best_five, hand_name
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.moves import CALL, CHECK, FOLD, READY, REBUY, Raise
+from cardd.core.games.holdem.rules.strength import best_five, hand_name
 from support.holdem_table import GAME, Sitting
 
 ACES_KINGS_QUEENS = "As Ah Ks Kh Qs Qh 2c 7d 9h 3d 4s"

@@ -1,14 +1,16 @@
-"""Each hand's chances at the table, once all are all in."""
+"""A hand's chances: exact at the table once all are all in, and sampled for the bots."""
 
 import random
 from collections import Counter
 
 import pytest
 
+from cardd.core.chance import Chance, derive_key
 from cardd.core.equity import equity
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD
-from cardd.core.games.holdem.chances import percent, pot_chances
-from cardd.core.games.holdem.events import RunOut
+from cardd.core.games.holdem.bots.analysis import estimate_equity
+from cardd.core.games.holdem.rules.events import RunOut
+from cardd.core.games.holdem.rules.moves import CALL, CHECK, FOLD
+from cardd.core.games.holdem.rules.strength import percent, pot_chances
 from cardd.protocol.scene import Text, walk
 from support.holdem_table import GAME, Sitting
 from support.slow_equity import shares, winners_of_each_deal
@@ -102,3 +104,18 @@ def test_there_are_none_while_anyone_can_bet_or_after_the_river():
 )
 def test_only_what_is_certain_reads_as_certain(share, text):
     assert percent(share) == text
+
+
+def estimate(cards, board, rivals):
+    return estimate_equity(cards.split(), board.split(), rivals, 3000, Chance(derive_key(cards)))
+
+
+@pytest.mark.parametrize(
+    ("cards", "rivals", "known"), [("As Ah", 1, 0.852), ("As Ah", 5, 0.492), ("7c 2d", 1, 0.346)]
+)
+def test_estimates_are_near_the_known_equities(cards, rivals, known):
+    assert estimate(cards, "", rivals) == pytest.approx(known, abs=0.025)
+
+
+def test_a_board_that_plays_is_shared():
+    assert estimate("2c 3d", "As Ks Qs Js Ts", 3) == 0.25

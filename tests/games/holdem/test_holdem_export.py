@@ -9,8 +9,9 @@ from collections import Counter
 import pytest
 
 from cardd.core.game import RefusalError
-from cardd.core.games.holdem import events, phh, recorded
-from cardd.core.games.holdem.phh_writer import write_phhs
+from cardd.core.games.holdem.formats import phh_reader
+from cardd.core.games.holdem.formats.phh_writer import write_phhs
+from cardd.core.games.holdem.rules import events
 from support.holdem_table import GAME, Sitting
 from support.needs import need
 
@@ -67,7 +68,7 @@ def random_game(seed, leaving, sitting_out=0):
 
 
 def hands(text):
-    return [(s, phh.read_hand(s)) for s in phh.sections(text) if s.name]
+    return [(s, phh_reader.read_hand(s)) for s in phh_reader.sections(text) if s.name]
 
 
 @pytest.mark.parametrize(("leaving", "sitting_out"), [(0, 0), (0.1, 0), (0, 0.5), (0.1, 0.5)])
@@ -84,7 +85,7 @@ def test_random_games_replay_to_the_tables_stacks(games, leaving, sitting_out):
         for section, hand in hands(text):
             stacks = hand.finishing_stacks
             assert stacks == game.after.get(int(section.name), stacks)
-            assert recorded.replay(hand) == stacks, section.text
+            assert phh_reader.replay(hand) == stacks, section.text
             if is_known_difference(game, int(section.name)):
                 continue
             with warnings.catch_warnings(action="ignore"):

@@ -1,3 +1,5 @@
+"""The hard bot: its trained strategy, its reading of ranges, and its kernel."""
+
 import random
 from array import array
 from collections import Counter
@@ -7,12 +9,12 @@ import pytest
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.equity import equity
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, Raise
 from cardd.core.games.holdem.bots import hard, heads_up
-from cardd.core.games.holdem.bots.history import history_of
-from cardd.core.games.holdem.bots.reads import HOLDINGS, UNKNOWN, best_first, read_players
-from cardd.core.games.holdem.bots.strategy import DEPTHS, file_name, trained
-from cardd.core.games.holdem.options import Options
+from cardd.core.games.holdem.bots.analysis import history_of
+from cardd.core.games.holdem.bots.heads_up import DEPTHS, file_name, trained
+from cardd.core.games.holdem.bots.ranges import HOLDINGS, UNKNOWN, best_first, read_players
+from cardd.core.games.holdem.rules.moves import CALL, CHECK, FOLD, Raise
+from cardd.core.games.holdem.rules.state import Options
 from cardd.core.handeval import parse_cards
 from cardd.core.kernels.poker import holdem_kernel
 from cardd.core.match import Match
@@ -129,8 +131,8 @@ def test_a_run_of_token_bets_is_played_by_ranges():
 
 
 def test_chips_that_nobody_can_match_are_no_part_of_a_bet():
-    (deed,) = history(Sitting([100, 5000]).play(Raise(5000))).deeds
-    assert (deed.size, deed.all_in) == (4.5, True)
+    (action,) = history(Sitting([100, 5000]).play(Raise(5000))).actions
+    assert (action.size, action.all_in) == (4.5, True)
 
 
 @pytest.mark.parametrize("stack", [50, 1000, 5000])

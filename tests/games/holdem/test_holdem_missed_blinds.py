@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from cardd.core.game import RefusalError
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import CALL, CHECK, FOLD, POST, READY, REBUY
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.moves import CALL, CHECK, FOLD, POST, READY, REBUY
 from cardd.protocol.cells import to_text
 from support.holdem_table import GAME, Sitting
 from support.slow_holdem import unpaid_hands

@@ -7,10 +7,9 @@ import msgspec
 import pytest
 
 from cardd.core.chance import Chance, derive_key
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import FOLD, Raise
-from cardd.core.games.holdem.options import Options
-from cardd.core.games.holdem.table import Table
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.moves import FOLD, Raise
+from cardd.core.games.holdem.rules.state import Options, State
 from cardd.core.match import Match
 from cardd.protocol.cells import fits
 from support.holdem_table import GAME, Sitting
@@ -42,7 +41,7 @@ def random_moves(seed):
             table.request(*random_request(table, rng))
         else:
             table.play(random_action(table, rng))
-        assert msgspec.msgpack.decode(stored, type=Table) == before
+        assert msgspec.msgpack.decode(stored, type=State) == before
         yield table
 
 
@@ -65,7 +64,9 @@ def random_action(table, rng):
     return rng.choice(legal + [Raise(rng.randint(each.min, each.max)) for each in limits])
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
+@pytest.mark.parametrize(
+    "first", [0, *(pytest.param(first, marks=pytest.mark.slow) for first in (100, 200, 300))]
+)
 def test_no_chip_is_made_or_lost_and_the_pots_go_where_a_slow_count_sends_them(first):
     side_pots = 0
     for seed in range(first, first + 100):

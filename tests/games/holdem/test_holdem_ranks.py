@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import CALL, FOLD
-from cardd.core.games.holdem.options import Options
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.moves import CALL, FOLD
+from cardd.core.games.holdem.rules.state import Options
 from support.holdem_table import GAME, Sitting
 
 FIRST_WINS = "As Ah Ks Kh Qs Qh Js Jh 2c 7d 9h 3d 4s"

@@ -46,6 +46,7 @@ def replay(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_all_real_hands_reach_their_recorded_stacks(shared_data):
     files = [shared_data / "holdem" / name for name in ("pluribus.phhs", "live.phhs")]
     records = [record for path in files for record in tomllib.loads(path.read_text()).values()]

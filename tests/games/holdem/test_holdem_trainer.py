@@ -1,9 +1,11 @@
+"""The trainer of the heads-up strategy."""
+
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from cardd.core.games.holdem.bots.strategy import DEPTHS, NODE, Node, Strategy, trained
+from cardd.core.games.holdem.bots.heads_up import DEPTHS, NODE, Node, Strategy, trained
 from cardd.core.handeval import parse_cards
 from cardd.core.kernels.poker import holdem_kernel
 from train.holdem import cards
@@ -53,6 +55,7 @@ def plays(strategy, node, holes):
     return np.mean([row[1] / sum(row) for row in rows])
 
 
+@pytest.mark.slow
 def test_push_or_fold_comes_to_the_published_equilibrium(kernel, no_buckets):
     """At 10 big blinds, the exact solution pushes 58.3% of hands and calls with 37.4%."""
     strategy = solve(kernel, no_buckets, 10)

@@ -1,9 +1,9 @@
-"""A person's pick or typed words, as an action. Whether it is legal is for the rules to say."""
+"""A person's input: picks and typed words as actions, and the moves to choose in advance."""
 
 import re
 
-from cardd.core.game import Code, Draft, Picked, RefusalError, Stage
-from cardd.core.games.holdem.actions import (
+from cardd.core.game import Code, Draft, Picked, Plan, RefusalError, Stage
+from cardd.core.games.holdem.rules.moves import (
     CALL,
     CHECK,
     FOLD,
@@ -13,7 +13,7 @@ from cardd.core.games.holdem.actions import (
     HoldemAction,
     Raise,
 )
-from cardd.core.games.holdem.view import View
+from cardd.core.games.holdem.rules.state import Phase, View
 from cardd.protocol.text import quote
 
 # The controls have these words as their ids.
@@ -33,7 +33,10 @@ _AMOUNT = re.compile(r"(?:(by|to) ?)?([0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})"
 
 
 def parse(stage: Stage[View, HoldemAction], entry: Picked | str) -> HoldemAction | Draft | None:
-    """A pick that would stake the whole stack becomes a draft, until it is answered with yes."""
+    """A pick or typed words as an action, which the rules may yet refuse.
+
+    A pick that would stake the whole stack becomes a draft, until it is answered with yes.
+    """
     typed = f"{entry.widget} {entry.text}" if isinstance(entry, Picked) else entry
     words = " ".join(typed.lower().split())
     asked: HoldemAction | None = stage.draft
@@ -89,3 +92,30 @@ def _raise(view: View, words: str) -> HoldemAction:
         )
     chips = int(amount[2].replace(",", ""))
     return Raise(chips if amount[1] == "to" else view.price + chips)
+
+
+def plans(view: View) -> list[Plan]:
+    """The moves to choose in advance. No move has their keys, so a late press does nothing."""
+    if not _has_a_turn_coming(view):
+        return []
+    terms, cost = (view.hand_number, view.phase, view.price), view.to_call
+    offered = [Plan("check_fold", "Check/fold", "k", FOLD if cost else CHECK, terms)]
+    if 0 < cost < view.me.stack:  # No single key stakes everything.
+        # With the cost in its name, a choice that crosses a raise on the wire is refused.
+        offered.append(Plan(f"call_{cost}", f"Call {cost:,}", "m", CALL, terms))
+    return offered
+
+
+def _has_a_turn_coming(view: View) -> bool:
+    """Whether the viewer has yet to act in this round, at this price."""
+    if view.seat is None or view.to_move is None or view.players[view.seat].status != "playing":
+        return False
+    if view.to_call or view.seat == view.to_move:
+        return True
+    if view.price:
+        unraised = view.phase is Phase.PREFLOP and view.price == view.blinds[1]
+        # Whoever has posted a full blind has a turn, and the first round ends at the big blind.
+        first, seats = view.big_blind + 1, len(view.players)
+        return unraised and (view.seat - first) % seats > (view.to_move - first) % seats
+    first, seats = view.button + 1, len(view.players)
+    return (view.seat - first) % seats > (view.to_move - first) % seats

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from cardd.core.cards import card_label
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.chances import percent, pot_chances
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.strength import percent, pot_chances
 from cardd.protocol.scene import Line
 
 
@@ -26,11 +26,11 @@ def narrate(event: events.HoldemEvent, names: Sequence[str], viewer: int | None)
         case events.GameEnded() | events.Readied():
             return []
         case events.Posted() | events.Folded() | events.Returned():
-            return [Line(f"{names[event.seat]} {_deed(event)}.", "quiet")]
-    return [Line(f"{names[event.seat]} {_deed(event)}.")]
+            return [Line(f"{names[event.seat]} {_what_they_did(event)}.", "quiet")]
+    return [Line(f"{names[event.seat]} {_what_they_did(event)}.")]
 
 
-def _deed(event: events.HoldemEvent) -> str:
+def _what_they_did(event: events.HoldemEvent) -> str:
     match event:
         case events.Posted(_, "ante", amount, all_in):
             return f"paid an ante of {amount:,}{_all_in(all_in)}"
@@ -41,8 +41,8 @@ def _deed(event: events.HoldemEvent) -> str:
         case events.Called(_, amount, all_in):
             return f"called {amount:,}{_all_in(all_in)}"
         case events.Raised(_, by, to, _, all_in):
-            deed = f"bet {to:,}" if by == to else f"raised by {by:,} to {to:,}"
-            return deed + _all_in(all_in)
+            words = f"bet {to:,}" if by == to else f"raised by {by:,} to {to:,}"
+            return words + _all_in(all_in)
         case events.Returned(_, amount):
             return f"took back {amount:,} that nobody called"
         case events.TurnedUp(_, cards):
@@ -53,10 +53,10 @@ def _deed(event: events.HoldemEvent) -> str:
             return f"took a new stack of {amount:,}"
         case events.Joined(_, stack):
             return f"sat down with {stack:,} chips"
-    return _PLAIN_DEEDS[type(event)]
+    return _PLAIN_WORDS[type(event)]
 
 
-_PLAIN_DEEDS: dict[type[events.HoldemEvent], str] = {
+_PLAIN_WORDS: dict[type[events.HoldemEvent], str] = {
     events.Folded: "folded",
     events.Checked: "checked",
     events.Left: "left the table",
@@ -91,7 +91,7 @@ def tell_win(won: events.Won, names: Sequence[str]) -> str:
 
 
 def listed(items: Sequence[str]) -> str:
-    """`a`, `a and b`, `a, b and c`."""
+    """The items as a phrase: `a`, `a and b`, `a, b and c`."""
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 

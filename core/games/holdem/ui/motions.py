@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from cardd.core.games.holdem import events, scene
-from cardd.core.games.holdem.scene import HoldemStage
-from cardd.core.games.holdem.strength import hand_name
-from cardd.core.games.holdem.table import Phase
-from cardd.core.games.holdem.view import View
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.state import Phase, View
+from cardd.core.games.holdem.rules.strength import hand_name
+from cardd.core.games.holdem.ui import scene
+from cardd.core.games.holdem.ui.scene import HoldemStage
 from cardd.protocol.scene import AnyWidget, Card, Motion, Pile
 
 _SUSPENSE_SECONDS = 0.6
@@ -15,6 +15,7 @@ _LAST_LOOK_SECONDS = 2.5
 
 
 def motions(stage: HoldemStage, index: int) -> list[Motion]:
+    """The motions that replay `stage.fresh[index]`."""
     if any(
         isinstance(later, events.HandStarted | events.CalledOff)
         for later in stage.fresh[index + 1 :]
@@ -48,14 +49,14 @@ def motions(stage: HoldemStage, index: int) -> list[Motion]:
 
 
 def _last_hand(stage: HoldemStage, index: int) -> list[Motion]:
-    """The closing sheet has the table's place, so each step brings the whole table back."""
+    """The last hand's motions. Each shows the whole table in the closing sheet's place."""
     event, view = stage.fresh[index], stage.view
     if isinstance(event, events.RunOut):
-        earlier = scene.felt(_during(stage, event))
+        earlier = scene.table_widget(_during(stage, event))
         return [Motion("hold", seconds=_CHANCES_SECONDS, stand_ins=[earlier])]
     if isinstance(event, events.Won) and event == view.wins[-1]:
-        felt = [scene.felt(stage)]
-        return [Motion("hold", seconds=_LAST_LOOK_SECONDS, stand_ins=felt, essential=True)]
+        table_widget = [scene.table_widget(stage)]
+        return [Motion("hold", seconds=_LAST_LOOK_SECONDS, stand_ins=table_widget, essential=True)]
     return []
 
 
@@ -129,6 +130,7 @@ def _pay(stage: HoldemStage, won: events.Won, present: set[int]) -> list[Motion]
 
 
 def _unsettled(stage: HoldemStage) -> HoldemStage:
+    """The stage as it was before the pots were paid."""
     view, winnings = stage.view, scene.winnings(stage.view)
     players = []
     for player in view.players:

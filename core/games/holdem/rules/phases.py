@@ -9,114 +9,121 @@ from msgspec.structs import replace
 
 from cardd.core.cards import DECK
 from cardd.core.game import EVERYONE, Chance, Step, Told, only
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.hand import Hand
-from cardd.core.games.holdem.options import Options
-from cardd.core.games.holdem.strength import best_five, strength
-from cardd.core.games.holdem.table import Deal, Missed, Phase, Player, Table, blind_positions
-from cardd.core.games.holdem.view import pots_of
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.betting import Hand
+from cardd.core.games.holdem.rules.state import (
+    Deal,
+    Missed,
+    Options,
+    Phase,
+    Player,
+    State,
+    blind_positions,
+    pots_of,
+)
+from cardd.core.games.holdem.rules.strength import best_five, strength
 from cardd.core.handeval import describe
 
 
-def start(options: Options, seats: int, version: int, chance: Chance) -> Step[Table]:
-    """A table with its first hand dealt."""
+def start(options: Options, seats: int, version: int, chance: Chance) -> Step[State]:
+    """The state with the first hand dealt."""
     told: list[Told] = []
     players = (Player(options.stack, options.stack),) * seats
     order = _clockwise_after(chance.below(seats), range(seats))
     deal, hand = _deal(options, players, order, 1, chance, told)
-    return advance(Table(options, players, deal, hand, version=version), chance, told)
+    return advance(State(options, players, deal, hand, version=version), chance, told)
 
 
-def advance(table: Table, chance: Chance, told: list[Told]) -> Step[Table]:
+def advance(state: State, chance: Chance, told: list[Told]) -> Step[State]:
     """Plays on in place, until someone has to decide or the game is over."""
-    while _PHASES[table.phase](table, chance, told):
+    while _PHASES[state.phase](state, chance, told):
         pass
-    return table, told
+    return state, told
 
 
-def end_game(table: Table, told: list[Told]) -> None:
-    table.phase = Phase.OVER
+def end_game(state: State, told: list[Told]) -> None:
+    state.phase = Phase.OVER
     told.append(Told(events.GameEnded(), EVERYONE))
 
 
-def _waiting(table: Table, chance: Chance, told: list[Told]) -> bool:
-    options, players = table.options, table.players
+def _waiting(state: State, chance: Chance, told: list[Told]) -> bool:
+    options, players = state.options, state.players
     with_chips = [seat for seat, p in enumerate(players) if p.stack and p.presence != "left"]
-    if table.hand_number == options.hands or (len(with_chips) < 2 and not options.rebuy):
-        end_game(table, told)
+    if state.hand_number == options.hands or (len(with_chips) < 2 and not options.rebuy):
+        end_game(state, told)
         return False
     seats = [seat for seat in with_chips if players[seat].presence == "sitting_in"]
-    if len(seats) < 2 or table.awaited():
+    if len(seats) < 2 or state.awaited():
         return False
 
-    order, passed = _next_order(table, seats)
-    table.hand_number += 1
-    table.deal, table.hand = _deal(options, players, order, table.hand_number, chance, told)
-    if table.version > 1:
-        _note_missed(table, passed)
-    table.phase, table.turned, table.hands_up = Phase.PREFLOP, 0, False
-    table.shown = table.wins = ()
+    order, passed = _next_order(state, seats)
+    state.hand_number += 1
+    state.deal, state.hand = _deal(options, players, order, state.hand_number, chance, told)
+    if state.version > 1:
+        _note_missed(state, passed)
+    state.phase, state.turned, state.hands_up = Phase.PREFLOP, 0, False
+    state.shown = state.wins = ()
     return True
 
 
-def _preflop(table: Table, chance: Chance, told: list[Told]) -> bool:
-    return table.hand.actor is None and _next_street(table, "flop", 3, told)
+def _preflop(state: State, chance: Chance, told: list[Told]) -> bool:
+    return state.hand.actor is None and _next_street(state, "flop", 3, told)
 
 
-def _flop(table: Table, chance: Chance, told: list[Told]) -> bool:
-    return table.hand.actor is None and _next_street(table, "turn", 4, told)
+def _flop(state: State, chance: Chance, told: list[Told]) -> bool:
+    return state.hand.actor is None and _next_street(state, "turn", 4, told)
 
 
-def _turn(table: Table, chance: Chance, told: list[Told]) -> bool:
-    return table.hand.actor is None and _next_street(table, "river", 5, told)
+def _turn(state: State, chance: Chance, told: list[Told]) -> bool:
+    return state.hand.actor is None and _next_street(state, "river", 5, told)
 
 
-def _river(table: Table, chance: Chance, told: list[Told]) -> bool:
-    if table.hand.actor is not None:
+def _river(state: State, chance: Chance, told: list[Told]) -> bool:
+    if state.hand.actor is not None:
         return False
-    _close_round(table, told)
-    table.phase = Phase.SHOWDOWN
+    _close_round(state, told)
+    state.phase = Phase.SHOWDOWN
     return True
 
 
-def _showdown(table: Table, chance: Chance, told: list[Told]) -> bool:
+def _showdown(state: State, chance: Chance, told: list[Told]) -> bool:
     """Settles the hand. A player who is left alone in it shows nothing."""
-    deal, hand = table.deal, table.hand
+    deal, hand = state.deal, state.hand
     strengths = dict.fromkeys(hand.live, 0)
     names: dict[int, str] = {}
     if len(hand.live) > 1:
-        table.hands_up = True
+        state.hands_up = True
         for position in hand.live:
             hole = deal.holes[position]
             strengths[position] = strength(hole + deal.board)
             names[position] = name = describe(strengths[position])
             showed = events.Showed(deal.seats[position], hole, name, best_five(hole + deal.board))
-            table.shown += (showed,)
+            state.shown += (showed,)
             told.append(Told(showed, EVERYONE))
 
     payouts = hand.settle(strengths)
     for pot, (winners, shares) in enumerate(payouts):
         seats = tuple([deal.seats[position] for position in winners])
         won = events.Won(pot, len(payouts), seats, tuple(shares), names.get(winners[0]))
-        table.wins += (won,)
+        state.wins += (won,)
         told.append(Told(won, EVERYONE))
 
     stacks = dict(zip(deal.seats, hand.stacks, strict=True))
     players = []
-    for seat, player in enumerate(table.players):
+    for seat, player in enumerate(state.players):
         stack = stacks.get(seat, player.stack)
-        busted = (table.hand_number, player.stack) if player.stack and not stack else player.busted
+        busted = (state.hand_number, player.stack) if player.stack and not stack else player.busted
         players.append(replace(player, stack=stack, ready=False, posts=False, busted=busted))
-    table.players = tuple(players)
-    table.phase = Phase.WAITING
+    state.players = tuple(players)
+    state.phase = Phase.WAITING
     return True
 
 
-def _over(table: Table, chance: Chance, told: list[Told]) -> bool:
+def _over(state: State, chance: Chance, told: list[Told]) -> bool:
     return False
 
 
-_PHASES: dict[Phase, Callable[[Table, Chance, list[Told]], bool]] = {
+_PHASES: dict[Phase, Callable[[State, Chance, list[Told]], bool]] = {
     Phase.WAITING: _waiting,
     Phase.PREFLOP: _preflop,
     Phase.FLOP: _flop,
@@ -136,9 +143,9 @@ def _between(start: int, end: int, seats: int) -> list[int]:
     return [(start + step) % seats for step in range(1, (end - start) % seats)]
 
 
-def _next_order(table: Table, ready: list[int]) -> tuple[list[int], list[int]]:
+def _next_order(state: State, ready: list[int]) -> tuple[list[int], list[int]]:
     """The next hand's seats from the button's left, and the seats that the big blind passes."""
-    players, last, size = table.players, table.deal, len(table.players)
+    players, last, size = state.players, state.deal, len(state.players)
     waiting = [seat for seat in ready if players[seat].owes_blind and not players[seat].posts]
     playing = [seat for seat in ready if seat not in waiting]
     if len(playing) < 2:
@@ -163,10 +170,10 @@ def _next_order(table: Table, ready: list[int]) -> tuple[list[int], list[int]]:
     return order, _between(last.big_blind, big, size)
 
 
-def _note_missed(table: Table, passed: list[int]) -> None:
+def _note_missed(state: State, passed: list[int]) -> None:
     """Once a hand is dealt, notes who is missing it, and who has paid what they owed."""
-    deal = table.deal
-    for seat, player in enumerate(table.players):
+    deal = state.deal
+    for seat, player in enumerate(state.players):
         missed: Missed
         if seat not in deal.seats:
             owes = player.owes_blind or seat in passed
@@ -174,8 +181,8 @@ def _note_missed(table: Table, passed: list[int]) -> None:
         else:
             owes = player.owes_blind and not player.posts and seat != deal.big_blind
             missed = "big_blind" if owes else "nothing"
-        if missed != player.missed and (player.stack or table.options.rebuy):
-            table.set_player(seat, replace(player, missed=missed))
+        if missed != player.missed and (player.stack or state.options.rebuy):
+            state.set_player(seat, replace(player, missed=missed))
 
 
 def _deal(
@@ -186,6 +193,7 @@ def _deal(
     chance: Chance,
     told: list[Told],
 ) -> tuple[Deal, Hand]:
+    """Posts the forced bets, and deals to the seats in `order`, from the button's left."""
     seats, size = tuple(order), len(order)
     stacks = tuple([players[seat].stack for seat in seats])
     small, big = blind_positions(size)
@@ -201,58 +209,59 @@ def _deal(
     cards = tuple(chance.sample(DECK, 2 * size + 5))
     deal = Deal(seats, tuple([cards[at : at + 2] for at in range(0, 2 * size, 2)]), cards[-5:])
 
-    news: list[events.HoldemEvent] = [
+    happened: list[events.HoldemEvent] = [
         events.HandStarted(
             number, deal.button, seats, stacks, stakes, options.ante, options.big_blind_ante
         )
     ]
     for seat, stack, ante in zip(seats, stacks, antes, strict=True):
         if ante:
-            news.append(events.Posted(seat, "ante", min(ante, stack), ante >= stack))
+            happened.append(events.Posted(seat, "ante", min(ante, stack), ante >= stack))
     for position in (small, big):
         if amount := min(hand.bets[position], blinds[position]):
             all_in = not hand.stacks[position] and amount == hand.bets[position]
             kind: events.ForcedBet = "big_blind" if position == big else "small_blind"
-            news.append(events.Posted(seats[position], kind, amount, all_in))
+            happened.append(events.Posted(seats[position], kind, amount, all_in))
     for position, _ in posts:
         if (amount := hand.bets[position] - blinds[position]) > 0:
             all_in = not hand.stacks[position]
-            news.append(events.Posted(seats[position], "missed_blind", amount, all_in))
-    told += [Told(event, EVERYONE) for event in news]
+            happened.append(events.Posted(seats[position], "missed_blind", amount, all_in))
+    told += [Told(event, EVERYONE) for event in happened]
     for seat, hole in zip(seats, deal.holes, strict=True):
         told.append(Told(events.Dealt(seat, hole), only(seat)))
     return deal, hand
 
 
-def _close_round(table: Table, told: list[Told]) -> None:
-    for position, amount in table.hand.close_round():
-        told.append(Told(events.Returned(table.deal.seats[position], amount), EVERYONE))
+def _close_round(state: State, told: list[Told]) -> None:
+    for position, amount in state.hand.close_round():
+        told.append(Told(events.Returned(state.deal.seats[position], amount), EVERYONE))
 
 
-def _run_out(table: Table, told: list[Told]) -> None:
-    deal = table.deal
-    if table.hands_up:
+def _run_out(state: State, told: list[Told]) -> None:
+    """Turns the hands up, if they are not yet, and tells that a street comes with no betting."""
+    deal = state.deal
+    if state.hands_up:
         # Nobody decides between the streets, so the last one was told just now.
         last = next(one.event for one in reversed(told) if isinstance(one.event, events.RunOut))
         hands, pots = last.hands, last.pots
     else:
-        table.hands_up = True
-        hands = tuple([events.TurnedUp(deal.seats[p], deal.holes[p]) for p in table.hand.live])
-        pots = pots_of(table)
+        state.hands_up = True
+        hands = tuple([events.TurnedUp(deal.seats[p], deal.holes[p]) for p in state.hand.live])
+        pots = pots_of(state)
         told += [Told(turned_up, EVERYONE) for turned_up in hands]
-    told.append(Told(events.RunOut(hands, deal.board[: table.turned], pots), EVERYONE))
+    told.append(Told(events.RunOut(hands, deal.board[: state.turned], pots), EVERYONE))
 
 
-def _next_street(table: Table, street: events.Street, turned: int, told: list[Told]) -> bool:
-    deal, hand = table.deal, table.hand
-    _close_round(table, told)
+def _next_street(state: State, street: events.Street, turned: int, told: list[Told]) -> bool:
+    deal, hand = state.deal, state.hand
+    _close_round(state, told)
     if len(hand.live) == 1:
-        table.phase = Phase.SHOWDOWN
+        state.phase = Phase.SHOWDOWN
         return True
     if hand.can_bet_on():
         hand.open_round()
     else:
-        _run_out(table, told)
-    told.append(Told(events.BoardDealt(street, deal.board[table.turned : turned]), EVERYONE))
-    table.phase, table.turned = Phase(street), turned
+        _run_out(state, told)
+    told.append(Told(events.BoardDealt(street, deal.board[state.turned : turned]), EVERYONE))
+    state.phase, state.turned = Phase(street), turned
     return True

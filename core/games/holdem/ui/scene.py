@@ -1,24 +1,23 @@
-"""The picture of a table."""
+"""The screen: the table during a game, and the closing sheet after it."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from cardd.core.cards import card_name, card_widget
 from cardd.core.game import Picture, Stage
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import CALL, CHECK, POST, READY, REBUY, HoldemAction
-from cardd.core.games.holdem.chances import percent, pot_chances, side_chance
-from cardd.core.games.holdem.entry import pot_raise
-from cardd.core.games.holdem.narration import listed, tell_win
-from cardd.core.games.holdem.sheet import closing_sheet
-from cardd.core.games.holdem.table import BETTING, Phase
-from cardd.core.games.holdem.view import PlayerView, View
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.moves import CALL, CHECK, POST, READY, REBUY, HoldemAction
+from cardd.core.games.holdem.rules.state import BETTING, Phase, PlayerView, View
+from cardd.core.games.holdem.rules.strength import percent, pot_chances, side_chance
+from cardd.core.games.holdem.ui.input import pot_raise
+from cardd.core.games.holdem.ui.narration import labels, listed, tell_win
 from cardd.protocol.scene import (
     AnyWidget,
     Button,
     Card,
     Column,
     Field,
+    Grid,
     Mark,
     Pickable,
     Pile,
@@ -42,11 +41,12 @@ _OPEN_DEALS = Text("All cards go public at the end.", "notice", wrap=False, id="
 
 def picture(stage: HoldemStage) -> Picture:
     if not stage.over:
-        return Picture(felt(stage), _prompt(stage))
+        return Picture(table_widget(stage), _prompt(stage))
     return Picture(Column([closing_sheet(stage.view, stage.names), status(stage)], id="felt"))
 
 
-def felt(stage: HoldemStage) -> Column:
+def table_widget(stage: HoldemStage) -> Column:
+    """The seats round the board, with the status line and the controls below."""
     view = stage.view
     seats = [_seat(stage, player) for player in seated(view)]
     center = Column([_stakes(view), _board(view), _pots(view)], id="center")
@@ -97,7 +97,7 @@ def hole_card(view: View, player: PlayerView, index: int) -> Card:
 
 
 def _mark(view: View, card: str | None) -> Mark | None:
-    """The five cards that won the main pot stand out."""
+    """A highlight for the five cards that won the main pot."""
     winning = (s.best for s in view.shown if view.wins and s.seat in view.wins[0].seats)
     return "highlight" if any(card in best for best in winning) else None
 
@@ -121,7 +121,7 @@ def figures(stage: HoldemStage, player: PlayerView) -> Column:
 
 
 def winnings(view: View) -> Counter[int]:
-    """By seat, from all the pots of a settled hand."""
+    """What each seat won from all the pots of a settled hand."""
     total: Counter[int] = Counter()
     for won in view.wins:
         total.update(dict(zip(won.seats, won.shares, strict=True)))
@@ -212,7 +212,7 @@ def board_card(view: View, index: int) -> Card:
 
 
 def _pots(view: View) -> Column:
-    """Those being played for, or those of the hand that was just settled."""
+    """The pots being played for, or those of the hand that was just settled."""
     main, *sides = [pot.amount for pot in view.pots] or [sum(w.shares) for w in view.wins] or [0]
     label = "Main pot" if sides else "Pot"
     parts: list[AnyWidget] = [Pile(main, label, POT_ICON)]
@@ -293,7 +293,7 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
 
 
 def _all_in_answers(stage: HoldemStage) -> list[AnyWidget]:
-    """No is the wider, and lies where the first tap fell: Call is on the left, All in right."""
+    """Yes and No. No is wider, and lies under the first tap: Call is left, All in is right."""
     keep = f"No, keep my {stage.view.me.stack:,} chips"
     yes = Button("Yes", "bad", id="yes", pick=Pickable("y", "Put in all your chips"))
     no = Button(keep, id="no", pick=Pickable("n", "Choose another move"))
@@ -346,3 +346,60 @@ def _prompt(stage: HoldemStage) -> str:
     if view.to_move is not None and not stage.over:
         return f"Waiting for {stage.names[view.to_move]}."
     return ""
+
+
+_HEADINGS = ("Player", "Bought in", "Chips", "Net")
+_MOST_ROWS = 14
+_MOST_LINES_WITH_A_SHOWDOWN = 12
+_SHEET_NAME_CELLS = 24
+
+
+def closing_sheet(view: View, names: Sequence[str]) -> Column:
+    """Everyone's buy-in, chips and net, the largest net first. Its words hold all who played."""
+    ranked = sorted(view.players, key=lambda player: -player.net)
+    shown = [p for place, p in enumerate(ranked) if place < _MOST_ROWS - 1 or p.seat == view.seat]
+    if len(ranked) <= _MOST_ROWS:
+        shown = ranked
+    rows = [_HEADINGS, *(_sheet_row(view, player, names[player.seat]) for player in shown)]
+    tones: list[Tone] = ["quiet", *(_net_tone(player.net) for player in shown)]
+    cells = [max(len(row[column]) for row in rows) for column in range(len(_HEADINGS))]
+    grid: list[AnyWidget] = [
+        Text(text.rjust(cells[column]) if column else text, tone, wrap=False)
+        for row, tone in zip(rows, tones, strict=True)
+        for column, text in enumerate(row)
+    ]
+    parts: list[AnyWidget] = [Text("Closing sheet", "strong"), Grid(grid, len(_HEADINGS))]
+    if more := len(ranked) - len(shown):
+        parts.append(Text(f"The other {more} are in the final standings.", "quiet"))
+    if view.shown and len(ranked) + len(view.shown) <= _MOST_LINES_WITH_A_SHOWDOWN:
+        parts += [Text(""), _last_showdown(view, names)]
+    spoken = [_sheet_words(player, names[player.seat]) for player in ranked]
+    return Column(parts, id="sheet", words="\n".join(["Closing sheet:", *spoken]))
+
+
+def _last_showdown(view: View, names: Sequence[str]) -> Column:
+    """The last hand's board and open cards, since the sheet takes the table's place."""
+    hands = [f"{shorten(names[s.seat], _SHEET_NAME_CELLS)}: {labels(s.cards)}" for s in view.shown]
+    return Column([Text(f"Last board: {labels(view.board)}"), *map(Text, hands)])
+
+
+def _sheet_row(view: View, player: PlayerView, name: str) -> tuple[str, str, str, str]:
+    note = " (left)" if player.presence == "left" else " (you)" * (player.seat == view.seat)
+    who = shorten(name, _SHEET_NAME_CELLS) + note
+    return who, f"{player.bought:,}", f"{player.stack:,}", _signed(player.net)
+
+
+def _sheet_words(player: PlayerView, name: str) -> str:
+    ending = "left" if player.presence == "left" else "ended"
+    return (
+        f"{name} bought in for {player.bought:,} and {ending} with {player.stack:,}: "
+        f"net {_signed(player.net)}."
+    )
+
+
+def _signed(net: int) -> str:
+    return f"{net:+,}" if net else "0"
+
+
+def _net_tone(net: int) -> Tone:
+    return "good" if net > 0 else "bad" if net < 0 else "normal"

@@ -6,9 +6,9 @@ import pytest
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import RefusalError
-from cardd.core.games.holdem import events
-from cardd.core.games.holdem.actions import CALL, FOLD, READY, REBUY, Raise
-from cardd.core.games.holdem.options import MOST_CHIPS, Options
+from cardd.core.games.holdem.rules import events
+from cardd.core.games.holdem.rules.moves import CALL, FOLD, READY, REBUY, Raise
+from cardd.core.games.holdem.rules.state import MOST_CHIPS, Options
 from support.holdem_table import GAME, Sitting
 
 FIRST_WINS = "As Ah Ks Kh 2c 7d 9h 3d 4s"

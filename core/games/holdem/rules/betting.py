@@ -13,7 +13,7 @@ from cardd.core.game import RefusalError
 _NOT_ACTED = -1
 
 
-class Stake(NamedTuple):
+class PotStake(NamedTuple):
     """A pot, and the positions that can win it."""
 
     amount: int
@@ -28,7 +28,7 @@ class Payout(NamedTuple):
 
 
 class Hand(Struct, gc=False):
-    """Its methods change it in place, and a refusal comes before any change.
+    """The stacks, bets and turn of one hand, changed in place. A refusal changes nothing.
 
     `bets` are those of this round and `paid` those of the whole hand. `dead` chips are in the main
     pot but count as nobody's bet. `price` is the bet to match, and `acted_at` what the price was
@@ -119,7 +119,7 @@ class Hand(Struct, gc=False):
         return min(self.price + self.least_raise, most), most
 
     def why_no_raise(self, player: int) -> str:
-        """For a player without `raise_limits`."""
+        """The reason to give a player who has no `raise_limits`."""
         choice = f"Call {self.to_call(player):,} or fold."
         if self.bets[player] + self.stacks[player] <= self.price:
             return f"Calling already takes the whole stack, so there can be no raise. {choice}"
@@ -166,7 +166,7 @@ class Hand(Struct, gc=False):
         self._end_turn(player)
 
     def call(self, player: int) -> int:
-        """Gives the chips that it took."""
+        """Matches the bet, and returns the chips that it took."""
         amount = self.to_call(player)
         if not amount:
             raise RefusalError("There is nothing to call. Check instead.")
@@ -175,7 +175,7 @@ class Hand(Struct, gc=False):
         return amount
 
     def raise_to(self, player: int, to: int) -> int:
-        """Gives the chips that it took."""
+        """Raises the bet, and returns the chips that it took."""
         limits = self.raise_limits(player)
         if limits is None:
             raise RefusalError(self.why_no_raise(player))
@@ -244,7 +244,7 @@ class Hand(Struct, gc=False):
 
     # The pots
 
-    def pots(self) -> list[Stake]:
+    def pots(self) -> list[PotStake]:
         """The main pot and then the side pots, with this round's bets in them."""
         paid, stacks, live = self.paid, self.stacks, self.live
         caps = {paid[player] for player in live if not stacks[player]}
@@ -254,7 +254,7 @@ class Hand(Struct, gc=False):
             up_to_cap = self.dead + sum([put if put < cap else cap for put in paid])
             if up_to_cap > taken:
                 contenders = [player for player in live if stacks[player] or paid[player] >= cap]
-                pots.append(Stake(up_to_cap - taken, contenders))
+                pots.append(PotStake(up_to_cap - taken, contenders))
                 taken = up_to_cap
         return pots
 

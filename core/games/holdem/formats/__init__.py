@@ -1,0 +1,1 @@
+"""Hold'em hands in the PHH format."""
