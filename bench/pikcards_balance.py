@@ -12,7 +12,7 @@ from rich.table import Table
 
 from cardd.core.chance import derive_key
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.options import Options, Setup
+from cardd.core.games.pikcards.rules.options import Options, Setup
 from cardd.core.match import Match
 
 GAME = Pikcards()

@@ -2,7 +2,7 @@
 
 from bench._duel import duel
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.options import Options
+from cardd.core.games.pikcards.rules.options import Options
 
 
 def run() -> None:

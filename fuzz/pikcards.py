@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.files.lenient import name_of, peek
-from cardd.core.games.pikcards.files.schemas import schema_text
-from cardd.core.games.pikcards.screen.faces import printed
+from cardd.core.games.pikcards.formats.lenient_json import name_of, peek
+from cardd.core.games.pikcards.formats.reader import schema_text
+from cardd.core.games.pikcards.ui.scene import printed
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.files import MAX_DATA_FILE, BadFileError, decode_json, decode_text
 from cardd.server.catalog import HostedGame

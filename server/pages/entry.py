@@ -11,6 +11,8 @@ _PASSWORD = Field("Password", secret=True, id="password", pick=Pickable("enter")
 
 
 class PasswordPage(Page):
+    """Asks for a table's password, and passes it to `give`."""
+
     def __init__(
         self, screen: Navigator, address: str, give: Callable[[str], Awaitable[None]]
     ) -> None:
@@ -38,6 +40,8 @@ class PasswordPage(Page):
 
 
 class DevicePage(Page):
+    """Shows the code that carries a player's name to another device."""
+
     def __init__(self, screen: Navigator, code: str) -> None:
         super().__init__(screen)
         self._code = code

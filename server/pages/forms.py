@@ -93,7 +93,7 @@ class Form:
 
 
 class FormPage(Page):
-    """Some forms, and a button that sends them."""
+    """A page of forms, and the button that sends them."""
 
     submit_label: str
 

@@ -41,7 +41,7 @@ ratings.
 def help_scene(
     address: str, game: AnyGame | None, options: Mapping[str, Any] | None = None, prompt: str = ""
 ) -> Scene:
-    """With `options`, those of the table in hand are listed, and otherwise the defaults."""
+    """A game's rules, or the lobby's help. It lists a table's `options`, or else the defaults."""
     page = (
         _LOBBY
         if game is None

@@ -44,7 +44,7 @@ class HistoryPage(Page):
             await self._read([room_code(code) for code in state["after"].split(",")])
 
     async def _read(self, trail: list[str]) -> None:
-        """`trail` holds the last game of each newer page."""
+        """Reads one page. `trail` holds the last game of each newer one."""
         self._games, self._next = await self.lobby.store.results.history(
             self.player, trail[-1] if trail else None, len(_ROW_KEYS)
         )

@@ -24,7 +24,7 @@ class LeaderboardPage(Page):
 
     @classmethod
     async def load(cls, screen: Navigator, game: str | None) -> Self:
-        """Without a game, that of the player's latest, or else the first."""
+        """The page for a game: by default that of the player's latest, or else the first."""
         player, catalog = screen.client.player, screen.client.lobby.catalog
         results = screen.client.lobby.store.results
         if not game:

@@ -85,7 +85,7 @@ class ReplayPage(Page):
             self._review.cancel()
 
     async def _go_to(self, step: int) -> None:
-        """One step forward is seen as it happened. Any other way, the picture is just there."""
+        """Shows a step. Only one step forward has motions."""
         table, seat = self._past.table, self._past.seat
         match = await self._playback.match(step)
         board = self._board if match and step == self._step + 1 else None
@@ -271,7 +271,7 @@ class ReplayPage(Page):
 
 
 def _without_picks(body: AnyWidget) -> AnyWidget:
-    """A copy, since a game may use one widget in many pictures."""
+    """A copy with nothing to pick. A game may use one widget in many pictures."""
     body = deepcopy(body)
     for widget in walk(body):
         widget.pick = None

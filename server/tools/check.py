@@ -8,12 +8,17 @@ from typing import Any
 import click
 import platformdirs
 
-from cardd.core.games.pikcards.files.faults import FaultsError
-from cardd.core.games.pikcards.files.file_reader import NOUNS, FileKind, FileReader, kind_of
-from cardd.core.games.pikcards.files.intake import DECKS_FILE, shipped_library
-from cardd.core.games.pikcards.files.lenient import name_of, peek
-from cardd.core.games.pikcards.files.schemas import schema_text
-from cardd.core.games.pikcards.screen.faces import printed
+from cardd.core.games.pikcards import DECKS_FILE
+from cardd.core.games.pikcards.cards.library import shipped_library
+from cardd.core.games.pikcards.formats.lenient_json import FaultsError, name_of, peek
+from cardd.core.games.pikcards.formats.reader import (
+    NOUNS,
+    FileKind,
+    FileReader,
+    kind_of,
+    schema_text,
+)
+from cardd.core.games.pikcards.ui.scene import printed
 from cardd.protocol.text import clean
 from cardd.server.files import read_json
 
@@ -56,7 +61,7 @@ def command(
 
 
 class _Run:
-    """Each file is checked against the sets and the deck list that came before it."""
+    """One run of the command. Each file is checked against the sets and deck list before it."""
 
     def __init__(self) -> None:
         self.failed = False

@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Chance, Sight
-from cardd.core.games.pikcards.actions import Bury, PikcardsAction, Play, Return, Swap
-from cardd.core.games.pikcards.cards import DECK_SIZE, LAST_ROUND, MAX_COPIES, MAX_HAND
-from cardd.core.games.pikcards.language.terms import ELEMENTS, TRAITS, Kind
-from cardd.core.games.pikcards.options import Options, Setup
-from cardd.core.games.pikcards.view import FaceDown, HandCard, Minion, View
+from cardd.core.games.pikcards.cards.language import ELEMENTS, TRAITS, Kind
+from cardd.core.games.pikcards.cards.library import DECK_SIZE, LAST_ROUND, MAX_COPIES, MAX_HAND
+from cardd.core.games.pikcards.rules.actions import Bury, PikcardsAction, Play, Return, Swap
+from cardd.core.games.pikcards.rules.options import Options, Setup
+from cardd.core.games.pikcards.rules.view import FaceDown, HandCard, Minion, View
 
 _OPENING_HAND = 4
 _MOST_ITEMS = 9
@@ -23,6 +23,8 @@ _SCALE = 40
 
 
 class PikcardsEncoding(Encoding[View]):
+    """The view as numbers, and each move as a short sequence of numbered choices."""
+
     def __init__(self, game: Any, options: Options, seats: int) -> None:
         super().__init__(game, options, seats)
         self._cards = dict(sorted(game.library.cards.items()))

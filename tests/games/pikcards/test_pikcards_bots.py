@@ -4,12 +4,12 @@ import pytest
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Sight, random_bot
-from cardd.core.games.pikcards import engine, knowledge, legality
-from cardd.core.games.pikcards.actions import END_TURN, Bury, Play, Swap
-from cardd.core.games.pikcards.bots.levels import levels
-from cardd.core.games.pikcards.cards import Opening, SeatOpening
-from cardd.core.games.pikcards.files.intake import shipped_library
-from support.pikcards_table import Table, card, on
+from cardd.core.games.pikcards.bots import levels
+from cardd.core.games.pikcards.cards.library import Opening, SeatOpening, shipped_library
+from cardd.core.games.pikcards.rules import actions, engine
+from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Play, Swap
+from cardd.core.games.pikcards.rules.view import view_of
+from support.pikcards_position import Position, card, on
 
 LEVELS = ["easy", "medium", "hard"]
 ANT = card("Ant", attack=1, health=1)
@@ -20,13 +20,13 @@ BOLT = card("Bolt", "exploration", choose={}, abilities=[on("played", HIT_CHOSEN
 
 
 def sight_of(state, seat, library):
-    view = knowledge.view_of(state, seat, library)
-    return Sight(seat, view, legality.legal(state, seat, library), (), ())
+    view = view_of(state, seat, library)
+    return Sight(seat, view, actions.legal(state, seat, library), (), ())
 
 
 def afternoon(*cards):
     """Seat 1 has the last turn before the night."""
-    table = Table(*cards, lanes=3)
+    table = Position(*cards, lanes=3)
     table.state.phase = "afternoon"
     return table
 
@@ -72,7 +72,7 @@ def test_only_hard_sees_what_a_trigger_does_in_the_night():
 
 
 def test_a_seed_repeats_the_move_of_hard():
-    table = Table(ANT, lanes=9).give(1, "Ant").give(0, "Ant")
+    table = Position(ANT, lanes=9).give(1, "Ant").give(0, "Ant")
     table.state.morning = 1
     moves = [move(table, "hard", seed) for seed in range(4)]
     assert moves == [move(table, "hard", seed) for seed in range(4)]
@@ -80,7 +80,7 @@ def test_a_seed_repeats_the_move_of_hard():
 
 
 def test_medium_swaps_the_cards_that_it_cannot_play_early():
-    table = Table(ANT, card("Whale", energy=8)).give(1, "Ant", "Whale", "Ant", "Whale")
+    table = Position(ANT, card("Whale", energy=8)).give(1, "Ant", "Whale", "Ant", "Whale")
     table.state.phase = "swap"
     assert move(table, "medium") == Swap((1, 3))
 
@@ -90,7 +90,7 @@ def winner(players, seed, lanes=5):
     bots = {"random": random_bot, **levels(library)}
     deck = SeatOpening(library.decks[seed % len(library.decks)].cards)
     state, _ = engine.start(Opening((deck, deck), lanes), library, chance, random_bot)
-    while seats := legality.deciding(state):
+    while seats := actions.deciding(state):
         sight = sight_of(state, seats[0], library)
         action = bots[players[seats[0]]](sight, chance)
         assert action in sight.legal
@@ -103,5 +103,6 @@ def test_a_quick_level_beats_the_one_below(better, worse):
     assert sum(winner((better, worse), seed) == better for seed in range(60)) >= 40
 
 
+@pytest.mark.slow
 def test_hard_beats_easy_on_any_number_of_lanes():
     assert sum(winner(("easy", "hard"), lanes, lanes) == "hard" for lanes in range(1, 10)) >= 7

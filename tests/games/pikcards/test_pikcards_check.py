@@ -113,7 +113,7 @@ def test_usage_errors(args):
 
 @pytest.mark.parametrize("kind", ["cards", "decks", "scenario"])
 def test_the_shipped_schemas_are_current(kind):
-    shipped = resources.files("cardd.core.games.pikcards.files.schemas") / f"{kind}.schema.json"
+    shipped = resources.files("cardd.core.games.pikcards.formats.schemas") / f"{kind}.schema.json"
     printed = check("--schema", kind)[1]
     assert json.loads(shipped.read_bytes()) == json.loads(printed), f"cardd check --schema {kind}"
 

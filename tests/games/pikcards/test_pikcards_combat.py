@@ -2,8 +2,8 @@
 
 import pytest
 
-from cardd.core.games.pikcards import events
-from support.pikcards_table import Table, card, on
+from cardd.core.games.pikcards.rules import events
+from support.pikcards_position import Position, card, on
 
 SELF, OTHER, OPPOSING = ({"who": who} for who in ("self", "other", "opposing"))
 ANT = card("Ant", attack=3, health=9)
@@ -13,7 +13,7 @@ WEAK = [{"to": "water"}]
 
 
 def duel(first, second, *others, **marks):
-    return Table(first, second, *others).put(0, 2, first.name).put(1, 2, second.name, **marks)
+    return Position(first, second, *others).put(0, 2, first.name).put(1, 2, second.name, **marks)
 
 
 def healths(table, lane=2):
@@ -30,7 +30,10 @@ def hit(attacker, target, **marks):
 
 
 def test_an_unopposed_minion_hits_the_player():
-    assert Table(ANT).put(0, 0, "Ant").put(1, 1, "Ant").put(1, 2, "Ant").night().health == (14, 17)
+    assert Position(ANT).put(0, 0, "Ant").put(1, 1, "Ant").put(1, 2, "Ant").night().health == (
+        14,
+        17,
+    )
 
 
 def test_blows_are_simultaneous_and_do_not_spill_over():
@@ -56,7 +59,7 @@ def test_a_second_hit_finds_the_minion_that_took_the_first_ones_place():
 
 
 def test_lanes_fight_from_first_to_last():
-    table = Table(ANT).put(0, 4, "Ant").put(1, 2, "Ant").put(0, 0, "Ant").night()
+    table = Position(ANT).put(0, 4, "Ant").put(1, 2, "Ant").put(0, 0, "Ant").night()
     assert [e.source.lane for e in table.events(events.Damaged)] == [0, 2, 4]
 
 
@@ -142,13 +145,13 @@ def test_decay_is_not_lessened_by_changes_to_damage():
 def test_no_decay_when_either_was_damaged_or_buried_or_stands_alone():
     assert healths(duel(ANT, DUMMY).night()) == (9, 7)
     assert healths(duel(card("A", health=5), DUMMY, buried=True).night()) == (5, 10)
-    assert healths(Table(DUMMY).put(0, 2, "Dummy").night()) == (10, None)
+    assert healths(Position(DUMMY).put(0, 2, "Dummy").night()) == (10, None)
 
 
 @pytest.mark.parametrize(("moment", "expected"), [("played", (7, 4)), ("start_of_night", (8, 5))])
 def test_only_damage_in_this_night_prevents_decay(moment, expected):
     sting = card("Sting", health=5, abilities=[on(moment, damage(OPPOSING, 2))])
-    table = Table(DUMMY, sting).put(0, 2, "Dummy").end_turn().play("Sting", 2).night()
+    table = Position(DUMMY, sting).put(0, 2, "Dummy").end_turn().play("Sting", 2).night()
     assert healths(table) == expected
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from cardd.core.conformance import check_game
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.actions import END_TURN
-from cardd.core.games.pikcards.cards import CardSet, Deck, Library
-from cardd.core.games.pikcards.options import Options
-from support.pikcards_table import card, on
+from cardd.core.games.pikcards.cards.library import CardSet, Deck, Library
+from cardd.core.games.pikcards.rules.actions import END_TURN
+from cardd.core.games.pikcards.rules.options import Options
+from support.pikcards_position import card, on
 from support.playthrough import check_playthrough, playthrough
 
 CARDS = (
@@ -38,8 +38,10 @@ CARDS = (
 FIXED = Pikcards(Library(CardSet(CARDS, (Deck("Fixed", tuple(one.name for one in CARDS) * 4),))))
 
 
-@pytest.mark.parametrize("lanes", [1, 2, 3, 5, 9])
-def test_random_games_conform_on_few_lanes_and_many(lanes):
+@pytest.mark.parametrize(
+    "lanes", [n if n == 5 else pytest.param(n, marks=pytest.mark.slow) for n in range(1, 10)]
+)
+def test_random_games_conform_on_any_number_of_lanes(lanes):
     check_game(Pikcards(), options={"num_lanes": lanes}, games=1, seed=lanes)
 
 

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 
 from cardd.core.chance import Chance
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.cards import Library
-from cardd.core.games.pikcards.files.faults import FaultsError
-from cardd.core.games.pikcards.files.file_reader import FileReader
-from cardd.core.games.pikcards.options import Options, Setup
+from cardd.core.games.pikcards.cards.library import Library
+from cardd.core.games.pikcards.formats.lenient_json import FaultsError
+from cardd.core.games.pikcards.formats.reader import FileReader
+from cardd.core.games.pikcards.rules.options import Options, Setup
 from cardd.protocol.errors import RefusalError
 
 GAME = Pikcards()
 SHIPPED = json.loads(
-    (resources.files("cardd.core.games.pikcards.files") / "shipped.json").read_bytes()
+    (resources.files("cardd.core.games.pikcards.cards") / "shipped.json").read_bytes()
 )
 NAMES = list(GAME.library.cards)
 DECK_NAMES = [deck.name for deck in GAME.library.decks]

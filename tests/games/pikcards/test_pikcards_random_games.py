@@ -8,9 +8,9 @@ import pytest
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import random_bot
-from cardd.core.games.pikcards import engine, events, knowledge, legality
-from cardd.core.games.pikcards.cards import Opening, SeatOpening
-from cardd.core.games.pikcards.files.intake import shipped_library
+from cardd.core.games.pikcards.cards.library import Opening, SeatOpening, shipped_library
+from cardd.core.games.pikcards.rules import actions, engine, events
+from cardd.core.games.pikcards.rules.view import view_of
 
 GAMES = int(os.environ.get("PIKCARDS_GAMES", "360"))
 LIBRARY = shipped_library()
@@ -20,7 +20,7 @@ MOST_MOVES = 12_002
 
 def check(state):
     """What the rules promise between any two moves."""
-    view = knowledge.view_of(state, None, LIBRARY)
+    view = view_of(state, None, LIBRARY)
     assert 0 <= view.time <= 999 and view.round <= 60
     for side in view.sides:
         assert side.hand <= 10 and 0 <= side.energy <= 999 and side.health <= side.max_health
@@ -50,8 +50,8 @@ def play(seed):
     seats = tuple(SeatOpening(decks[n % len(decks)].cards) for n in divmod(pairing, len(decks)))
     state, told = engine.start(Opening(seats, lanes=1 + seed % 9), LIBRARY, chance, random_bot)
     for _ in range(MOST_MOVES):
-        seat = picks.choice(legality.deciding(state))
-        action = picks.choice(legality.legal(state, seat, LIBRARY))
+        seat = picks.choice(actions.deciding(state))
+        action = picks.choice(actions.legal(state, seat, LIBRARY))
         before = msgspec.msgpack.encode(state)
         after, more = engine.apply(state, seat, action, LIBRARY, chance)
         assert msgspec.msgpack.encode(state) == before
@@ -63,6 +63,12 @@ def play(seed):
     raise AssertionError("the game does not end")
 
 
+@pytest.mark.parametrize("seed", range(9))
+def test_a_random_game_keeps_the_rules_on_any_number_of_lanes(seed):
+    assert isinstance(play(seed)[-1], events.GameEnded)
+
+
+@pytest.mark.slow
 @pytest.mark.timeout(180 + GAMES // 5)
 def test_random_games_end_without_a_fault_and_use_every_card():
     played, triggered = set(), set()

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from cardd.core.game import RefusalError, random_bot
-from cardd.core.games.pikcards import engine, events
-from cardd.core.games.pikcards.actions import END_TURN, Play, Swap
-from cardd.core.games.pikcards.cards import Opening, SeatOpening
-from support.pikcards_table import Table, card, on
+from cardd.core.games.pikcards.cards.library import Opening, SeatOpening
+from cardd.core.games.pikcards.rules import engine, events
+from cardd.core.games.pikcards.rules.actions import END_TURN, Play, Swap
+from support.pikcards_position import Position, card, on
 
 SELF, ME, OPPONENT = ({"who": who} for who in ("self", "me", "opponent"))
 ANT = card("Ant", attack=3, health=5, energy=2, time=3)
@@ -17,7 +17,7 @@ CARDS = [card(name) for name in DECK] + [card("Fifth", fifth=True)]
 
 
 def started(deck=DECK, seed=0, shuffle=False):
-    table = Table(*CARDS, seed=seed)
+    table = Position(*CARDS, seed=seed)
     opening = Opening((SeatOpening(deck, shuffle),) * 2)
     table.state, table.told = engine.start(opening, table.library, table.chance, random_bot)
     return table
@@ -87,7 +87,7 @@ def test_a_coin_picks_the_first_morning_and_the_decks_are_shuffled():
 
 
 def test_a_new_round_resets_energy_and_time_draws_and_swaps_the_turns():
-    table = Table(round=3, energy=9, time=9)
+    table = Position(round=3, energy=9, time=9)
     for number, morning in ((4, 1), (5, 0)):
         view = table.night().view()
         assert (view.round, view.time, view.to_move) == (number, number, morning)
@@ -95,7 +95,7 @@ def test_a_new_round_resets_energy_and_time_draws_and_swaps_the_turns():
 
 
 def test_time_is_added_by_morning_and_paid_in_the_afternoon():
-    table = Table(ANT, round=4).play("Ant", 0)
+    table = Position(ANT, round=4).play("Ant", 0)
     assert (table.view().time, [side.energy for side in table.view().sides]) == (7, [2, 4])
     view = table.end_turn().play("Ant", 0).play("Ant", 1).view()
     assert (view.phase, view.time, [side.energy for side in view.sides]) == ("afternoon", 1, [2, 0])
@@ -103,10 +103,10 @@ def test_time_is_added_by_morning_and_paid_in_the_afternoon():
 
 def test_a_card_needs_its_energy_and_in_the_afternoon_its_time():
     with pytest.raises(RefusalError, match="Energy"):
-        Table(ANT, energy=1, time=9).play("Ant", 0)
-    assert Table(ANT, energy=2, time=0).play("Ant", 0).view().time == 3
-    assert Table(ANT, energy=2, time=3).end_turn().play("Ant", 0).view().time == 0
-    table = Table(ANT, energy=2, time=2).end_turn().give(1, "Ant")
+        Position(ANT, energy=1, time=9).play("Ant", 0)
+    assert Position(ANT, energy=2, time=0).play("Ant", 0).view().time == 3
+    assert Position(ANT, energy=2, time=3).end_turn().play("Ant", 0).view().time == 0
+    table = Position(ANT, energy=2, time=2).end_turn().give(1, "Ant")
     assert list(table.legal()) == [END_TURN]
     with pytest.raises(RefusalError, match="Time"):
         table.play("Ant", 0)
@@ -114,11 +114,11 @@ def test_a_card_needs_its_energy_and_in_the_afternoon_its_time():
 
 def test_only_the_player_whose_turn_it_is_acts():
     with pytest.raises(RefusalError):
-        Table().give(1, "Filler").act(Play(0, 0), seat=1)
+        Position().give(1, "Filler").act(Play(0, 0), seat=1)
 
 
 def test_minions_fight_in_the_round_that_they_are_played():
-    table = Table(ANT, round=2).play("Ant", 0).end_turn().play("Ant", 1)
+    table = Position(ANT, round=2).play("Ant", 0).end_turn().play("Ant", 1)
     assert table.night().health == (17, 17)
 
 
@@ -126,7 +126,7 @@ def test_the_steps_of_a_night_and_a_dawn_come_in_order():
     moments = "start_of_night", "end_of_night", "end_of_round", "start_of_round"
     clock = card("Clock", attack=1, abilities=[on(at, {"do": "gain", "time": 1}) for at in moments])
     cards = card("Hidden", mystery=True), card("Rock", health=9), card("Wall", traits=["wall"])
-    table = Table(clock, *cards, round=3).put(0, 0, "Clock").put(0, 1, "Rock").put(1, 1, "Rock")
+    table = Position(clock, *cards, round=3).put(0, 0, "Clock").put(0, 1, "Rock").put(1, 1, "Rock")
     table.put(0, 2, "Rock", buried=True, wounds=2).put(0, 3, "Wall", since=1).play("Hidden", 4)
     steps = []
     for event in table.night().events():
@@ -143,7 +143,7 @@ def test_the_steps_of_a_night_and_a_dawn_come_in_order():
 
 
 def test_a_turn_ends_by_itself_after_100_actions():
-    table = Table(card("Meadow", "area"))
+    table = Position(card("Meadow", "area"))
     for phase in ("morning", "afternoon"):
         for _ in range(100):
             assert table.view().phase == phase
@@ -160,7 +160,7 @@ def test_no_number_goes_above_999():
         {"do": "over_heal", "target": ME, "amount": 999},
         {"do": "gain", "energy": 999, "time": 999},
     )
-    table = Table(card("Giant", auras=[every], **every), card("Slow", time=900), spell(*effects))
+    table = Position(card("Giant", auras=[every], **every), card("Slow", time=900), spell(*effects))
     view = table.put(0, 0, "Giant").play("Spell").play("Slow", 1).view()
     giant, side = table.minion(0, 0), view.sides[0]
     assert {giant.attack, giant.health, giant.max_health, giant.defense} == {999}
@@ -171,7 +171,7 @@ def test_no_hit_and_no_deck_goes_above_999():
     doubled = [{"when": "taking", "scale": "double"}]
     weak = card("Weak", weaknesses=[{"to": "fire", "amount": 999}], modifiers=doubled)
     stuff = spell({"do": "shuffle_in", "card": "Filler", "amount": 999})
-    table = Table(card("Giant", attack=999, elements=["fire"]), weak, stuff).play("Spell")
+    table = Position(card("Giant", attack=999, elements=["fire"]), weak, stuff).play("Spell")
     assert table.view().sides[0].deck == 999
     table.put(0, 0, "Giant").put(1, 0, "Weak").night()
     assert [event.amount for event in table.events(events.Damaged)] == [999]
@@ -179,31 +179,31 @@ def test_no_hit_and_no_deck_goes_above_999():
 
 @pytest.mark.parametrize(("healths", "winner"), [((5, 4), 0), ((4, 5), 1), ((5, 5), None)])
 def test_after_round_60_the_higher_health_wins(healths, winner):
-    table = with_health(Table(round=59), *healths)
+    table = with_health(Position(round=59), *healths)
     assert ending(table.night()) == ("morning", None)
     assert (ending(table.night()), table.view().round) == (("over", winner), 60)
 
 
 def test_round_60_is_played_to_its_end():
     last = on("end_of_round", {"do": "damage", "target": OPPONENT, "amount": 1})
-    table = Table(card("Last", abilities=[last]), round=60).put(1, 0, "Last").stack(1).night()
+    table = Position(card("Last", abilities=[last]), round=60).put(1, 0, "Last").stack(1).night()
     assert (ending(table), table.health) == (("over", 1), (19, 20))
 
 
 def test_a_player_at_0_loses_before_the_next_lane_fights():
-    table = with_health(Table(ANT), 2, 2).put(1, 0, "Ant").put(0, 1, "Ant").night()
+    table = with_health(Position(ANT), 2, 2).put(1, 0, "Ant").put(0, 1, "Ant").night()
     assert (ending(table), table.health) == (("over", 1), (0, 2))
     assert isinstance(table.events()[-1], events.GameEnded)
 
 
 def test_a_player_at_0_is_not_saved_by_the_next_effect():
     gamble = spell(*({"do": do, "target": ME, "amount": 20} for do in ("damage", "heal")))
-    assert ending(Table(gamble).play("Spell")) == ("over", 1)
+    assert ending(Position(gamble).play("Spell")) == ("over", 1)
 
 
 @pytest.mark.parametrize("number", [1, 2])
 def test_both_players_at_0_together_is_a_draw(number):
-    table = with_health(Table(round=number), 1, 1).stack(0).stack(1)
+    table = with_health(Position(round=number), 1, 1).stack(0).stack(1)
     table.state.morning = number % 2
     assert (ending(table.night()), table.health) == (("over", None), (0, 0))
 
@@ -212,7 +212,7 @@ def test_both_players_at_0_together_is_a_draw(number):
 def test_the_first_and_the_last_lane_are_not_neighbours(lanes):
     spread = on("played", {"do": "summon", "card": "Filler", "lanes": "next_lanes", "amount": 2})
     wander = on("end_of_round", {"do": "move", "target": SELF, "to": "right"})
-    table = Table(card("Queen", attack=2, abilities=[spread, wander]), lanes=lanes)
+    table = Position(card("Queen", attack=2, abilities=[spread, wander]), lanes=lanes)
     assert table.give(0, "Queen").legal()[:-1] == [Play(0, lane) for lane in range(lanes)]
     view = table.play("Queen", lanes - 1).night().view()
     names = [lane.minions[0] and lane.minions[0].name for lane in view.lanes]
@@ -223,6 +223,6 @@ def test_the_first_and_the_last_lane_are_not_neighbours(lanes):
 @pytest.mark.parametrize("to", ["this_lane", "left", "right", "next_lanes", "any", "random"])
 def test_with_one_lane_there_is_nowhere_to_move_or_summon(to):
     effects = {"do": "move", "target": {}, "to": to}, {"do": "summon", "card": "Ant", "lanes": to}
-    table = Table(ANT, spell(*effects), lanes=1).put(0, 0, "Filler").play("Spell")
+    table = Position(ANT, spell(*effects), lanes=1).put(0, 0, "Filler").play("Spell")
     assert not table.events(events.Moved | events.Summoned)
     assert table.minion(0, 0).name == "Filler"

@@ -6,8 +6,8 @@ import pytest
 
 from cardd.core.chance import Chance
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.cards import Opening, SeatOpening
-from cardd.core.games.pikcards.options import Options, Setup
+from cardd.core.games.pikcards.cards.library import Opening, SeatOpening
+from cardd.core.games.pikcards.rules.options import Options, Setup
 from cardd.protocol.errors import RefusalError
 
 GAME = Pikcards()

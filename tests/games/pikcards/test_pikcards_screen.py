@@ -5,14 +5,15 @@ from msgspec.structs import replace
 
 from cardd.client.terminal.motions import MotionQueue
 from cardd.core.game import Draft, Picked, RefusalError, Stage
-from cardd.core.games.pikcards import Pikcards, events
-from cardd.core.games.pikcards.actions import END_TURN, Bury, Play, Return, Swap
-from cardd.core.games.pikcards.screen.drafts import Choice
+from cardd.core.games.pikcards import Pikcards
+from cardd.core.games.pikcards.rules import events
+from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Play, Return, Swap
+from cardd.core.games.pikcards.ui.drafts import Choice
 from cardd.protocol.cells import to_text
 from cardd.protocol.cells.canvas import Canvas
 from cardd.protocol.cells.layout import lay_out
 from cardd.protocol.scene import Button, Log, Scene, pickables, readables, walk
-from support.pikcards_table import Table, card, on
+from support.pikcards_position import Position, card, on
 
 ZAP = on("played", {"do": "damage", "target": {"who": "chosen"}, "amount": 1})
 CARDS = (
@@ -31,7 +32,7 @@ CARDS = (
 
 @pytest.fixture
 def table():
-    table = Table(*CARDS, round=5).give(0, *(each.name for each in CARDS))
+    table = Position(*CARDS, round=5).give(0, *(each.name for each in CARDS))
     return table.put(0, 1, "Red Ant").put(1, 1, "Mole").put(0, 3, "Mole")
 
 
@@ -58,7 +59,7 @@ def enter(table, *entries):
 
 @pytest.mark.parametrize("lanes", range(1, 10))
 def test_a_full_table_fits_with_room_for_a_card_and_the_log(lanes):
-    table = Table(*CARDS, lanes=lanes, round=60).give(0, *(each.name for each in CARDS))
+    table = Position(*CARDS, lanes=lanes, round=60).give(0, *(each.name for each in CARDS))
     for lane in range(lanes):
         table.put(0, lane, "Red Ant").put(0, lane, "Hat").put(1, lane, "Mole").put(0, lane, "Pond")
     assert lay_out(scene(table), 80, 24).log.height >= 6
@@ -203,7 +204,7 @@ def test_anyone_can_look_a_card_up_but_only_their_own_by_its_letter(table, seat)
 
 
 def test_the_opening_swap():
-    table = Table(*CARDS).give(0, "Mole", "Giant", "Zap", "Hat")
+    table = Position(*CARDS).give(0, "Mole", "Giant", "Zap", "Hat")
     table.state.phase, table.state.players[0].ready = "swap", False
     game, legal = Pikcards(table.library), [Swap()]
 

@@ -6,11 +6,11 @@ import pytest
 from cardd.core.chance import derive_key
 from cardd.core.game import RefusalError
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.actions import END_TURN, Bury, Play, Return, Swap
-from cardd.core.games.pikcards.cards import CardSet, Deck, Library
-from cardd.core.games.pikcards.options import Options, Setup
+from cardd.core.games.pikcards.cards.library import CardSet, Deck, Library
+from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Play, Return, Swap
+from cardd.core.games.pikcards.rules.options import Options, Setup
 from cardd.core.match import Match, Tally
-from support.pikcards_table import Table, card, on
+from support.pikcards_position import Position, card, on
 
 NAMES = ("Ana", "Ben")
 OUTSIDERS = (1, None)
@@ -72,7 +72,7 @@ PROBING = (
 
 
 def table():
-    return Table(PLAIN, LOUD, SCOUT, *PROBING, lanes=3, round=5)
+    return Position(PLAIN, LOUD, SCOUT, *PROBING, lanes=3, round=5)
 
 
 def match_at(table):

@@ -7,10 +7,9 @@ from typing import get_args
 
 import pytest
 
-from cardd.core.games.pikcards.language.abilities import Effect, On
-from cardd.core.games.pikcards.language.terms import ELEMENTS, TRAITS, Kind
+from cardd.core.games.pikcards.cards.language import ELEMENTS, TRAITS, Effect, Kind, On
 
-SET = json.loads((resources.files("cardd.core.games.pikcards.files") / "shipped.json").read_bytes())
+SET = json.loads((resources.files("cardd.core.games.pikcards.cards") / "shipped.json").read_bytes())
 CARDS = {card["name"]: card for card in SET["cards"]}
 IN_DECKS = {name for deck in SET["decks"] for name in deck["cards"]}
 DECK_CARDS = [CARDS[name] for name in IN_DECKS]

@@ -3,9 +3,9 @@
 import pytest
 
 from cardd.core.game import RefusalError
-from cardd.core.games.pikcards import events
-from cardd.core.games.pikcards.actions import Bury, Play, Return
-from support.pikcards_table import Table, card, on
+from cardd.core.games.pikcards.rules import events
+from cardd.core.games.pikcards.rules.actions import Bury, Play, Return
+from support.pikcards_position import Position, card, on
 
 SELF, OTHER, CHOSEN = ({"who": who} for who in ("self", "other", "chosen"))
 DUMMY = card("Dummy", health=10)
@@ -23,7 +23,7 @@ def spell(name, effect, **keys):
 
 def duel(first, second, *others, **marks):
     """Seat 0's minion faces seat 1's, which has the marks."""
-    return Table(first, second, *others).put(0, 2, first.name).put(1, 2, second.name, **marks)
+    return Position(first, second, *others).put(0, 2, first.name).put(1, 2, second.name, **marks)
 
 
 def blows(table):
@@ -75,7 +75,7 @@ def test_first_strike_on_both_sides_is_simultaneous():
 
 
 def test_burying_is_free_and_only_for_ones_own_burrowing_minion():
-    table = Table(MOLE, DUMMY, round=3).put(0, 0, "Mole").put(0, 1, "Dummy").put(1, 2, "Mole")
+    table = Position(MOLE, DUMMY, round=3).put(0, 0, "Mole").put(0, 1, "Dummy").put(1, 2, "Mole")
     assert [action for action in table.legal() if isinstance(action, Bury)] == [Bury(0)]
     for lane in (1, 2, 3, -5, 5):
         with pytest.raises(RefusalError):
@@ -96,13 +96,13 @@ def test_a_buried_minion_neither_attacks_nor_blocks():
 @pytest.mark.parametrize(("tags", "health"), [([], 10), (["gloom"], 7), (["digging"], 5)])
 def test_only_gloom_and_digging_effects_damage_a_buried_minion(tags, health):
     blast = on("played", {"do": "damage", "target": {}, "amount": 3, "tags": tags})
-    table = Table(MOLE, card("Blast", "exploration", abilities=[blast]))
+    table = Position(MOLE, card("Blast", "exploration", abilities=[blast]))
     assert table.put(1, 0, "Mole", buried=True).play("Blast").minion(1, 0).health == health
 
 
 @pytest.mark.parametrize(("wounds", "health"), [(0, 10), (3, 8)])
 def test_a_buried_minion_heals_surfaces_and_must_stay_up_for_a_round(wounds, health):
-    table = Table(MOLE).put(0, 0, "Mole", wounds=wounds).bury(0).night().end_turn()
+    table = Position(MOLE).put(0, 0, "Mole", wounds=wounds).bury(0).night().end_turn()
     assert (table.minion(0, 0).health, table.minion(0, 0).buried) == (health, False)
     assert Bury(0) not in table.legal()
     with pytest.raises(RefusalError):
@@ -122,29 +122,29 @@ SCOUT = card("Scout", energy=3, health=2, traits=["explorer"])
 
 @pytest.mark.parametrize(("lane", "energy", "health"), [(1, 1, 4), (0, 0, 2)])
 def test_an_explorer_is_cheaper_and_overhealed_in_an_area(lane, energy, health):
-    table = Table(SCOUT, MEADOW, round=3).put(1, 1, "Meadow").play("Scout", lane)
+    table = Position(SCOUT, MEADOW, round=3).put(1, 1, "Meadow").play("Scout", lane)
     scout = table.minion(0, lane)
     assert (table.view().sides[0].energy, scout.health, scout.max_health) == (energy, *[health] * 2)
 
 
 def test_an_explorer_may_be_affordable_only_in_an_area():
-    table = Table(SCOUT, MEADOW, round=2).put(0, 3, "Meadow").give(0, "Scout")
+    table = Position(SCOUT, MEADOW, round=2).put(0, 3, "Meadow").give(0, "Scout")
     assert [action for action in table.legal() if isinstance(action, Play)] == [Play(0, 3)]
 
 
 def test_a_free_explorer_gives_no_energy_back():
-    table = Table(card("Free", traits=["explorer"]), MEADOW).put(0, 0, "Meadow").play("Free", 0)
+    table = Position(card("Free", traits=["explorer"]), MEADOW).put(0, 0, "Meadow").play("Free", 0)
     assert table.view().sides[0].energy == 1
 
 
 def test_each_area_played_on_a_lane_overheals_the_explorers_of_both_sides():
-    table = Table(SCOUT, MEADOW).put(0, 1, "Scout").put(1, 1, "Scout").put(0, 2, "Scout")
+    table = Position(SCOUT, MEADOW).put(0, 1, "Scout").put(1, 1, "Scout").put(0, 2, "Scout")
     table.play("Meadow", 1).play("Meadow", 1)
     assert [table.minion(*place).health for place in ((0, 1), (1, 1), (0, 2))] == [6, 6, 2]
 
 
 def test_an_explorer_that_is_moved_into_an_area_gains_nothing():
-    table = Table(SCOUT, MEADOW, spell("Push", "move", to="right"))
+    table = Position(SCOUT, MEADOW, spell("Push", "move", to="right"))
     table.put(0, 0, "Scout").put(0, 1, "Meadow").play("Push", target=(0, 0))
     assert table.minion(0, 1).health == 2
 
@@ -152,7 +152,7 @@ def test_an_explorer_that_is_moved_into_an_area_gains_nothing():
 def test_a_summoned_or_revealed_explorer_counts_as_played_into_the_area():
     call = card("Call", "exploration", abilities=[on("played", {"do": "summon", "card": "Scout"})])
     hidden = card("Hidden", health=2, traits=["explorer"], mystery=True)
-    table = Table(SCOUT, MEADOW, call, hidden).put(0, 0, "Meadow").put(0, 1, "Meadow")
+    table = Position(SCOUT, MEADOW, call, hidden).put(0, 0, "Meadow").put(0, 1, "Meadow")
     table.play("Call").play("Hidden", 1).night()
     assert (table.minion(0, 0).health, table.minion(0, 1).health) == (4, 4)
 
@@ -214,7 +214,7 @@ def test_a_marker_trait_matters_only_to_cards_that_check_for_it(trait):
 
 @pytest.mark.parametrize(("friends", "cost"), [(0, 3), (1, 2), (3, 0), (4, 0)])
 def test_each_friendly_pikmin_lowers_the_time_cost_of_items(friends, cost):
-    table = Table(PIKMIN, DUMMY, HAT).put(0, 4, "Dummy").put(1, 0, "Pikmin")
+    table = Position(PIKMIN, DUMMY, HAT).put(0, 4, "Dummy").put(1, 0, "Pikmin")
     for lane in range(friends):
         table.put(0, lane, "Pikmin")
     assert table.play("Hat", target=(0, 4)).view().time == 1 + cost
@@ -222,17 +222,17 @@ def test_each_friendly_pikmin_lowers_the_time_cost_of_items(friends, cost):
 
 def test_a_buried_pikmin_lowers_an_items_cost_and_one_face_down_does_not():
     hidden = card("Hidden", traits=["pikmin"], mystery=True)
-    table = Table(PIKMIN, DUMMY, HAT, hidden).put(0, 0, "Pikmin", buried=True).put(0, 4, "Dummy")
+    table = Position(PIKMIN, DUMMY, HAT, hidden).put(0, 0, "Pikmin", buried=True).put(0, 4, "Dummy")
     assert table.play("Hidden", 1).play("Hat", target=(0, 4)).view().time == 1 + 2
 
 
 def test_pikmin_lower_no_other_cost():
-    table = Table(PIKMIN, card("Slow", time=3)).put(0, 0, "Pikmin").play("Slow", 1)
+    table = Position(PIKMIN, card("Slow", time=3)).put(0, 0, "Pikmin").play("Slow", 1)
     assert table.view().time == 1 + 3
 
 
 def test_returning_a_pikmin_doubles_its_time_cost_for_good():
-    table = Table(PIKMIN, time=20).play("Pikmin", 0)
+    table = Position(PIKMIN, time=20).play("Pikmin", 0)
     pools = [table.view().time]
     for _ in range(3):
         pools += [table.take_back(0).view().time, table.play("Pikmin", 0).view().time]
@@ -241,7 +241,7 @@ def test_returning_a_pikmin_doubles_its_time_cost_for_good():
 
 
 def test_a_pikmin_is_returned_only_by_its_owner_and_with_enough_time():
-    table = Table(PIKMIN, DUMMY, time=2).put(0, 0, "Pikmin").put(0, 1, "Dummy")
+    table = Position(PIKMIN, DUMMY, time=2).put(0, 0, "Pikmin").put(0, 1, "Dummy")
     table.put(0, 2, "Pikmin", time=2).put(1, 3, "Pikmin")
     assert [action for action in table.legal() if isinstance(action, Return)] == [Return(0)]
     for lane in (1, 2, 3, 4, -5, 5):
@@ -252,7 +252,7 @@ def test_a_pikmin_is_returned_only_by_its_owner_and_with_enough_time():
 
 def test_a_wall_goes_at_the_start_of_the_third_round_after_and_before_triggers():
     dawn = on("start_of_round", {"do": "damage", "target": {"who": "opponent"}, "amount": 1})
-    table = Table(card("Gate", traits=["wall"], abilities=[dawn]), round=4).play("Gate", 0)
+    table = Position(card("Gate", traits=["wall"], abilities=[dawn]), round=4).play("Gate", 0)
     assert table.night().night().minion(0, 0)
     assert table.night().view().round == 7
     assert (table.minion(0, 0), table.health) == (None, (20, 18))
@@ -260,7 +260,7 @@ def test_a_wall_goes_at_the_start_of_the_third_round_after_and_before_triggers()
 
 
 def test_a_wall_takes_no_items():
-    table = Table(WALL, HAT).put(0, 0, "Wall").give(0, "Hat")
+    table = Position(WALL, HAT).put(0, 0, "Wall").give(0, "Hat")
     assert not [action for action in table.legal() if isinstance(action, Play)]
     with pytest.raises(RefusalError):
         table.play("Hat", target=(0, 0))
@@ -270,7 +270,7 @@ def test_a_wall_takes_no_items():
 def test_nothing_outside_raises_the_attack_of_a_wall_or_a_passive(trait):
     banner = card("Banner", auras=[{"target": {}, "attack": 2}])
     spells = spell("Boost", "change_stats", attack=3), spell("Sap", "change_stats", attack=-1)
-    table = Table(card("Still", attack=2, traits=[trait]), banner, *spells).put(0, 0, "Still")
+    table = Position(card("Still", attack=2, traits=[trait]), banner, *spells).put(0, 0, "Still")
     assert table.play("Boost", target=(0, 0)).play("Banner", 1).minion(0, 0).attack == 2
     assert table.play("Sap", target=(0, 0)).minion(0, 0).attack == 1
 
@@ -278,7 +278,7 @@ def test_nothing_outside_raises_the_attack_of_a_wall_or_a_passive(trait):
 def test_an_item_does_not_raise_its_passive_carriers_attack():
     boost = on("played", {"do": "change_stats", "target": SELF, "attack": 1})
     sword = card("Sword", "item", auras=[{"attack": 2}], abilities=[boost])
-    table = Table(card("Calm", attack=1, traits=["passive"]), sword).put(0, 0, "Calm")
+    table = Position(card("Calm", attack=1, traits=["passive"]), sword).put(0, 0, "Calm")
     assert table.play("Sword", target=(0, 0)).minion(0, 0).attack == 1
 
 
@@ -286,11 +286,11 @@ def test_an_item_does_not_raise_its_passive_carriers_attack():
 def test_a_passive_can_raise_its_own_attack_and_a_wall_cannot(trait, attack):
     grow = on("played", {"do": "change_stats", "target": SELF, "attack": 2})
     still = card("Still", attack=1, traits=[trait], abilities=[grow], auras=[{"attack": 4}])
-    assert Table(still).play("Still", 0).minion(0, 0).attack == attack
+    assert Position(still).play("Still", 0).minion(0, 0).attack == attack
 
 
 @pytest.mark.parametrize("trait", ["wall", "passive"])
 def test_a_bonus_to_its_hits_from_outside_does_not_raise_a_wall_or_a_passive(trait):
     drum = card("Drum", "area", modifiers=[{"when": "dealing", "target": {}, "add": 3}])
-    table = Table(card("Still", attack=1, traits=[trait]), drum).put(0, 0, "Still")
+    table = Position(card("Still", attack=1, traits=[trait]), drum).put(0, 0, "Still")
     assert table.put(0, 1, "Drum").night().health == (20, 19)

@@ -5,7 +5,7 @@ import pytest
 
 from cardd.core.chance import Chance
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.options import Options, Setup
+from cardd.core.games.pikcards.rules.options import Options, Setup
 
 GAME = Pikcards()
 NAMES = list(GAME.library.cards)

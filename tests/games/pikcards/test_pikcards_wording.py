@@ -7,10 +7,9 @@ from typing import get_args
 import pytest
 
 from cardd.core.games.pikcards import Pikcards
-from cardd.core.games.pikcards.language.abilities import Effect, On
-from cardd.core.games.pikcards.language.terms import Count, Who
-from cardd.core.games.pikcards.language.wording import card_text
-from support.pikcards_table import card, on
+from cardd.core.games.pikcards.cards.language import Count, Effect, On, Who
+from cardd.core.games.pikcards.cards.wording import card_text
+from support.pikcards_position import card, on
 
 SELF, OTHER, ME, FOE = ({"who": who} for who in ("self", "other", "me", "opponent"))
 ENEMIES = {"match": {"side": "enemy"}}

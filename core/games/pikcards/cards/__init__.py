@@ -1,0 +1,1 @@
+"""The cards: their language, their library, their English text, and the shipped set."""

@@ -1,0 +1,1 @@
+"""The rules: the state, the moves and what they bring about."""
