@@ -1,4 +1,4 @@
-"""The forms that lead to a seat: a new table's options, and a player's own setup."""
+"""The forms that lead to a seat: a new table's options, a player's own setup, and a password."""
 
 import secrets
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -16,13 +16,14 @@ from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
 from cardd.protocol.text import clean
 from cardd.server.catalog import HostedGame
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, Navigator, Page, address_of, button
+from cardd.server.pages.page import BACK, Navigator, Page, address_of, button, find_widget
 from cardd.server.settings import Settings
 
 _MAX_CHOICES_FOR_A_NUMBER = 10
 _MAX_TEXT = 1000
 _PASSWORD = "table:password"
 _MAX_KEPT_PASSWORDS = 1000
+_ASK_PASSWORD = Field("Password", secret=True, id="password", pick=Pickable("enter"))
 _PASSWORD_LOST = "Type the password again, or enter an empty one for a table without."
 
 _kept_passwords: dict[tuple[str, str], str] = {}
@@ -76,7 +77,9 @@ class Form:
 
     def _field(self, option: Option) -> Field:
         choices, kind = option.choices, option.kind
+        limits = None
         if isinstance(kind, inspect.IntType) and kind.ge is not None and kind.le is not None:
+            limits = kind.ge, kind.le
             numbers = range(kind.ge, kind.le + 1)
             choices = list(map(str, numbers)) if len(numbers) <= _MAX_CHOICES_FOR_A_NUMBER else []
         note = "optional" if isinstance(kind, inspect.StrType) else option.allowed
@@ -86,6 +89,7 @@ class Form:
             "•" * len(value) if secret else value,
             choices,
             secret=secret,
+            limits=None if choices else limits,
             note="" if choices else note,
             id=f"{self.name}:{option.name}",
             pick=Pickable(hint=option.help),
@@ -247,6 +251,35 @@ class SetupPage(FormPage):
 
     async def submit(self) -> None:
         await self._sit((self.screen.brought(self._hosted).setup or {}) | self._setup.values)
+
+
+class PasswordPage(Page):
+    """Asks for a table's password, and passes it to `give`."""
+
+    def __init__(
+        self, screen: Navigator, address: str, give: Callable[[str], Awaitable[None]]
+    ) -> None:
+        super().__init__(screen)
+        self._address, self._give = address, give
+
+    def draw(self) -> Scene:
+        return Scene(
+            page=f"{self._address}/password",
+            stamp=0,
+            title="A table with a password",
+            body=Column([Text("Ask the table's host for it."), Text(""), _ASK_PASSWORD]),
+            prompt="Give the password.",
+            menu=[BACK],
+            scrolls=True,
+        )
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        await (self.screen.open("lobby") if picked.widget == BACK.id else self._give(picked.text))
+        return False
+
+    async def typed(self, text: str) -> bool:
+        """Anything else is a try at the password, and is never quoted back."""
+        return await self.pick(find_widget(text, [BACK]) or Picked("password", text), 0)
 
 
 def asks_for_setup(hosted: HostedGame, given: Mapping[str, Any] | None) -> bool:

@@ -1,4 +1,4 @@
-"""The lobby: the open tables, and the games of which to make one."""
+"""The lobby: the open tables, the games of which to make one, and a code for another device."""
 
 from collections.abc import Mapping
 from typing import Self
@@ -8,7 +8,8 @@ from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Row, Scene, Text
 from cardd.protocol.text import shorten
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import HELP, QUIT, Navigator, Page, button
+from cardd.server.pages.page import BACK, HELP, QUIT, Navigator, Page, button
+from cardd.server.store.players import CLAIM_MINUTES
 from cardd.server.table import Table
 
 _TABLE_KEYS = "abcdefghiklmnop"
@@ -132,3 +133,36 @@ class LobbyPage(Page):
         if any(table.code == word.upper() for table in self._own + self._listed):
             return await self.pick(Picked(f"join/{word}"), 0)
         return await super().typed(text)
+
+
+class DevicePage(Page):
+    """Shows the code that carries a player's name to another device."""
+
+    def __init__(self, screen: Navigator, code: str) -> None:
+        super().__init__(screen)
+        self._code = code
+
+    def draw(self) -> Scene:
+        lines = [
+            Text(f"To be {self.player} on another device, give it this code:"),
+            Text(""),
+            Text(self._code, "strong"),
+            Text(""),
+            Text("In a browser, choose I have a code. In a terminal:", "quiet"),
+            Text(f"cardc connect HOST --claim {self._code}", "quiet"),
+            Text(""),
+            Text(f"It works once, within {CLAIM_MINUTES} minutes. This device keeps the name too."),
+        ]
+        return Scene(
+            page="lobby/device",
+            stamp=0,
+            title="Another device",
+            body=Column(lines),
+            prompt="Enter the code there, and then go back.",
+            menu=[BACK],
+            scrolls=True,
+        )
+
+    async def pick(self, picked: Picked, stamp: int) -> bool:
+        await self.screen.open("lobby")
+        return False

@@ -24,11 +24,15 @@ from cardd.protocol.text import clean, quote
 from cardd.server.catalog import HostedGame, check_brought
 from cardd.server.history.game import Past
 from cardd.server.net.connection import Connection
-from cardd.server.pages.entry import DevicePage, PasswordPage
-from cardd.server.pages.forms import NewTablePage, SetupPage, asks_for_setup, play_at_once
-from cardd.server.pages.history import HistoryPage
-from cardd.server.pages.leaderboard import LeaderboardPage
-from cardd.server.pages.lobby import LobbyPage
+from cardd.server.pages.forms import (
+    NewTablePage,
+    PasswordPage,
+    SetupPage,
+    asks_for_setup,
+    play_at_once,
+)
+from cardd.server.pages.history import HistoryPage, LeaderboardPage
+from cardd.server.pages.lobby import DevicePage, LobbyPage
 from cardd.server.pages.page import Page, Shown
 from cardd.server.pages.replay import ReplayPage
 from cardd.server.pages.table import TablePage
