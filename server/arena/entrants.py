@@ -38,12 +38,10 @@ class Entrant(Struct, frozen=True):
     digest: str = ""
 
     def command(self, host: str, port: int, name: str, game: str) -> list[str]:
-        """The command line that starts an outside bot."""
+        """A program's command line, or for a Python bot the arguments of `cardc`."""
         address = f"{host}:{port}"
         if self.kind == "python":
-            words = ["bot", self.target, address, f"--name={name}", "--arena"]
-            # -P keeps another entrant's file, say click.py, from standing in for a library.
-            return [sys.executable, "-P", "-m", "cardd.client", *words]
+            return ["bot", self.target, address, f"--name={name}", "--arena"]
         words = shlex.split(self.target)
         if not re.search(r"\{(address|port)\}", self.target):
             words.append("{address}")

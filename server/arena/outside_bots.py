@@ -137,7 +137,7 @@ class OutsideBot:
         port = self.session.port
         command = self._entrant.command(_HOST, port, game.names[self._seat], game.contest.game)
         try:
-            self._process = BotProcess(command, {"CARDD_ARENA_ADDRESS": f"{_HOST}:{port}"})
+            self._process = BotProcess(command, f"{_HOST}:{port}", self._entrant.kind == "python")
         except OSError as error:
             self.session.close()
             raise FaultError("crash", f"It could not be run: {error.strerror}.") from None

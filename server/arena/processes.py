@@ -1,5 +1,6 @@
 """Outside bots' processes: starting them, capturing their output, and leaving none behind."""
 
+import atexit
 import contextlib
 import ctypes
 import os
@@ -13,9 +14,11 @@ import sysconfig
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
+
+from cardd.server.arena.fork_server import ForkedProcess, ForkServer, ForkServerError
 
 KEPT_AT_EACH_END = 16 * 1024
 _PR_SET_CHILD_SUBREAPER = 36
@@ -28,26 +31,24 @@ _OURS = re.compile(r"/client/(bot/\w+|cli|__main__)\.py$")
 starting = threading.Lock()
 """Held while a bot's process is being started."""
 _running: set["BotProcess"] = set()
+_fork_servers: list[ForkServer] = []
 
 
 class BotProcess:
-    """A program in a process group of its own, with scratch folders. It may raise `OSError`."""
+    """A bot in a process group of its own, with scratch folders. It may raise `OSError`.
 
-    def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
+    `command` is a program's command line, or with `is_python` the arguments of `cardc`.
+    """
+
+    def __init__(self, command: Sequence[str], address: str, is_python: bool) -> None:
         self._head, self._tail, self._size = b"", b"", 0
         self._printed: str | None = None
         with starting:
             self._scratch = tempfile.mkdtemp(prefix=_scratch_prefix(os.getpid()))
+            variables = _folders(self._scratch) | {"CARDD_ARENA_ADDRESS": address}
             try:
-                self._process = subprocess.Popen(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                    env=_environment(self._scratch) | dict(variables),
-                    process_group=0,
-                )
-            except OSError:
+                self._process = _start(command, variables, is_python)
+            except (OSError, ForkServerError):
                 shutil.rmtree(self._scratch)
                 raise
             _running.add(self)
@@ -84,8 +85,9 @@ class BotProcess:
             return
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
+        self._process.send_signal(signal.SIGKILL)
+        with contextlib.suppress(ForkServerError):
+            self._process.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)
         _running.discard(self)
 
@@ -112,16 +114,42 @@ class BotProcess:
                     time.sleep(0.002)
 
 
-def _environment(scratch: str) -> dict[str, str]:
+def _start(
+    command: Sequence[str], variables: dict[str, str], is_python: bool
+) -> subprocess.Popen[bytes] | ForkedProcess:
+    # Elsewhere, a fork without an exec is not safe.
+    if is_python and sys.platform == "linux":
+        if not _fork_servers:
+            # The folder is never made. Its name marks the process for `clean_up_after`.
+            marked = _folders(f"{tempfile.gettempdir()}/{_scratch_prefix(os.getpid())}")
+            _fork_servers.append(ForkServer(_environment() | marked))
+            atexit.register(_fork_servers[0].close)
+        return ForkedProcess(_fork_servers[0], command, variables)
+    # -P keeps another entrant's file, say click.py, from standing in for a library.
+    python = [sys.executable, "-P", "-m", "cardd.client"] if is_python else []
+    return subprocess.Popen(
+        [*python, *command],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=_environment() | variables,
+        process_group=0,
+    )
+
+
+def _folders(scratch: str) -> dict[str, str]:
+    return {f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("DATA", "CONFIG", "STATE")}
+
+
+def _environment() -> dict[str, str]:
     """A bot's environment. It lacks the commands' variables, one of which may hold the seed."""
     kept = {
         name: value
         for name, value in os.environ.items()
         if name == "CARDD_PORTABLE" or not name.startswith(("CARDD_", "CARDC_"))
     }
-    folders = {f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("DATA", "CONFIG", "STATE")}
     python = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"}
-    return kept | folders | python
+    return kept | python
 
 
 def adopt_orphans() -> None:
@@ -130,11 +158,12 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
-def kill_descendants() -> None:
-    """Kills every descendant. It is only for a worker, whose descendants are all bots."""
+def kill_descendants(*, spare_fork_server: bool) -> None:
+    """Kills every descendant. It is only for a worker, whose descendants are all for bots."""
     for process in list(_running):
         process.kill()
-    while killed := _kill(_is_our_child):
+    spared = [server.process.pid for server in _fork_servers if spare_fork_server]
+    while killed := _kill(lambda pid: pid not in spared and _parent_of(pid) == os.getpid()):
         for pid in killed:
             with contextlib.suppress(ChildProcessError):
                 os.waitpid(pid, 0)
@@ -144,9 +173,9 @@ def clean_up_after(worker: int) -> None:
     """Kills the bots of a worker that was killed, and their descendants, known by their folders."""
     prefix = _scratch_prefix(worker)
 
-    def is_stray(process: Path) -> bool:
-        in_session = os.getsid(int(process.name)) == worker
-        return in_session or f"/{prefix}".encode() in (process / "environ").read_bytes()
+    def is_stray(pid: int) -> bool:
+        environment = Path(f"/proc/{pid}/environ")
+        return os.getsid(pid) == worker or f"/{prefix}".encode() in environment.read_bytes()
 
     _kill(is_stray)
     for folder in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
@@ -157,17 +186,19 @@ def _scratch_prefix(worker: int) -> str:
     return f"cardd-arena-{worker}-"
 
 
-def _is_our_child(process: Path) -> bool:
-    fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
-    return fields[1:2] == [b"%d" % os.getpid()]
+def _parent_of(pid: int) -> int:
+    with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:  # noqa: PTH123 (it is much faster)
+        fields = file.read(1024).rpartition(b")")[2].split(None, 2)
+    return int(fields[1]) if fields else 0
 
 
-def _kill(is_ours: Callable[[Path], bool]) -> list[int]:
-    """Kills the processes whose folder in /proc passes the test, and returns their ids."""
+def _kill(is_ours: Callable[[int], bool]) -> list[int]:
+    """Kills the processes whose ids pass the test, on Linux, and returns those ids."""
     killed = []
-    for process in Path("/proc").glob("[0-9]*"):
+    names = os.listdir("/proc") if sys.platform == "linux" else []  # noqa: PTH208
+    for pid in map(int, filter(str.isdigit, names)):
         with contextlib.suppress(OSError):
-            if is_ours(process):
-                os.kill(int(process.name), signal.SIGKILL)
-                killed.append(int(process.name))
+            if is_ours(pid):
+                os.kill(pid, signal.SIGKILL)
+                killed.append(pid)
     return killed

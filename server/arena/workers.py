@@ -166,7 +166,7 @@ class Pool:
 def _quit() -> NoReturn:
     with processes.starting:
         try:
-            processes.kill_descendants()
+            processes.kill_descendants(spare_fork_server=False)
         finally:
             os._exit(0)
 
@@ -203,7 +203,7 @@ def _work(lines: queue.SimpleQueue[bytes], reporter: _Reporter) -> None:
         index, retired = msgspec.json.decode(lines.get(), type=Job)
         result = play_stint(contest, hosted, index, retired, reporter.progress)
         if any(entrant.kind != "house" for entrant in contest.entrants):
-            processes.kill_descendants()
+            processes.kill_descendants(spare_fork_server=True)
         reporter.send(result)
 
 

@@ -17,7 +17,7 @@ from support.contests import catalog, contest_of, played, stint_of, write_bot
 from support.needs import need
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-linux = pytest.mark.skipif(sys.platform != "linux", reason="a stack is taken only on Linux")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="stacks and the fork server need Linux")
 
 
 class Clock:
@@ -181,6 +181,23 @@ def test_a_bot_is_sent_its_own_seat_alone(tmp_path):
         dealt = [event for event in update["events"] if event["type"] == "dealt"]
         assert {event["seat"] for event in dealt} <= {update["seat"]}
         assert update["fairness"]["secret"] is None
+
+
+def test_a_python_bot_inherits_nothing_from_the_process_before_it(tmp_path):
+    marks = "import builtins; print('marked' * hasattr(builtins, 'mark')); builtins.mark = 1"
+    loaded = "print([name for name in sys.modules if name.startswith('cardd.core')], os.getpid())"
+    contest = contest_of("tricks", write_bot(tmp_path / "bot.py", top=f"{marks}; {loaded}"), "easy")
+    first, second = (stint_of(contest, index).outputs[0].split("\n", 1)[1] for index in range(2))
+    assert first != second
+    assert [text.split()[0] for text in (first, second)] == ["[]", "[]"]
+
+
+@linux
+def test_a_python_bot_finds_the_library_loaded(tmp_path):
+    """What it has to import itself comes after the last module that the fork server loads."""
+    late = "names = list(sys.modules); print(names[names.index('encodings.idna') + 1 :])"
+    contest = contest_of("tricks", write_bot(tmp_path / "bot.py", top=late), "easy")
+    assert "cardd" not in stint_of(contest).outputs[0]
 
 
 def test_a_program_that_plays_one_game_and_ends_is_started_again():

@@ -60,6 +60,7 @@ def classroom(tmp_path_factory):
     return folder / "class", done.stdout
 
 
+@pytest.mark.slow
 def test_the_first_bot_of_the_manual_is_beaten_by_hard(classroom):
     contest = contest_of("tricks", classroom[0].parent / "first.py", "hard", deals=4)
     assert standings_of(contest, [stint_of(contest, 0), stint_of(contest, 1)]).ranking() == [1, 0]
@@ -86,10 +87,14 @@ def test_the_report_has_plots_and_keeps_text_as_text(classroom):
     assert page.index("2. first") < page.index("<th>crash (retired)</th>")
 
 
-def test_games_are_listed_and_open_in_the_viewer(classroom):
+def test_games_are_listed(classroom):
     lines = run("arena", "replay", classroom[0]).output.splitlines()
     assert [int(line.split()[0]) for line in lines] == list(range(1, 121))
     assert lines[2] == "3\tfirst 1\tcrash 0 (crash)"
+
+
+@pytest.mark.slow
+def test_a_game_opens_in_the_viewer(classroom):
     shown = arena("replay", classroom[0], 3, "--player", "crash", "--plain", input="end\n")
     assert shown.returncode == 0
     assert "crash forfeited. It exited with status 1: ValueError" in shown.stderr
@@ -128,6 +133,7 @@ def test_a_folder_of_the_first_release_opens(tmp_path, game, listed, format, exp
         assert replayed["ranks"].index(1) == scores.index(max(scores))
 
 
+@pytest.mark.slow
 def test_any_number_of_cores_gives_one_result(tmp_path):
     """Even with a bot that draws at random, remembers, and is retired midway."""
     body = "seen.append(0)\nreturn random.choice(update['legal'][len(seen) % 2 - 1 :])"
@@ -139,14 +145,23 @@ def test_any_number_of_cores_gives_one_result(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="strays are found through /proc")
-@pytest.mark.parametrize("blow", ["interrupt", "kill", "kill a worker"])
-def test_a_stopped_contest_leaves_no_process_and_resumes(tmp_path, blow):
+@pytest.mark.parametrize(
+    ("victim", "sent"),
+    [
+        ("contest", signal.SIGINT),
+        pytest.param("contest", signal.SIGKILL, marks=pytest.mark.slow),
+        pytest.param("worker", signal.SIGKILL, marks=pytest.mark.slow),
+        pytest.param("fork server", signal.SIGKILL, marks=pytest.mark.slow),
+    ],
+)
+def test_a_stopped_contest_leaves_no_process_and_resumes(tmp_path, victim, sent):
     pids, stall = tmp_path / "pids", tmp_path / "stall"
     body = f"""\
 if update['room'] == 'G5' and os.path.exists({str(stall)!r}):
     import subprocess
     stray = subprocess.Popen(['sleep', '100'], start_new_session=True)
-    open({str(pids)!r}, 'w').write(f'{{os.getpid()}} {{os.getppid()}} {{stray.pid}}')
+    ids = os.getsid(0), os.getppid(), os.getpid(), stray.pid
+    open({str(pids)!r}, 'w').write(' '.join(map(str, ids)))
     time.sleep(600)"""
     bot = write_bot(tmp_path / "bot.py", body)
     asked = "tricks", bot, "easy", "--games", 8, "--stint", 2, "--jobs", 1
@@ -154,13 +169,14 @@ if update['room'] == 'G5' and os.path.exists({str(stall)!r}):
     with subprocess.Popen(command(*asked), stderr=subprocess.PIPE, text=True) as contest:
         try:
             wait_until(lambda: pids.exists() and pids.read_text())
-            victim = int(pids.read_text().split()[1]) if "worker" in blow else contest.pid
-            os.kill(victim, signal.SIGINT if blow == "interrupt" else signal.SIGKILL)
+            worker, fork_server, *_ = map(int, pids.read_text().split())
+            os.kill({"worker": worker, "fork server": fork_server}.get(victim, contest.pid), sent)
             assert "Traceback" not in contest.communicate(timeout=60)[1]
         finally:
             contest.kill()
     wait_until(lambda: not any(map(is_running, pids.read_text().split())))
-    if blow != "kill":
+    assert "crash" not in "".join(file.read_text() for file in tmp_path.rglob("games.jsonl"))
+    if (victim, sent) != ("contest", signal.SIGKILL):
         return
     stall.unlink()
     [games] = tmp_path.rglob("games.jsonl")
