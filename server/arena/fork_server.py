@@ -65,6 +65,7 @@ class ForkedProcess:
     ) -> None:
         self._server = server
         self._status: int | None = None
+        self._reaping = threading.Lock()
         ours, theirs = os.pipe()
         try:
             self.pid: int = server.ask([arguments, variables], [theirs])
@@ -74,18 +75,23 @@ class ForkedProcess:
 
     def wait(self, timeout: float = float("inf")) -> int:
         deadline = time.monotonic() + timeout
-        while self._status is None:
-            self._status = self._server.ask(self.pid)
-            if self._status is None:
-                if time.monotonic() >= deadline:
-                    raise subprocess.TimeoutExpired("cardc", timeout)
-                time.sleep(0.002)
-        return self._status
+        while (status := self._poll()) is None:
+            if time.monotonic() >= deadline:
+                raise subprocess.TimeoutExpired("cardc", timeout)
+            time.sleep(0.002)
+        return status
 
     def send_signal(self, number: int) -> None:
         if self._status is None:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.pid, number)
+
+    def _poll(self) -> int | None:
+        # The status is given only once, and a worker that quits waits from a second thread.
+        with self._reaping:
+            if self._status is None:
+                self._status = self._server.ask(self.pid)
+            return self._status
 
 
 def _serve(worker: socket.socket) -> list[str]:
@@ -126,7 +132,10 @@ def main() -> None:
     # Or a child's collections would touch, and so copy, every page.
     gc.freeze()
     with socket.socket(fileno=os.dup(0)) as worker:
-        sys.argv[1:] = _serve(worker)
+        try:
+            sys.argv[1:] = _serve(worker)
+        except ConnectionError:
+            return
     runpy.run_module("cardd.client", run_name="__main__")
 
 

@@ -56,7 +56,7 @@ def classroom(tmp_path_factory):
     bots = "first.py", "improved:decide", "crash.py"
     flags = "--games", 40, "--stint", 20, "--seed", 1, "--jobs", 1, "--out", "class"
     done = arena("tricks", *bots, *flags, cwd=folder)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
     return folder / "class", done.stdout
 
 

@@ -75,5 +75,5 @@ def arena(*words, **settings):
 
 def arena_json(*words, **settings):
     done = arena(*words, "--json", **settings)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
     return json.loads(done.stdout)
