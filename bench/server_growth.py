@@ -64,7 +64,7 @@ def more_tables(tables: int, rate: int, seconds: float, turns: int, wrapper: str
     sizes = tables // 10, tables
     with ExitStack() as stack, Loop() as loop:
         pair = warmed_up(stack, loop), warmed_up(stack, loop, wrapper)
-        bare = [servers.megabytes(server.family()) for server in pair]
+        bare = [servers.megabytes(server.with_children()) for server in pair]
 
         def seated(server: servers.Servers, size: int) -> Callable[[], float]:
             load = Load(loop)
@@ -76,7 +76,7 @@ def more_tables(tables: int, rate: int, seconds: float, turns: int, wrapper: str
 
         costs = in_turns(list(map(seated, pair, sizes)), turns)
         rooms = [
-            (servers.megabytes(server.family()) - before) / size
+            (servers.megabytes(server.with_children()) - before) / size
             for server, before, size in zip(pair, bare, sizes, strict=True)
         ]
     table = Table("", *(f"{size:,} tables" for size in sizes), "")
@@ -92,8 +92,8 @@ class Game:
 
     def hand(self) -> int:
         """0 until the first player has heard that the game began."""
-        heard = self._load.tables[0].players[0].heard["update"]
-        view = msgpack.decode(heard.view, type=_View | None)
+        message = self._load.tables[0].players[0].message["update"]
+        view = msgpack.decode(message.view, type=_View | None)
         return view.hand_number if view else 0
 
     def play(self, hands: int) -> float:
@@ -112,12 +112,12 @@ def longer_game(hands: int, turns: int, wrapper: str) -> Table:
         long, sizes = Game(warmed_up(stack, loop, wrapper), loop), []
         for _ in range(9):
             long.play(tenth)
-            sizes.append(servers.megabytes(long.server.family()))
+            sizes.append(servers.megabytes(long.server.with_children()))
         new = Game(warmed_up(stack, loop), loop)
         costs = in_turns(
             [partial(game.play, max(tenth // turns, 1)) for game in (new, long)], turns
         )
-        sizes.append(servers.megabytes(long.server.family()))
+        sizes.append(servers.megabytes(long.server.with_children()))
     table = Table(f"{hands:,} hands", "first tenth", "last tenth", "")
     add_flat(table, "CPU a move", costs, duration)
     add_flat(table, "memory", (sizes[0], sizes[-1]), lambda megabytes: f"{megabytes:.1f} MB")

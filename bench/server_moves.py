@@ -37,9 +37,9 @@ PEERS = {
 OURS = {
     "cardd": (clients.NOUGHTS, clients.Player),
     "holdem": (clients.HOLDEM, clients.Player),
-    "holdem-scenes": (clients.HOLDEM, clients.Person),
+    "holdem-scenes": (clients.HOLDEM, clients.SceneClient),
     "backgammon": (clients.BACKGAMMON, clients.Player),
-    "backgammon-scenes": (clients.BACKGAMMON, clients.Person),
+    "backgammon-scenes": (clients.BACKGAMMON, clients.SceneClient),
 }
 COMPARED = ("cardd", *PEERS)
 

@@ -32,13 +32,14 @@ class _Create(msgspec.Struct, tag="create"):
 
 
 class _Act(msgspec.Struct, tag="act"):
-    moment: int
+    position: int
     action: dict[str, Any]
 
 
 def wire(name: str) -> Target:
+    """The options, setups and actions in a client's frames."""
     game = load_game(name)
-    hosted, moments = HostedGame(game), _moments(game)
+    hosted, positions = HostedGame(game), _positions(game)
 
     def run(data: bytes) -> None:
         try:
@@ -48,7 +49,7 @@ def wire(name: str) -> Target:
         if isinstance(request, _Create):
             sit_down(hosted, request.seats, request.options, request.setup, moves=4)
             return
-        match, _ = moments[request.moment % len(moments)]
+        match, _ = positions[request.position % len(positions)]
         with contextlib.suppress(RefusalError):
             _, move = match.play(match.deciding[0], hosted.codec.read_action(request.action))
             hosted.codec.decode_move(hosted.codec.encode_move(move))
@@ -58,7 +59,7 @@ def wire(name: str) -> Target:
     seeds: list[Any] = [_Create(game.default_seats, given, setup) for given in (options, as_typed)]
     seeds += [
         _Act(at, msgspec.to_builtins(game.legal(match.state, match.deciding[0])[-1]))
-        for at, (match, _) in enumerate(moments)
+        for at, (match, _) in enumerate(positions)
     ]
     hints = {key: set(field.choices) for key, field in form_options(game.options_type).items()}
     hints["do"] = {str(kind.__struct_config__.tag) for kind in game.action_types}
@@ -66,7 +67,7 @@ def wire(name: str) -> Target:
 
 
 def sit_down(hosted: HostedGame, seats: int, options: Any, setup: Any, moves: int) -> None:
-    """What is not refused here must give a game that can be played."""
+    """Starts a game with a client's options and setup. Unless they are refused, it must play."""
     game = hosted.game
     try:
         game.setup_choices(setup)
@@ -79,12 +80,12 @@ def sit_down(hosted: HostedGame, seats: int, options: Any, setup: Any, moves: in
 
 
 def typed(name: str) -> Target:
-    """The first byte chooses the moment. Each line is typed, or after `@` picks a widget."""
+    """Typed and picked moves. The first byte chooses a position, and `@` makes a line a pick."""
     game = load_game(name)
-    moments = _moments(game)
+    positions = _positions(game)
 
     def run(data: bytes) -> None:
-        match, move = moments[sum(data[:1]) % len(moments)]
+        match, move = positions[sum(data[:1]) % len(positions)]
         seat, draft = match.deciding[0], None
         for line in data[1:].decode(errors="replace").split("\n")[:8]:
             entry: Picked | str = line
@@ -100,7 +101,7 @@ def typed(name: str) -> Target:
                     return
 
     lines = (*_TYPED[name], "@a\n@b60\n@c")
-    seeds = [bytes([at]) + line.encode() for at in range(0, len(moments), 5) for line in lines]
+    seeds = [bytes([at]) + line.encode() for at in range(0, len(positions), 5) for line in lines]
     return Target(run, seeds)
 
 
@@ -109,7 +110,7 @@ def _picks(match: Match, move: Move, draft: Any) -> list[str]:
     return [widget.id for widget in walk(body) if widget.pick]
 
 
-def _moments(game: AnyGame) -> list[tuple[Match, Move]]:
+def _positions(game: AnyGame) -> list[tuple[Match, Move]]:
     options = {"cube": True} if game.name == "backgammon" else {}
     steps = [step for seed in range(4) for step in usual_play(game, 60, seed, **options)]
     return [(match, move) for match, move in steps if not match.over]

@@ -60,7 +60,7 @@ def scene_after(match: Match, move: Move, seat: int = 0, draft: Any = None) -> S
 
 
 def play_briefly(game: AnyGame, options: Any, setups: list[Any], moves: int) -> None:
-    """With all that a server would store and send of the last move."""
+    """Plays some random moves, and encodes all that a server would store and send of the last."""
     *_, (match, move) = random_play(game, options, setups, moves)
     msgspec.msgpack.encode((options, setups, match.state, move))
     msgspec.msgpack.decode(msgspec.msgpack.encode(scene_after(match, move)), type=Scene)

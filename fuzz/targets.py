@@ -9,8 +9,11 @@ GAMES = ("backgammon", "holdem", "memory", "pikcards", "triad", "tricks")
 
 
 class Target(NamedTuple):
-    """`run` lets any exception out but its parser's refusal. `form` is that of the seeds, and
-    `hints` is a value with more keys and words than they have."""
+    """A function to fuzz, and the inputs to start from.
+
+    `run` lets any exception out but its parser's refusal. `form` is that of the seeds, and `hints`
+    is a value with more keys and words than they have.
+    """
 
     run: Callable[[bytes], None]
     seeds: Sequence[bytes]
@@ -25,11 +28,14 @@ def _make(module: str, function: str, *arguments: str) -> Target:
 
 
 TARGETS: dict[str, Callable[[], Target]] = {
-    **{name: partial(_make, "wire", name) for name in ("requests", "scenes", "text")},
-    **{name: partial(_make, "web", name) for name in ("http", "websocket")},
+    **{name: partial(_make, "frames", name) for name in ("requests", "scenes", "text")},
+    **{name: partial(_make, "http_requests", name) for name in ("http", "websocket")},
     **{f"{game}-wire": partial(_make, "games", "wire", game) for game in GAMES},
     **{f"{game}-typed": partial(_make, "games", "typed", game) for game in GAMES},
-    **{name: partial(_make, "files", name) for name in ("decoding", "phh", "mat", "positions")},
+    **{
+        name: partial(_make, "file_formats", name)
+        for name in ("decoding", "phh", "mat", "positions")
+    },
     **{name: partial(_make, "pikcards", name) for name in ("sets", "decks", "scenarios")},
     "records": partial(_make, "records", "records"),
 }

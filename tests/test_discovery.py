@@ -19,7 +19,10 @@ from support.namespaces import Network
 
 SERVICE = "_cardd._tcp.local."
 NAME = socket.gethostname().partition(".")[0][:48]
-PATIENCE = 30
+PATIENCE = 60
+
+# Each of these waits for multicast DNS, which takes seconds.
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

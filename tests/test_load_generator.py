@@ -23,7 +23,7 @@ def bench():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(ROOT)
         importlib.import_module("bench.server_moves")
-        importlib.import_module("bench.server_crowd")
+        importlib.import_module("bench.server_latency")
         yield sys.modules["bench"]
 
 
@@ -43,18 +43,18 @@ def test_noughts_and_crosses_conforms(bench):
     check_game(bench._load.noughts.Noughts(), options={"rounds": 5})
 
 
-@pytest.mark.parametrize("kind", ["Player", "Person"])
+@pytest.mark.parametrize("kind", ["Player", "SceneClient"])
 def test_the_moves_that_are_counted_are_those_that_the_server_made(bench, server, load, kind):
     clients = bench._load.clients
     load.add_tables(2, clients.seating(clients.NOUGHTS, server.addresses, getattr(clients, kind)))
     assert load.play(30, lambda: load.moves >= 40) >= 40
 
-    watcher = bench.server_crowd.Spectator(load.loop, server.addresses[0])
+    watcher = bench.server_latency.Spectator(load.loop, server.addresses[0])
     told = [watcher.ask("update", "join", room=table.room, watch=True).seq for table in load.tables]
     assert sum(told) == load.moves
 
 
-@pytest.mark.parametrize("kind", ["Player", "Person"])
+@pytest.mark.parametrize("kind", ["Player", "SceneClient"])
 def test_play_goes_on_in_a_rematch(bench, server, load, kind):
     clients = bench._load.clients
     game = clients.NOUGHTS | {"options": {"rounds": 1}}
@@ -70,8 +70,8 @@ def test_a_refused_move_ends_the_bench(bench, server, load):
         load.play(30)
 
 
-def test_a_crowd_moves_on_schedule(bench, server):
-    outcome = bench.server_crowd.measure(server, 4, 2, [], warm_up=0, seconds=1)
+def test_tables_move_on_schedule(bench, server):
+    outcome = bench.server_latency.measure(server, 4, 2, [], warm_up=0, seconds=1)
     assert len(outcome.times["sent to ok"]) == outcome.moves_due == 4
     assert outcome.megabytes > 10
 

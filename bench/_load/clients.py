@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, msgpack
 
-from bench._load.loop import Address, Link, LoadError, Loop, Table
+from bench._load.loop import Address, Link, LoadError, LoadTable, Loop
 from cardd.protocol.frames import HEADER_BYTES, pack
 
 NOUGHTS = {"game": "noughts", "seats": 2}
@@ -15,7 +15,7 @@ HOLDEM = {"game": "holdem", "seats": 5, "options": {"rebuy": True}}
 BACKGAMMON = {"game": "backgammon", "seats": 2, "options": {"match": 25}}
 
 
-class Heard(Struct, gc=False):
+class Message(Struct, gc=False):
     """The fields that matter here, of all of the server's messages."""
 
     type: str
@@ -45,50 +45,50 @@ class _Widget(Struct):
     children: "tuple[_Widget, ...]" = ()
 
 
-_decode = msgpack.Decoder(Heard).decode
+_decode = msgpack.Decoder(Message).decode
 _decode_widget = msgpack.Decoder(_Widget).decode
 
 
 class Client(Link):
-    """Says hello, by default as someone new, and answers pings."""
+    """A connection that says hello, by default as someone new, and answers pings."""
 
     scenes = False
 
     def __init__(self, loop: Loop, address: Address, **hello: Any) -> None:
         super().__init__(loop, address)
         self.loop = loop
-        self.heard: dict[str, Heard] = {}
+        self.latest: dict[str, Message] = {}
         """The latest message of each type."""
         self.request("hello", protocol=1, **{"name": _new_name(), "scenes": self.scenes} | hello)
 
     def request(self, kind: str, **fields: Any) -> None:
         self.send(pack({"type": kind, **fields}))
 
-    def ask(self, answer: str, kind: str, **fields: Any) -> Heard:
-        self.heard.pop(answer, None)
+    def ask(self, answer: str, kind: str, **fields: Any) -> Message:
+        self.latest.pop(answer, None)
         self.request(kind, **fields)
         return self.wait_for(answer)
 
-    def wait_for(self, kind: str) -> Heard:
-        self.loop.run_until(lambda: kind in self.heard, f"a message of the type {kind}")
-        return self.heard[kind]
+    def wait_for(self, kind: str) -> Message:
+        self.loop.run_until(lambda: kind in self.latest, f"a message of the type {kind}")
+        return self.latest[kind]
 
     def consume(self, data: bytes) -> int:
         start, size = 0, len(data)
         while (body := start + HEADER_BYTES) <= size:
             if (end := body + int.from_bytes(data[start:body])) > size:
                 break
-            heard, start = _decode(data[body:end]), end
-            self.heard[heard.type] = heard
-            if heard.type in ("error", "bye"):
-                raise LoadError(f"cardd said: {heard.message}")
-            if heard.type == "ping":
+            message, start = _decode(data[body:end]), end
+            self.latest[message.type] = message
+            if message.type in ("error", "bye"):
+                raise LoadError(f"cardd said: {message.message}")
+            if message.type == "ping":
                 self.request("pong")
             else:
-                self.hear(heard)
+                self.on_message(message)
         return start
 
-    def hear(self, heard: Heard) -> None:
+    def on_message(self, message: Message) -> None:
         pass
 
 
@@ -97,24 +97,24 @@ def _new_name() -> str:
 
 
 class Player(Client):
-    """Sends one of `legal` at random, and asks for a rematch when the game is over."""
+    """A bot that sends one of `legal` at random, and asks for a rematch at the end."""
 
-    def __init__(self, table: Table, address: Address, on_joined: Callable[[], None]) -> None:
+    def __init__(self, table: LoadTable, address: Address, on_joined: Callable[[], None]) -> None:
         super().__init__(table.load.loop, address)
         self.table, self._on_joined = table, on_joined
         table.players.append(self)
         self._room, self._turn, self._finished = "", -1, ""
         self._legal: Sequence[Raw] = ()
 
-    def hear(self, heard: Heard) -> None:
-        if heard.type == "update":
-            self._enter(heard.room or "")
-            if heard.legal and heard.turn != self._turn:
-                self._turn, self._legal = heard.turn, heard.legal
+    def on_message(self, message: Message) -> None:
+        if message.type == "update":
+            self._enter(message.room or "")
+            if message.legal and message.turn != self._turn:
+                self._turn, self._legal = message.turn, message.legal
                 self.table.offer(self._decide)
-            elif heard.status == "over":
+            elif message.status == "over":
                 self._play_again()
-        elif heard.type == "ok":
+        elif message.type == "ok":
             self.table.accepted()
 
     def _enter(self, room: str) -> None:
@@ -136,29 +136,29 @@ class Player(Client):
         self.send(pack({"type": "act", "room": self._room, "turn": self._turn, "action": action}))
 
 
-class Person(Player):
-    """Is sent scenes, and picks at random among what takes a move further."""
+class SceneClient(Player):
+    """A player who is sent scenes, and picks at random among what takes a move further."""
 
     scenes = True
 
-    def hear(self, heard: Heard) -> None:
-        if heard.type == "scene" and heard.page.startswith("table/"):
-            self._enter(heard.page.removeprefix("table/"))
-            if heard.your_turn and heard.stamp != self._turn:
-                self._turn = heard.stamp
+    def on_message(self, message: Message) -> None:
+        if message.type == "scene" and message.page.startswith("table/"):
+            self._enter(message.page.removeprefix("table/"))
+            if message.your_turn and message.stamp != self._turn:
+                self._turn = message.stamp
                 self.table.offer(self._decide)
-            elif heard.over:
+            elif message.over:
                 self._play_again()
-        elif heard.type == "ok" and heard.id is not None:
+        elif message.type == "ok" and message.id is not None:
             # A pick is answered after its scene, which shows whether the decision is still open.
-            scene = self.heard["scene"]
-            unfinished = scene.your_turn and scene.stamp == heard.id
+            scene = self.latest["scene"]
+            unfinished = scene.your_turn and scene.stamp == message.id
             self.table.accepted(moved=not unfinished)
             if unfinished:
                 self.table.offer(self._decide)
 
     def _decide(self) -> None:
-        widget = choice(list(_onward(_decode_widget(self.heard["scene"].body))))
+        widget = choice(list(_onward(_decode_widget(self.latest["scene"].body))))
         self.request("pick", id=self._turn, widget=widget, stamp=self._turn)
 
 
@@ -172,18 +172,18 @@ def _onward(widget: _Widget) -> Iterator[str]:
 
 def seating(
     game: Mapping[str, Any], addresses: Sequence[Address], kind: type[Player] = Player
-) -> Callable[[Table], None]:
-    """For `Load.add_tables`. One player creates the room, and then the others join it."""
+) -> Callable[[LoadTable], None]:
+    """A function for `Load.add_tables`: one player creates the room, and the others join it."""
 
-    def seat_players(table: Table) -> None:
+    def seat_players(table: LoadTable) -> None:
         def address(seat: int) -> Address:
             return addresses[(table.number + seat) % len(addresses)]
 
-        def call_guests() -> None:
+        def join_others() -> None:
             for seat in range(1, people):
                 kind(table, address(seat), lambda: None).request("join", room=table.room)
 
         table.absent = people = game["seats"] - len(game.get("bots", ()))
-        kind(table, address(0), call_guests).request("create", **game)
+        kind(table, address(0), join_others).request("create", **game)
 
     return seat_players

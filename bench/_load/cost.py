@@ -1,4 +1,4 @@
-"""What a spell of play costs the server, and the generator."""
+"""What a period of play costs the server, and the generator."""
 
 import time
 from collections.abc import Callable, Sequence

@@ -24,9 +24,11 @@ class LoadError(click.ClickException):
 
 
 class Loop:
+    """The load generator's event loop."""
+
     def __init__(self) -> None:
         self.selector = selectors.DefaultSelector()
-        self.able: list[Table] = []
+        self.ready: list[LoadTable] = []
         """The tables that owe a move, and may have become able to make it."""
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         most = 1 << 14 if most == resource.RLIM_INFINITY else most
@@ -42,10 +44,10 @@ class Loop:
 
     def step(self, timeout: float = 0.05) -> None:
         """Reads all that has come, and then sends the moves that are owed."""
-        for key, _ in self.selector.select(0 if self.able else timeout):
+        for key, _ in self.selector.select(0 if self.ready else timeout):
             key.data.read()
-        able, self.able = self.able, []
-        for table in able:
+        ready, self.ready = self.ready, []
+        for table in ready:
             table.move()
 
     def run_until(self, done: Callable[[], object], what: str) -> None:
@@ -90,7 +92,7 @@ class Load:
 
     def __init__(self, loop: Loop) -> None:
         self.loop = loop
-        self.tables: list[Table] = []
+        self.tables: list[LoadTable] = []
         self._in_turn = cycle(self.tables)
         self.moves = self.requests = self.in_flight = 0
         self.flat_out = False
@@ -98,22 +100,22 @@ class Load:
         self.times: list[tuple[float, float, float]] = []
         """For each move that had a time: when it was due, sent and answered."""
 
-    def add_tables(self, count: int, seat_players: "Callable[[Table], object]") -> None:
-        """In waves, so that the server's backlog of connections does not overflow."""
+    def add_tables(self, count: int, seat_players: "Callable[[LoadTable], object]") -> None:
+        """Seats new tables in waves, so that the server's backlog does not overflow."""
         for first in range(0, count, _TABLES_A_WAVE):
-            wave = [Table(self) for _ in range(min(_TABLES_A_WAVE, count - first))]
+            wave = [LoadTable(self) for _ in range(min(_TABLES_A_WAVE, count - first))]
             for table in wave:
                 seat_players(table)
             self._wait_for_play(wave)
 
-    def _wait_for_play(self, tables: "Sequence[Table]") -> None:
+    def _wait_for_play(self, tables: "Sequence[LoadTable]") -> None:
         self.loop.run_until(lambda: all(t.deciding and not t.absent for t in tables), "play")
 
     def play(self, seconds: float, enough: Callable[[], bool] = lambda: False) -> int:
-        """A closed loop. It ends with every move answered, and gives their number."""
+        """Plays flat out. It ends with every move answered, and gives their number."""
         before, end = self.moves, time.monotonic() + seconds
         self.flat_out = True
-        self.loop.able += self.tables
+        self.loop.ready += self.tables
         self.loop.step()
         while time.monotonic() < end and not enough():
             self.loop.step()
@@ -158,8 +160,8 @@ class Load:
         )
 
 
-class Table:
-    """Its players report to it. Each of `deciding` sends one player's next request."""
+class LoadTable:
+    """One table under load. Each of `deciding` sends one player's next request."""
 
     def __init__(self, load: Load) -> None:
         self.load, self.number = load, len(load.tables)
@@ -174,7 +176,7 @@ class Table:
 
     def offer(self, decide: Callable[[], None]) -> None:
         self.deciding.append(decide)
-        self.load.loop.able.append(self)
+        self.load.loop.ready.append(self)
 
     def move(self) -> None:
         if self._sent is None and self.deciding and (self.load.flat_out or self.due):
@@ -186,7 +188,7 @@ class Table:
         del self.due[self._sent is not None :]
 
     def accepted(self, moved: bool = True) -> None:
-        """The request was granted. One that has not `moved` was a step towards a move."""
+        """Counts a granted request. One that has not `moved` was a step towards a move."""
         if self._sent is None:
             raise LoadError("The server accepted a move that was not sent.")
         load = self.load
@@ -196,4 +198,4 @@ class Table:
         if self._sent:
             load.times.append((self.due.pop(0), self._sent, time.monotonic()))
         self._sent = None
-        load.loop.able.append(self)
+        load.loop.ready.append(self)

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, json
 
-from bench._load.loop import PATIENCE, Address, Link, LoadError, Table
+from bench._load.loop import PATIENCE, Address, Link, LoadError, LoadTable
 from bench._load.noughts import EMPTY, Board, marked
 
 _TEXT, _BINARY, _CLOSE, _PING, _PONG = 1, 2, 8, 9, 10
@@ -22,7 +22,7 @@ class _Player(Link):
     """A mask of zeros costs neither end anything, where a WebSocket library would cost this one
     more than Colyseus spends on a move."""
 
-    def __init__(self, table: Table, seat: int, address: Address, path: str) -> None:
+    def __init__(self, table: LoadTable, seat: int, address: Address, path: str) -> None:
         super().__init__(table.load.loop, address)
         self.table, self.seat = table, seat
         self._moves = -1
@@ -58,7 +58,7 @@ class _Player(Link):
             if opcode == _PING:
                 self.send_frame(_PONG, data[body:start])
             elif opcode != _CLOSE:
-                self.hear(data[body:start])
+                self.on_message(data[body:start])
         return start
 
     def told(self, moves: int) -> None:
@@ -73,7 +73,7 @@ class _Player(Link):
         elif moves:
             self.table.accepted()
 
-    def hear(self, message: bytes) -> None:
+    def on_message(self, message: bytes) -> None:
         raise NotImplementedError
 
     def decide(self) -> None:
@@ -98,7 +98,7 @@ class _BoardgamePlayer(_Player):
     _EVENT = b"42/noughts,"
     _board = EMPTY
 
-    def hear(self, message: bytes) -> None:
+    def on_message(self, message: bytes) -> None:
         event = message.removeprefix(self._EVENT)
         if event.startswith(b'["update"'):
             state = _decode_update(event)[2]
@@ -123,7 +123,7 @@ class _BoardgamePlayer(_Player):
         self.send_frame(_TEXT, self._EVENT + json.encode(event))
 
 
-def seat_at_boardgame(address: Address, table: Table) -> None:
+def seat_at_boardgame(address: Address, table: LoadTable) -> None:
     table.room = f"m{table.number}"
     for seat in (0, 1):
         _BoardgamePlayer(table, seat, address, "/socket.io/?EIO=4&transport=websocket")
@@ -136,7 +136,7 @@ class _ColyseusPlayer(_Player):
     _JOIN, _STATE, _PATCH = 10, 14, 15
     board: list[Board]
 
-    def hear(self, message: bytes) -> None:
+    def on_message(self, message: bytes) -> None:
         if message[0] == self._PATCH:
             self.told(int.from_bytes(message[2:6], "little"))
         elif message[0] == self._STATE:
@@ -152,7 +152,7 @@ class _ColyseusPlayer(_Player):
         self.send_frame(_BINARY, b"\x0d\xa4mark%c" % cell)
 
 
-def seat_at_colyseus(address: Address, table: Table) -> None:
+def seat_at_colyseus(address: Address, table: LoadTable) -> None:
     board = [EMPTY]
     for seat in (0, 1):
         place = _reserve(address, f"joinById/{table.room}" if seat else "create/noughts", seat)

@@ -32,20 +32,20 @@ class Servers(NamedTuple):
     processes: list[psutil.Process]
     log: Path | None = None
 
-    def family(self) -> list[psutil.Process]:
-        """They and their children. Finding those takes some milliseconds."""
+    def with_children(self) -> list[psutil.Process]:
+        """The servers' processes and their children. Finding those takes some milliseconds."""
         children = (server.children(recursive=True) for server in self.processes)
         return list(chain(self.processes, *children))
 
     def cpu_seconds(self) -> float:
         """User and system time of all threads and children, those that have ended too."""
-        return _total(self.family(), lambda process: sum(process.cpu_times()[:4]))
+        return _total(self.with_children(), lambda process: sum(process.cpu_times()[:4]))
 
 
-def megabytes(family: Sequence[psutil.Process]) -> float:
+def megabytes(with_children: Sequence[psutil.Process]) -> float:
     """The first's resident memory, and what the others do not share with it or with each other."""
-    own = _total(family[:1], lambda process: process.memory_info().rss)
-    return (own + _total(family[1:], lambda process: process.memory_full_info().uss)) / 1e6
+    own = _total(with_children[:1], lambda process: process.memory_info().rss)
+    return (own + _total(with_children[1:], lambda process: process.memory_full_info().uss)) / 1e6
 
 
 def _total(processes: Sequence[psutil.Process], read: Callable[[psutil.Process], float]) -> float:

@@ -63,8 +63,6 @@ def test_a_balancer_needs_no_host_no_tls_and_no_password(tmp_path):
 
 
 async def test_a_store_that_fails_is_unhealthy_until_it_stops_failing(tmp_path, mock_clock):
-    mock_clock.rate = 1
-
     async def health():
         stream = server.connect().stream
         await stream.send_all(b"GET /healthz HTTP/1.0\r\n\r\n")

@@ -14,7 +14,7 @@ from cardd.client.net.identities import identity_for
 from cardd.server.store.archive import Archive
 from support.caller import TABLES, Caller, wait_until
 from support.cardc_process import CardcProcess
-from support.proxy import Proxy
+from support.faulty_proxy import Proxy
 from support.pty_screen import PtyScreen
 
 # With four pairs, the house bot clears the table before our first turn in one game of 210.
@@ -43,7 +43,7 @@ def test_a_bot_hears_every_event_once_and_each_of_its_moves_counts_once(
         table = {"game": game, "options": OPTIONS[game], "seats": 2, "bots": ["random"]}
         assert play(decide, proxy.address, name=f"Bot {proxy.port} {len(games)}", **table)["ranks"]
         moves = [msgpack.unpackb(move) for move in Archive(cardd.data).moves(last["room"])]
-        assert [deed for seat, deed, _ in moves if seat == 0] == actions
+        assert [action for seat, action, _ in moves if seat == 0] == actions
         told = [event for *_, told in moves for event, to in told if to & 2]
         assert told[: len(events)] == events
 

@@ -26,7 +26,7 @@ def assert_inert(text):
     assert unsafe <= {"\n"}
 
 
-def stage(eve, text):
+def hostile_tables(eve, text):
     """A table with `text` in its invitations, and one with it in its scenario's names."""
     scenario = {"player": {"name": f"S{text}"}, "cpu": {"name": f"C{text}"}}
     table = {"game": "pikcards", "options": {"scenario": scenario}, "bots": ["random"]}
@@ -47,7 +47,7 @@ def test_plain_mode_prints_no_command(cardd):
         ana.stdout.reconfigure(newline="")
         for number, text in enumerate(HOSTILE):
             with Caller(cardd, f"{number}{text}") as eve:
-                for room in stage(eve, text):
+                for room in hostile_tables(eve, text):
                     ana.type(f"watch {room}")
                     ana.read_until(f"table {room}")
                     eve.do("chat", room=room, text=f"{text * 5} over")
@@ -62,7 +62,7 @@ def test_plain_mode_prints_no_command(cardd):
 def test_the_terminal_obeys_nothing_and_keeps_its_layout(cardd, texts):
     for number, text in enumerate(texts):
         with Caller(cardd, f"{number}{text}") as eve:
-            for room in stage(eve, text):
+            for room in hostile_tables(eve, text):
                 watch_on_a_terminal(cardd, eve, room, text)
 
 

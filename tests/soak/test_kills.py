@@ -15,7 +15,7 @@ from support.caller import PATIENCE, TABLES, Caller, wait_until
 _MOST_MOVES = 20_000
 
 
-class Sitting:
+class RecordedGame:
     """Two players at one table, and by seat all that they were told over every connection."""
 
     def __init__(self, game, number):
@@ -70,7 +70,9 @@ class Sitting:
         moves = [msgpack.unpackb(record) for record in records]
         assert len(moves) == 1 + sum(map(len, self.acknowledged))
         for seat in (0, 1):
-            assert [deed for mover, deed, _ in moves if mover == seat] == self.acknowledged[seat]
+            assert [action for mover, action, _ in moves if mover == seat] == self.acknowledged[
+                seat
+            ]
             told = [event for *_, told in moves for event, to in told if to >> (seat + 1) & 1]
             assert told == self.events[seat]
 
@@ -79,11 +81,11 @@ def test_no_acknowledged_move_is_lost_or_counted_twice(cardd, count, chance):
     kills, enough, heard = count(4, 200), threading.Event(), threading.Event()
 
     def play(game):
-        sittings = []
-        while not (sittings and enough.is_set()):
-            sittings.append(Sitting(game, len(sittings)))
-            sittings[-1].finish(cardd, heard)
-        return sittings
+        played = []
+        while not (played and enough.is_set()):
+            played.append(RecordedGame(game, len(played)))
+            played[-1].finish(cardd, heard)
+        return played
 
     with ThreadPoolExecutor(len(TABLES)) as pool:
         tables = [pool.submit(play, game) for game in TABLES]
@@ -100,20 +102,20 @@ def test_no_acknowledged_move_is_lost_or_counted_twice(cardd, count, chance):
                     break
         finally:
             enough.set()
-        sittings = [sitting for table in tables for sitting in table.result()]
+        played = [recorded for table in tables for recorded in table.result()]
 
     cardd.stop(kill=True)
     with closing(sqlite3.connect(cardd.data / "cardd.sqlite3")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         statuses = dict(database.execute("SELECT code, status FROM tables"))
-        assert statuses == {sitting.room: "over" for sitting in sittings}
-        for sitting in sittings:
-            sitting.check(database)
-    games = Counter(sitting.game for sitting in sittings)
+        assert statuses == {recorded.room: "over" for recorded in played}
+        for recorded in played:
+            recorded.check(database)
+    games = Counter(recorded.game for recorded in played)
     assert set(games) == set(TABLES) == {game["name"] for game in _games_of(cardd)}
     assert "Traceback" not in cardd.log.read_text()
-    moves = sum(len(moves) for sitting in sittings for moves in sitting.acknowledged)
-    again = sum(sitting.sent_again for sitting in sittings)
+    moves = sum(len(moves) for recorded in played for moves in recorded.acknowledged)
+    again = sum(recorded.sent_again for recorded in played)
     print(f"\n{kills} kills, {moves} moves, {again} sent again, games: {dict(games)}")
 
 

@@ -79,20 +79,26 @@ def test_what_is_too_many_is_refused(capped):
         refuses(first_refusal("ping", 20_000), "rate_limited", "100")
 
 
-def test_connections_and_silences_are_limited(capped, count):
+def test_connections_are_limited(capped, count):
     most = count(20, 900)
-    flags = "--max-connections", str(most), "--hello-timeout", "4", "--silence-timeout", "0.3"
-    with capped(*flags) as server, ExitStack() as stack:
-        crowd = [stack.enter_context(Caller(server)) for _ in range(most + 1)]
-        refuses(crowd.pop().next(type="bye"), "limit", str(most))
-        for one in crowd:
-            one.socket.sendall((64 * 1024).to_bytes(4, "big") + bytes(64 * 1024 - 1))
-        for one in crowd:
-            refuses(one.next(type="bye"), "timeout", "4 seconds")
-            one.close()
+    with capped("--max-connections", str(most), "--hello-timeout", "600") as server:
+        with ExitStack() as stack:
+            clients = [stack.enter_context(Caller(server)) for _ in range(most + 1)]
+            clients[-1].send("ping")
+            refuses(clients.pop().next(type="bye"), "limit", str(most))
+            for one in clients:
+                one.socket.sendall((64 * 1024).to_bytes(4, "big") + bytes(64 * 1024 - 1))
+            for one in clients:
+                one.socket.sendall(b"\0")
+                one.next(type="error", code="bad_frame")
         wait_until(lambda: is_let_in(server))
-        with Caller(server, "Ana", scenes=True) as ana:
-            refuses(ana.next(type="bye"), "timeout", "0.3 seconds")
+
+
+def test_silences_are_limited(capped):
+    with capped("--hello-timeout", "0.3") as server, Caller(server) as stranger:
+        refuses(stranger.next(type="bye"), "timeout", "0.3 seconds")
+    with capped("--silence-timeout", "0.3") as server, Caller(server, "Ana", scenes=True) as ana:
+        refuses(ana.next(type="bye"), "timeout", "0.3 seconds")
 
 
 def is_let_in(server):

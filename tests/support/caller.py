@@ -30,7 +30,10 @@ def wait_until(condition, seconds=PATIENCE):
 
 
 class Caller:
-    """With a name it says hello, and is the same player each time. A lost link is an `OSError`."""
+    """A connection to a server. A lost link is an `OSError`.
+
+    With a name it says hello, and is the same player each time.
+    """
 
     def __init__(self, server, name=None, receive_buffer=None, **hello):
         self.socket = socket.socket()

@@ -8,7 +8,7 @@ SCRIPTS = Path(sys.executable).parent
 
 
 class CarddProcess:
-    """`stop()` and `start()` again restart it on the same port and data.
+    """A server process. `stop()` and `start()` restart it on the same port and data.
 
     `launcher` is a command that ends by executing its arguments. `banner` is what was printed, once
     it has stopped.

@@ -48,7 +48,7 @@ class Member(CarddProcess):
 
 
 class Balancer:
-    """Takes the servers in turn. As if by a health check, it cuts the links to a frozen one."""
+    """A round-robin TCP balancer. As if by a health check, it cuts links to a frozen server."""
 
     host, frozen, is_up = "127.0.0.1", False, True
 
@@ -101,11 +101,11 @@ class Fleet:
         self._numbers = itertools.count()
 
     def name(self, stem):
-        """One that no earlier test has used."""
+        """A player's name that no earlier test has used."""
         return f"{stem}{next(self._numbers)}"
 
     def start(self):
-        """All that are down, at the same moment."""
+        """Starts all the servers that are down, at the same moment."""
         with ThreadPoolExecutor() as pool:
             list(pool.map(Member.start, [server for server in self.servers if not server.is_up]))
 
@@ -128,7 +128,7 @@ def module_fleet(cluster, tmp_path_factory):
 
 @pytest.fixture
 def fleet(module_fleet, cluster):
-    """Import `module_fleet` and `cluster` with it."""
+    """The three servers, all up. Import `module_fleet` and `cluster` with it."""
     module_fleet.start()
     yield module_fleet
     if not cluster.running:

@@ -53,7 +53,7 @@ class Network(ExitStack):
         self._plugged = 0
 
     def lone_computer(self):
-        """One with loopback alone."""
+        """A computer with loopback alone."""
         # Not from `secrets`, which is seeded: two runs of the tests may share this machine.
         name = f"cardd-test-{os.urandom(6).hex()}"
         made = subprocess.run(["ip", "netns", "add", name], capture_output=True, text=True)
@@ -64,7 +64,7 @@ class Network(ExitStack):
         return computer
 
     def computer(self):
-        """One whose `eth0` is plugged into the switch."""
+        """A computer whose `eth0` is plugged into the switch."""
         if not self._switch:
             self._switch = self.lone_computer()
             self._switch.ip("link add switch up type bridge mcast_snooping 0")

@@ -1,4 +1,4 @@
-"""What a test needs from outside the project."""
+"""Skips a test whose outside program or data is missing, except in CI."""
 
 import os
 

@@ -1,6 +1,6 @@
 """A program that follows the user docs of a release keeps working.
 
-The text files here list what those docs show, as lines of `subject: word word …`. Whatever is listed
+The text files here list what those docs show, as lines of `subject: word word …`. What is listed
 must still be there. Anything may be added without listing it, unless a caller must give it.
 
     room!             a name that the caller must give

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 
 class Proxy:
-    """`faults` counts those that have struck."""
+    """A TCP proxy in front of `server`. `faults` counts those that have struck."""
 
     host = "127.0.0.1"
 

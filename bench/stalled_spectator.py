@@ -26,10 +26,10 @@ def run() -> None:
         alone, watched = Load(loop), Load(loop)
         for load in alone, watched:
             load.add_tables(1, clients.seating(TABLE, server.addresses))
-        deaf = clients.Client(loop, server.addresses[0])
-        deaf.ask("joined", "join", room=watched.tables[0].room, watch=True)
-        loop.selector.unregister(deaf.socket)
-        with deaf.socket:
+        stalled = clients.Client(loop, server.addresses[0])
+        stalled.ask("joined", "join", room=watched.tables[0].room, watch=True)
+        loop.selector.unregister(stalled.socket)
+        with stalled.socket:
             ratios = [seconds_a_move(alone) / seconds_a_move(watched) for _ in range(ROUNDS)]
         dropped = server.log and "was dropped" in server.log.read_text()
     low, ratio, high = quantiles(ratios)

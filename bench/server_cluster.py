@@ -63,7 +63,7 @@ def takeover(db: str, rooms: int) -> float:
             ]
         load, waiting = Load(stack.enter_context(Loop())), iter(codes)
 
-        def seat_players(table: loop.Table) -> None:
+        def seat_players(table: loop.LoadTable) -> None:
             code, table.absent = next(waiting), 2
             for address in running.addresses[1:]:
                 clients.Player(table, address, lambda: None).request("join", room=code)

@@ -21,8 +21,8 @@ _HANDSHAKE = (
 )
 
 
-class _Script(trio.abc.Stream):
-    """Gives its pieces and then ends, and keeps what it is sent."""
+class _ScriptedStream(trio.abc.Stream):
+    """A stream that gives its pieces and then ends, and keeps what it is sent."""
 
     def __init__(self, *pieces: bytes) -> None:
         self._pieces = [piece for piece in pieces if piece]
@@ -53,7 +53,7 @@ def _server() -> Callable[[bytes, bytes], Awaitable[bytes]]:
 
     async def serve(head: bytes, rest: bytes) -> bytes:
         cut = len(rest) // 2
-        script = _Script(head + rest[:cut], rest[cut:])
+        script = _ScriptedStream(head + rest[:cut], rest[cut:])
         opening = Opening(script)
         await opening.run(None, site, healthy)
         if opening.opened and isinstance(

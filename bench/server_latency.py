@@ -32,13 +32,13 @@ _SPECTATORS_A_WAVE = 50
 
 
 class Spectator(clients.Client):
-    news = 0
+    updates = 0
 
-    def hear(self, heard: clients.Heard) -> None:
-        self.news += heard.type in ("update", "scene")
+    def on_message(self, message: clients.Message) -> None:
+        self.updates += message.type in ("update", "scene")
 
 
-class BotKeeper(Spectator):
+class BotGameSpectator(Spectator):
     """Watches two bots, game after game. They do not pause for a client without scenes."""
 
     def __init__(self, loop: Loop, address: Address, game: str) -> None:
@@ -47,10 +47,10 @@ class BotKeeper(Spectator):
         self._finished: str | None = None
         self.ask("joined", "create", **self._table)
 
-    def hear(self, heard: clients.Heard) -> None:
-        super().hear(heard)
-        if heard.status == "over" and heard.room != self._finished:
-            self._finished = heard.room
+    def on_message(self, message: clients.Message) -> None:
+        super().on_message(message)
+        if message.status == "over" and message.room != self._finished:
+            self._finished = message.room
             self.request("create", **self._table)
 
 
@@ -66,14 +66,16 @@ class Outcome(NamedTuple):
 def seat_spectators(
     loop: Loop, addresses: Sequence[Address], room: str, count: int
 ) -> list[Spectator]:
-    crowd = []
+    audience = []
     for number in range(count):
         spectator = Spectator(loop, addresses[number % len(addresses)], scenes=bool(number % 2))
         spectator.request("join", room=room, watch=True)
-        crowd.append(spectator)
-        if len(crowd) % _SPECTATORS_A_WAVE == 0 or len(crowd) == count:
-            loop.run_until(lambda: all("joined" in one.heard for one in crowd), "the spectators")
-    return crowd
+        audience.append(spectator)
+        if len(audience) % _SPECTATORS_A_WAVE == 0 or len(audience) == count:
+            loop.run_until(
+                lambda: all("joined" in one.latest for one in audience), "the spectators"
+            )
+    return audience
 
 
 def measure(
@@ -87,18 +89,18 @@ def measure(
     with Loop() as loop:
         load = Load(loop)
         load.add_tables(tables, clients.seating(clients.HOLDEM, server.addresses))
-        crowd = seat_spectators(loop, server.addresses, load.tables[0].room, spectators)
-        keepers = {game: BotKeeper(loop, server.addresses[0], game) for game in bot_games}
+        audience = seat_spectators(loop, server.addresses, load.tables[0].room, spectators)
+        watchers = {game: BotGameSpectator(loop, server.addresses[0], game) for game in bot_games}
         load.play_on_schedule(warm_up, tables)
 
-        for spectator in *crowd, *keepers.values():
-            spectator.news = 0
-        family, sizes = server.family(), list[float]()
+        for spectator in *audience, *watchers.values():
+            spectator.updates = 0
+        processes, sizes = server.with_children(), list[float]()
         cpu, own, start = server.cpu_seconds(), time.process_time(), time.monotonic()
         gc.disable()
         try:
             lags = load.play_on_schedule(
-                seconds, tables, lambda: sizes.append(servers.megabytes(family))
+                seconds, tables, lambda: sizes.append(servers.megabytes(processes))
             )
         finally:
             gc.enable()
@@ -112,12 +114,14 @@ def measure(
             moves_due=len(lags),
             generator_share=(time.process_time() - own) / elapsed,
             server_share=(server.cpu_seconds() - cpu) / elapsed,
-            megabytes=max(*sizes, servers.megabytes(server.family())),
-            bot_updates={game: keeper.news for game, keeper in keepers.items()},
+            megabytes=max(*sizes, servers.megabytes(server.with_children())),
+            bot_updates={game: watcher.updates for game, watcher in watchers.items()},
         )
         if not load.times:
             raise LoadError("No move was made.")
-        loop.run_until(lambda: all(one.news for one in crowd), "the spectators to hear of a move")
+        loop.run_until(
+            lambda: all(one.updates for one in audience), "the spectators to hear of a move"
+        )
         return outcome
 
 

@@ -1,4 +1,4 @@
-"""Play that goes on through a fleet's troubles, and is then held against the stored moves."""
+"""Plays every game on several servers while they fail, and then checks the stored moves."""
 
 import itertools
 import random
@@ -17,8 +17,8 @@ from support.postgres import sql
 _SECONDS_TO_THINK = 0.03
 
 
-class Visit:
-    """One seat at one game, or with none a spectator, over as many connections as it takes."""
+class SeatRecord:
+    """All that one seat, or a spectator, sent and was told in one game, over any connections."""
 
     def __init__(self, table, seat, room):
         self.table, self.seat, self.room = table, seat, room
@@ -28,21 +28,21 @@ class Visit:
 
     @property
     def is_done(self):
-        return not self.unanswered and (self.over or self.table.crowd.enough.is_set())
+        return not self.unanswered and (self.over or self.table.checker.enough.is_set())
 
-    def attend(self, guest):
+    def follow(self, client):
         while not self.is_done:
-            guest.attempt(self._attend)
+            client.attempt(self._follow)
 
-    def _attend(self, guest):
-        guest.ask("join", room=self.room, since=len(self.events), watch=self.seat is None)
+    def _follow(self, client):
+        client.ask("join", room=self.room, since=len(self.events), watch=self.seat is None)
         if self.unanswered:
-            self.table.crowd.sent_again += 1
-            self._act(guest)
+            self.table.checker.sent_again += 1
+            self._act(client)
         while not self.is_done:
-            self._hear(guest, guest.read())
+            self._on_message(client, client.read())
 
-    def _hear(self, guest, message):
+    def _on_message(self, client, message):
         if message.get("type") == "ok":
             self.acknowledged.append(self.unanswered)
             self.unanswered = None
@@ -58,25 +58,27 @@ class Visit:
         if update and update["legal"] and update["turn"] > self.turn and not self.unanswered:
             self.turn, self.unanswered = update["turn"], random.choice(update["legal"])
             time.sleep(_SECONDS_TO_THINK)
-            self._act(guest)
+            self._act(client)
 
-    def _act(self, guest):
-        guest.link.send("act", id="act", room=self.room, turn=self.turn, action=self.unanswered)
+    def _act(self, client):
+        client.link.send("act", id="act", room=self.room, turn=self.turn, action=self.unanswered)
 
     def check(self, moves):
         bit = 1 if self.seat is None else 2 << self.seat
         told = [event for *_, told in moves for event, to in told if to & bit]
         assert self.events == (told if self.over else told[: len(self.events)])
         if self.seat is not None:
-            assert [deed for seat, deed, _ in moves if seat == self.seat] == self.acknowledged
+            assert [action for seat, action, _ in moves if seat == self.seat] == self.acknowledged
 
 
-class Guest:
-    """A name, with a link to the first of its servers that is up. A `patient` one outwaits a
-    frozen server, and the others leave their last move in its socket and go elsewhere."""
+class ReconnectingClient:
+    """A player who connects to the first of its servers that is up.
 
-    def __init__(self, crowd, servers, patient=False):
-        self.crowd, self.name = crowd, crowd.fleet.name("guest")
+    A `patient` one waits for a frozen server. The others leave their last move in its socket.
+    """
+
+    def __init__(self, checker, servers, patient=False):
+        self.checker, self.name = checker, checker.fleet.name("guest")
         self.servers, self.patient = servers, patient
         self.link = self.server = None
 
@@ -89,7 +91,7 @@ class Guest:
                 self.ask("hello", protocol=1, name=self.name, token=self.name.ljust(32, "."))
             return action(self)
         except ConnectionError:
-            self.crowd.lost_links.append(self.server)
+            self.checker.lost_links.append(self.server)
             self.close()
             time.sleep(0.05)
             return None
@@ -102,7 +104,7 @@ class Guest:
 
     def read(self):
         """The next message, or an empty one if none comes for a moment."""
-        assert time.monotonic() < self.crowd.deadline, f"{self.name} waits in vain"
+        assert time.monotonic() < self.checker.deadline, f"{self.name} waits in vain"
         if not select.select([self.link.socket], [], [], 0.1)[0]:
             if self.server.frozen and not self.patient:
                 raise ConnectionError("frozen")
@@ -120,86 +122,86 @@ class Guest:
         self.link = None
 
 
-class Regulars:
-    """Two players and a spectator, each through another door, at one game after another."""
+class BusyTable:
+    """Two players and a spectator, each through another server, at one game after another."""
 
-    def __init__(self, crowd, game, doors):
-        self.crowd, self.game, self.progress = crowd, game, 0
-        self.guests = [Guest(crowd, doors[n:] + doors[:n]) for n in range(2)]
-        self._gallery = doors[2:] + doors[:2]
+    def __init__(self, checker, game, entries):
+        self.checker, self.game, self.progress = checker, game, 0
+        self.clients = [ReconnectingClient(checker, entries[n:] + entries[:n]) for n in range(2)]
+        self._spectator_servers = entries[2:] + entries[:2]
 
     def play(self):
         try:
             for number in itertools.count():
-                if self.crowd.enough.is_set():
+                if self.checker.enough.is_set():
                     return
                 self._play_one(str(number))
         finally:
-            for guest in self.guests:
-                guest.close()
+            for client in self.clients:
+                client.close()
 
     def _play_one(self, key):
         table = {"game": self.game, "options": TABLES[self.game], "seats": 2, "clock": False}
         joined = None
         while not joined:
-            joined = self.guests[0].attempt(lambda host: host.ask("create", key=key, **table))
-        visits = [Visit(self, seat, joined["room"]) for seat in (0, 1, None)]
-        self.crowd.visits += visits
+            joined = self.clients[0].attempt(lambda host: host.ask("create", key=key, **table))
+        records = [SeatRecord(self, seat, joined["room"]) for seat in (0, 1, None)]
+        self.checker.records += records
         # The spectator may be held up, and catches up in its own time.
-        self.crowd.run(self._watch, visits[2])
-        second = self.crowd.run(visits[1].attend, self.guests[1])
-        visits[0].attend(self.guests[0])
+        self.checker.run(self._watch, records[2])
+        second = self.checker.run(records[1].follow, self.clients[1])
+        records[0].follow(self.clients[0])
         second.result()
 
-    def _watch(self, visit):
-        guest = Guest(self.crowd, self._gallery, patient=True)
+    def _watch(self, record):
+        client = ReconnectingClient(self.checker, self._spectator_servers, patient=True)
         try:
-            visit.attend(guest)
+            record.follow(client)
         finally:
-            guest.close()
+            client.close()
 
 
 class LibraryBot:
-    """Knows nothing of several servers. It plays house bots, through the balancer."""
+    """A bot on the ordinary library, which plays house bots through the balancer."""
 
-    def __init__(self, crowd):
-        self.crowd, self.name, self.progress = crowd, crowd.fleet.name("bot"), 0
+    def __init__(self, checker):
+        self.checker, self.name, self.progress = checker, checker.fleet.name("bot"), 0
         self.decisions = defaultdict(list)
 
     def play(self):
-        while not self.crowd.enough.is_set():
-            address = self.crowd.fleet.balancer.address
+        while not self.checker.enough.is_set():
+            address = self.checker.fleet.balancer.address
             try:
                 play_many(self._decide, address, name=self.name, game="tricks", bots=["easy"])
             except BotError as error:
                 # The library does not try its very first connection again.
-                if error.code != "unreachable" or time.monotonic() > self.crowd.deadline:
+                if error.code != "unreachable" or time.monotonic() > self.checker.deadline:
                     raise
 
     def _decide(self, update):
-        self.crowd.enough.wait(_SECONDS_TO_THINK)
+        self.checker.enough.wait(_SECONDS_TO_THINK)
         self.progress += 1
         self.decisions[update["room"]].append(random.choice(update["legal"]))
         return self.decisions[update["room"]][-1]
 
 
-class Crowd:
+class CheckedPlay:
     """A table of each game. On the way out, all that anyone heard is checked."""
 
     def __init__(self, fleet):
         self.fleet, self.enough = fleet, threading.Event()
         self.deadline = float("inf")
-        self.visits, self.lost_links, self.sent_again = [], [], 0
+        self.records, self.lost_links, self.sent_again = [], [], 0
         self._running = []
-        doors = [*fleet.servers, fleet.balancer]
+        entries = [*fleet.servers, fleet.balancer]
         self.tables = [
-            Regulars(self, game, random.sample(doors, 4) if n > 3 else doors[n:] + doors[:n])
+            BusyTable(self, game, random.sample(entries, 4) if n > 3 else entries[n:] + entries[:n])
             for n, game in enumerate(TABLES)
         ]
         self.bot = LibraryBot(self)
 
     def run(self, function, *arguments):
-        """In a daemon, since after a failure the library would try to come back for ever."""
+        """Calls it in a daemon thread, since after a failure the library reconnects for ever."""
 
         def work():
             try:
@@ -217,7 +219,7 @@ class Crowd:
         return self
 
     def seconds_until_all_play_on(self):
-        """Three moves at each table, since one or two may have been under way."""
+        """Waits for three moves at each table, since one or two may have been under way."""
         start, goals = time.monotonic(), {t: t.progress + 3 for t in (*self.tables, self.bot)}
 
         def all_have_moved():
@@ -243,14 +245,14 @@ class Crowd:
         for code, number, record in sql(self.fleet.url, query):
             assert number == len(stored[code])
             stored[code].append(msgpack.unpackb(record))
-        for visit in self.visits:
-            visit.check(stored[visit.room])
+        for record in self.records:
+            record.check(stored[record.room])
         for room, actions in self.bot.decisions.items():
-            assert [deed for seat, deed, _ in stored[room] if seat == 0] == actions
+            assert [action for seat, action, _ in stored[room] if seat == 0] == actions
         query = "SELECT code, count(*) FROM results GROUP BY code"
         results = dict(sql(self.fleet.url, query))
-        assert all(results.get(visit.room) == 2 for visit in self.visits if visit.over)
+        assert all(results.get(record.room) == 2 for record in self.records if record.over)
 
     def summary(self):
-        moves = sum(len(visit.acknowledged) for visit in self.visits)
-        return f"{moves} moves in {len(self.visits) // 3} games, {self.sent_again} sent again"
+        moves = sum(len(record.acknowledged) for record in self.records)
+        return f"{moves} moves in {len(self.records) // 3} games, {self.sent_again} sent again"
