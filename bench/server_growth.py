@@ -92,7 +92,7 @@ class Game:
 
     def hand(self) -> int:
         """0 until the first player has heard that the game began."""
-        message = self._load.tables[0].players[0].message["update"]
+        message = self._load.tables[0].players[0].latest["update"]
         view = msgpack.decode(message.view, type=_View | None)
         return view.hand_number if view else 0
 

@@ -11,7 +11,7 @@ from cardd.client.bot import play
 from cardd.client.net import link
 from cardd.client.net.address import parse_address
 from cardd.client.net.identities import identity_for
-from cardd.server.store.archive import Archive
+from cardd.server.store.tool_access import StoreReader
 from support.caller import TABLES, Caller, wait_until
 from support.cardc_process import CardcProcess
 from support.faulty_proxy import Proxy
@@ -42,7 +42,7 @@ def test_a_bot_hears_every_event_once_and_each_of_its_moves_counts_once(
 
         table = {"game": game, "options": OPTIONS[game], "seats": 2, "bots": ["random"]}
         assert play(decide, proxy.address, name=f"Bot {proxy.port} {len(games)}", **table)["ranks"]
-        moves = [msgpack.unpackb(move) for move in Archive(cardd.data).moves(last["room"])]
+        moves = [msgpack.unpackb(move) for move in StoreReader(cardd.data).moves(last["room"])]
         assert [action for seat, action, _ in moves if seat == 0] == actions
         told = [event for *_, told in moves for event, to in told if to & 2]
         assert told[: len(events)] == events

@@ -56,7 +56,9 @@ def assert_kept(name, today):
     assert [f"{subject}: {each}" for subject in found for each in found[subject]] == []
 
 
-@pytest.mark.parametrize("name", ["commands", "outputs", "wire", "games"])
+@pytest.mark.parametrize(
+    "name", ["commands", "wire", "games", pytest.param("outputs", marks=pytest.mark.slow)]
+)
 def test_the_commands_and_the_wire_are_kept(name):
     assert_kept(name, getattr(describe, name)().get)
 
