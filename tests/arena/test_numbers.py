@@ -9,7 +9,6 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from cardd.core.cards import DECK
-from cardd.core.games.holdem.contest import big_blinds_won
 from cardd.server.arena.contest import ContestGame
 from cardd.server.arena.report import summary
 from cardd.server.arena.results import Fault, GameResult, SeatResult, StintResult
@@ -178,8 +177,8 @@ def test_an_all_in_scores_the_mean_over_every_river():
     def play(river):
         table = Sitting([120, 600, 900, 900], f"{known} {river}", hands=1)
         table.play("call", "call", "call", "check", *["check"] * 4, *["all in"] * 2, "call", "fold")
-        chips = GAME.result(table.state).scores
-        return chips, big_blinds_won(10, chips, [told.event for told in table.told])
+        standing, events = GAME.result(table.state), [told.event for told in table.told]
+        return standing.scores, GAME.contest_scores(table.state.options, standing, events)
 
     hands = [play(card) for card in DECK if card not in known.split()]
     means = [fmean(chips[seat] for chips, _ in hands) / 10 for seat in range(4)]
