@@ -2,7 +2,7 @@ PYTHON ?= python3
 SECONDS ?= 3600
 VENV ?= .venv
 # Many tests wait for a process of their own, so there are more workers than cores.
-JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 2, 12))")
+JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 1, 12))")
 BIN := $(VENV)/bin
 PYTEST = $(BIN)/pytest -n $(JOBS) --dist worksteal
 KERNELS := $(shell find core -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]' -o -name '*_build.py')

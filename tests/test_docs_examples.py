@@ -164,6 +164,7 @@ def server(tmp_path_factory):
         yield process
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)])
 def test_a_pages_examples_run(page, tmp_path, request):
     needs, scratch = NEEDS.get(page, Needs()), Scratch(tmp_path)

@@ -59,6 +59,7 @@ async def test_a_backup_of_a_running_server_is_restored(cardd, tmp_path):
         assert {path.stat().st_mode & 0o777 for path in restored.data.iterdir()} == {0o600}
 
 
+@pytest.mark.slow
 def test_a_backup_destroys_nothing(cardd, tmp_path):
     file, database = tmp_path / "notes", cardd.data / "cardd.sqlite3"
     file.write_text("mine")
@@ -76,6 +77,7 @@ def test_a_backup_destroys_nothing(cardd, tmp_path):
     assert file.read_bytes().startswith(b"SQLite")
 
 
+@pytest.mark.slow
 def test_bad_access_flags_are_named(tmp_path):
     other, empty = tmp_path / "other", tmp_path / "empty"
     other.mkdir(), empty.write_text("\n")
@@ -120,6 +122,7 @@ def forbid_writes(cardd):
     return lambda: resource.prlimit(pid, limit, before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [fill_disk, forbid_writes])
 async def test_a_failing_disk_stops_play_until_it_is_mended(tmp_path, spoil):
     launcher = on_own_disk(tmp_path / "cardd-data", "size=16m")

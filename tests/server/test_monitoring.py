@@ -114,6 +114,7 @@ def play_some(caller, game, moves):
             caller.do("act", room=update["room"], turn=update["turn"], action=action)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", sorted(set(TABLES) - {"memory"}))
 def test_a_hard_bot_thinks_in_a_process_of_its_own(shared_server, game):
     def heard_by_workers():
@@ -130,6 +131,7 @@ def test_a_hard_bot_thinks_in_a_process_of_its_own(shared_server, game):
     assert "failed" not in shared_server.log.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kill", [False, True])
 def test_no_worker_outlives_the_server(tmp_path, kill):
     with CarddProcess(tmp_path) as server, Caller(server, "ana") as ana:
@@ -141,6 +143,7 @@ def test_no_worker_outlives_the_server(tmp_path, kill):
     assert "Traceback" not in server.log.read_text()
 
 
+@pytest.mark.slow
 def test_play_goes_on_when_a_worker_is_killed(tmp_path):
     with CarddProcess(tmp_path) as server, Caller(server, "ana") as ana:
         play_some(ana, "triad", 2)

@@ -7,7 +7,7 @@ import pytest
 
 from support.caller import Caller, wait_until
 from support.fleet import Member, fleet, module_fleet  # noqa: F401
-from support.play import CheckedPlay
+from support.checked_play import CheckedPlay
 from support.postgres import cluster, sql  # noqa: F401
 
 # ruff: noqa: F811
