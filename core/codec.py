@@ -3,10 +3,10 @@
 import functools
 import operator
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from cardd.core.game import Action, Chance, RoomRequest, Told
 from cardd.core.kernels.match_kernel import Deal
@@ -15,6 +15,10 @@ from cardd.core.options import unknown
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.messages import explain
 
+StateT = TypeVar("StateT")
+ActionT = TypeVar("ActionT")
+ToldT = TypeVar("ToldT")
+
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -22,11 +26,11 @@ def union(types: Iterable[type]) -> Any:
     return functools.reduce(operator.or_, types)
 
 
-class _Snapshot(Struct):
-    state: Raw
+class _Snapshot(Struct, Generic[StateT, ActionT, ToldT], omit_defaults=True, gc=False):
+    state: StateT
     tally: Tally
-    deal: Raw
-    last_acts: Raw
+    last_acts: dict[int, tuple[int, ActionT]]
+    deal: list[ToldT] = []
 
 
 class Codec:
@@ -39,13 +43,14 @@ class Codec:
         event: Any = union(game.event_types)
         played: Any = action | RoomRequest | None
         decoder = msgspec.msgpack.Decoder
-        self._state = decoder(game.state_type)
-        self._told = decoder(list[tuple[event, int]])
-        self._move = decoder(tuple[int | None, played, Raw])
-        self._last_acts = decoder(dict[int, tuple[int, action]])
+        self._move = decoder(tuple[int | None, played, list[tuple[event, int]]])
+        snapshot: Any = _Snapshot
+        self._snapshot = decoder(snapshot[game.state_type, action, tuple[event, int]])
 
-    def read_action(self, given: Mapping[str, Any]) -> Action:
+    def read_action(self, given: Action | Mapping[str, Any]) -> Action:
         """The action in a client's map, or a `RefusalError`."""
+        if isinstance(given, Action):
+            return given
         name = given.get("do")
         if not isinstance(name, str):
             raise RefusalError("An action needs a `do`, which is text.")
@@ -61,23 +66,19 @@ class Codec:
 
     def decode_move(self, data: bytes) -> Move:
         seat, action, told = self._move.decode(data)
-        return Move(seat, action, self._decode_told(told))
+        return Move(seat, action, [Told(event, to) for event, to in told])
+
+    def encode_snapshot(self, match: Match) -> bytes:
+        """The match without the events of its deal, which its moves hold."""
+        return _encode(_Snapshot(match.state, match.tally, match.last_acts))
 
     def encode_match(self, match: Match) -> bytes:
-        state, deal, last_acts = (
-            Raw(_encode(part)) for part in (match.state, list(match.deal), match.last_acts)
-        )
-        return _encode(_Snapshot(state, match.tally, deal, last_acts))
+        return _encode(_Snapshot(match.state, match.tally, match.last_acts, list(match.deal)))
 
     def decode_match(self, data: bytes, key: bytes) -> Match:
-        game, snapshot = self._game, msgspec.msgpack.decode(data, type=_Snapshot)
-        state, tally = self._state.decode(snapshot.state), snapshot.tally
+        game, snapshot = self._game, self._snapshot.decode(data)
+        state, tally = snapshot.state, snapshot.tally
         deciding = () if tally.ended_early or game.is_over(state) else game.deciding(state)
-        deal = Deal(self._decode_told(snapshot.deal))
-        last_acts = self._last_acts.decode(snapshot.last_acts)
-        return Match(
-            game, key, state, tally, deciding, deal, last_acts, Chance(key, tally.chance_used)
-        )
-
-    def _decode_told(self, data: Raw) -> list[Told]:
-        return [Told(event, to) for event, to in self._told.decode(data)]
+        deal = Deal([Told(event, to) for event, to in snapshot.deal])
+        chance = Chance(key, tally.chance_used)
+        return Match(game, key, state, tally, deciding, deal, snapshot.last_acts, chance)

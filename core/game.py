@@ -277,8 +277,15 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """Raises `RefusalError` if a player may not sit down with this setup."""
 
     def trim_setup(self, setup: Any) -> Any:
-        """A checked setup without what the game will not use. No more is stored or exported."""
+        """A checked setup without what the game will not use. No more is stored."""
         return setup
+
+    def trim_start(
+        self, options: OptionsT, setups: Sequence[Any], chance: Chance
+    ) -> tuple[OptionsT, Sequence[Any]]:
+        """Options and setups that `start` the same game with this chance, without what it leaves
+        unused. No more is exported."""
+        return options, [self.trim_setup(setup) for setup in setups]
 
     @abstractmethod
     def start(self, options: OptionsT, setups: Sequence[Any], chance: Chance) -> Step[StateT]:

@@ -28,6 +28,8 @@ AnyGame = Game[Any, Any, Any, Any]
 # A named tuple's own constructor is Python code, and several times slower.
 _new_tuple = tuple.__new__
 _NO_CHANCE = Chance(b"")
+# Past this, a seat without two turns is out of the game, as after losing the first hand of poker.
+_MOVES_A_SEAT = 20
 
 
 class Move(NamedTuple):
@@ -100,6 +102,27 @@ class Match(Struct, frozen=True, dict=True):
         for order, seat in enumerate(forfeits):
             ranks[seat] = 4 * self.seats - order
         return Standing(rank_by_score([-rank for rank in ranks]).ranks, scores)
+
+    def is_under_way(self, seats: int) -> bool:
+        """Whether the first `seats` have each had two turns, or the game has long gone on."""
+        return min(self.tally.turns[:seats]) > 2 or self.tally.moves > _MOVES_A_SEAT * seats
+
+    def grants(self, seat: int, request: RoomRequest) -> bool:
+        try:
+            self.play(seat, request)
+        except RefusalError:
+            return False
+        return True
+
+    def with_deal(self, told: Sequence[Told]) -> Self:
+        return replace(self, deal=Deal(told))
+
+    def as_if_told(self, before: "Match | None", told: Sequence[Told]) -> Self:
+        """This match, with other events for the move that led to it from `before`."""
+        *seqs, spectators = before.tally.seqs if before else (0,)
+        seqs += [spectators] * (self.seats + 1 - len(seqs))
+        tally = replace(self.tally, seqs=counted(tuple(seqs), told))
+        return replace(self, tally=tally, deal=extended(before.deal if before else Deal(), told))
 
     def turn(self, seat: int | None) -> int:
         return 0 if seat is None else self.tally.turns[seat]

@@ -27,7 +27,7 @@ from cardd.server.net.listener import (
 )
 from cardd.server.net.site import Site, qr_code
 from cardd.server.net.tls import CertificateError, self_made_certificate
-from cardd.server.rooms.thinkers import open_thinkers
+from cardd.server.rooms.bots import open_bot_pool
 from cardd.server.runtime import metrics
 from cardd.server.runtime.garbage_collection import collect_in_small_steps
 from cardd.server.service import open_service
@@ -114,8 +114,8 @@ async def _run(
     )
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
-            open_thinkers(in_processes=not private) as thinkers,
-            open_service(where, catalog, settings, access, site, thinkers, private) as service,
+            open_bot_pool(in_processes=not private) as bot_pool,
+            open_service(where, catalog, settings, access, site, bot_pool, private) as service,
             announcing(
                 addresses if network.announce else (),
                 port,
@@ -127,6 +127,7 @@ async def _run(
             click.echo("\n".join(_banner(network, addresses, port, site)))
             nursery.start_soon(collect_in_small_steps, service.count_connections)
             nursery.start_soon(metrics.measure_loop_lag)
+            nursery.start_soon(service.lobby.uptime.run)
             nursery.start_soon(accept_forever, listener, service.accept)
             if private:
                 nursery.start_soon(_stop_when_input_ends)

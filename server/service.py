@@ -7,23 +7,21 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from pathlib import Path
 
-import msgspec
 import trio
 
 from cardd.protocol.errors import ByeCode, RefusalError
 from cardd.protocol.frames import pack
 from cardd.protocol.messages import Error
 from cardd.server.catalog import Catalog
+from cardd.server.cluster.node import Node
 from cardd.server.net.access import Access, Guard
 from cardd.server.net.connection import Connection
 from cardd.server.net.opening import Opened, Opening
 from cardd.server.net.poller import Poller
 from cardd.server.net.site import Site
-from cardd.server.rooms import mail
+from cardd.server.rooms.bots import BotPool
 from cardd.server.rooms.lobby import Lobby
-from cardd.server.rooms.mail import Arrived, TablesChanged
-from cardd.server.rooms.registry import Registry
-from cardd.server.rooms.thinkers import Thinkers
+from cardd.server.rooms.task import Registry
 from cardd.server.runtime import metrics
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.session import Session
@@ -44,6 +42,7 @@ class Service:
         self,
         lobby: Lobby,
         rooms: Registry,
+        online: Online,
         poller: Poller,
         clients: trio.Nursery,
         access: Access,
@@ -55,7 +54,7 @@ class Service:
         self._connections: set[Connection] = set()
         self._admitted = 0
         self._by_address: Counter[str] = Counter()
-        self._online = Online(lobby.store.peers)
+        self._online = online
         self._stopping = False
         self._next_alarm = -math.inf
         self._write_failure: tuple[float, str] | None = None
@@ -86,20 +85,6 @@ class Service:
         if trio.current_time() >= self._next_alarm:
             self._next_alarm = trio.current_time() + _SECONDS_BETWEEN_ALARMS
             self._online.tell_all(pack(Error(code=failure.code, message=failure.message)))
-
-    def deliver(self, sender: str, body: bytes) -> None:
-        """Mail from another server."""
-        try:
-            letter = mail.decode(body)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            log.error("Another server's mail cannot be read. Is it another version? %s", error)
-            return
-        if isinstance(letter, Arrived):
-            self._online.note_elsewhere(letter)
-        elif isinstance(letter, TablesChanged):
-            self.lobby.note_change_for(letter.players)
-        else:
-            self.rooms.deliver(sender, letter)
 
     async def _ailment(self) -> str | None:
         if self._write_failure:
@@ -200,26 +185,25 @@ async def open_service(
     settings: Settings,
     access: Access | None = None,
     site: Site | None = None,
-    thinkers: Thinkers | None = None,
+    bot_pool: BotPool | None = None,
     private: bool = False,
 ) -> AsyncIterator[Service]:
     """On the way out the clients are told, then the rooms are put away, then the store closes."""
     with closing(Poller()) as poller:
         async with open_any_store(where) as store, trio.open_nursery() as background:
             lobby = Lobby(store, catalog, settings, site, private)
-            rooms = Registry(background, lobby, thinkers or Thinkers())
+            registry = Node if store.peers.shared else Registry
+            rooms = registry(background, lobby, bot_pool or BotPool())
+            online = rooms.online if isinstance(rooms, Node) else Online()
             background.start_soon(poller.run)
             background.start_soon(lobby.tell_of_changes)
             async with trio.open_nursery() as clients:
-                service = Service(lobby, rooms, poller, clients, access or Access())
+                service = Service(lobby, rooms, online, poller, clients, access or Access())
                 store.on_write_failure = service.raise_alarm
-                store.peers.on_mail = service.deliver
-                store.peers.on_departure = rooms.note_departure
-                store.peers.on_reset = lambda: rooms.note_departure("")
                 try:
                     await rooms.open()
                     yield service
                 finally:
-                    rooms.close()
+                    rooms.closed = True
                     service.say_bye_to_all()
             background.cancel_scope.cancel()

@@ -1,6 +1,9 @@
 """The stored record of a room: its game, and who sits where. Each change gives a new record."""
 
+import math
 import re
+import secrets
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardd.core.chance import commitment_to, game_key
-from cardd.core.match import AnyGame
+from cardd.core.match import AnyGame, Match
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Clock, Fairness, Result, Status
 from cardd.protocol.text import MAX_NAME, name_key, same_name, tidy_name
@@ -20,6 +23,18 @@ MAX_EVER_SEATED = 60
 # No vowels, so that no code is a word, and nothing that reads as another letter or digit.
 CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ23456789"
 _HOUSE_BOT_NAME = re.compile(r"(random|easy|medium|hard) bot( \d+)?")
+
+
+def new_secret() -> bytes:
+    return secrets.token_bytes(32)
+
+
+def new_code(length: int) -> str:
+    return "".join(secrets.choice(CODE_ALPHABET) for _ in range(length))
+
+
+def stand_in_name(person: str) -> str:
+    return f"bot for {person}"
 
 
 def read_name(given: str) -> str:
@@ -46,6 +61,25 @@ class Sitter(Struct, frozen=True, omit_defaults=True):
     """Their time ran out too often in a row, and they are not waited for."""
     timeouts: int = 0
     bank_used: float = 0
+    handovers: tuple[int, ...] = ()
+    """The numbers of the moves at which a stand-in took the seat and gave it back, in turn."""
+
+    def has_stand_in(self, move: float = math.inf) -> bool:
+        """Whether a stand-in plays for this person, or did at the move with that number."""
+        return bisect_right(self.handovers, move) % 2 == 1
+
+    @property
+    def awaits_stand_in(self) -> bool:
+        """Whether a stand-in is due to play for this person, but has yet to begin."""
+        return bool(self.level) and not self.house and not self.has_stand_in()
+
+    def handed_over(self, move: int) -> Self:
+        return replace(self, handovers=(*self.handovers, move))
+
+    def returned(self, move: int) -> Self:
+        """The person back in their seat, from that move on."""
+        back = self.handed_over(move) if self.has_stand_in() else self
+        return replace(back, left=False, away=False, level=None, timeouts=0)
 
 
 class Table(Struct, frozen=True, kw_only=True, dict=True):
@@ -162,12 +196,16 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
         """The seat that is or was theirs."""
         return self._seat_numbers.get(player)
 
-    def seat_now(self, player: str) -> int | None:
-        """The seat that is theirs, unless they have left it."""
-        return self.seated.get(player)
+    def find_seat(self, typed: str) -> int | None:
+        """The taken seat, a bot's too, that a person means by a name. An exact one comes first."""
+        name = tidy_name(typed)
+        taken = [(seat, one.name) for seat, one in enumerate(self.seats) if one and not one.left]
+        exact = [seat for seat, other in taken if other == name]
+        return next(iter(exact or [seat for seat, other in taken if same_name(other, name)]), None)
 
     @cached_property
     def seated(self) -> dict[str, int]:
+        """The seat of each person who has not left theirs."""
         return {name: at for name, at in self._seat_numbers.items() if not self.sitter(at).left}
 
     @cached_property
@@ -175,14 +213,25 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
         numbered = reversed(list(enumerate(self.seats)))
         return {sitter.name: seat for seat, sitter in numbered if sitter and not sitter.house}
 
-    def shown_names(self, game: AnyGame) -> Sequence[str]:
-        names = [sitter.name for sitter in self.sitters]
+    def shown_names(self, game: AnyGame, move: float = math.inf) -> Sequence[str]:
+        """The seats' names in scenes and the log: now, or at the move with that number."""
+        names = [stand_in_name(s.name) if s.has_stand_in(move) else s.name for s in self.sitters]
         return game.shown_names(msgspec.convert(self.options, game.options_type), names)
 
     def chance_key(self, move: int = 0) -> bytes:
         """The key of the chance that the move with this number draws on."""
         entropies = [sitter.entropy for sitter in self.sitters[: self.seats_at_start]]
         return game_key(self.secret, entropies, self.reseeds, move)
+
+    def counts_for(self, seat: int, match: Match) -> bool:
+        """Whether it would cost that seat's rating to give the game up now."""
+        return self.rated and seat < self.seats_at_start and match.is_under_way(self.seats_at_start)
+
+    def unrated(self) -> Self:
+        return replace(self, rated=False)
+
+    def with_forfeit(self, seat: int) -> Self:
+        return replace(self, forfeits=tuple(dict.fromkeys((*self.forfeits, seat))))
 
     def with_seat(self, seat: int, sitter: Sitter | None) -> Self:
         return replace(self, seats=(*self.seats[:seat], sitter, *self.seats[seat + 1 :]))

@@ -116,8 +116,18 @@ class Start(ToRoom):
     pass
 
 
-class End(ToRoom):
-    pass
+class End(ToRoom, kw_only=True):
+    """With `ask`, it only asks the others to end the game unrated, or agrees to that."""
+
+    ask: bool = False
+
+
+class ClaimWin(ToRoom, tag="claim_win"):
+    """In a game for two, takes the win from an opponent who has left or is away."""
+
+
+class PlayOn(ToRoom, tag="play_on"):
+    """Turns down a request to end the game, or lets an absent opponent's stand-in play."""
 
 
 class Resign(ToRoom):
@@ -209,7 +219,7 @@ REQUESTS: dict[str, type[Request]] = {
     for request in (
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
         *(Pair, Rematch, Pause, Resume, Remove, Invite, Lock, PlanAhead),
-        *(History, Leaderboard, Export),
+        *(History, Leaderboard, Export, ClaimWin, PlayOn),
         *(Resign, SitOut, SitIn, AddBot, Open, Bring, Pick, Typed),
     )
 }
@@ -228,9 +238,10 @@ def read_request(message: dict[str, Any]) -> Request:
         raise RefusalError(
             f"There is no request of type {quote(message['type'])}.", Code.BAD_REQUEST
         )
+    if None in message.values():
+        message = {name: value for name, value in message.items() if value is not None}
     try:
-        given = {name: value for name, value in message.items() if value is not None}
-        return msgspec.convert(given, request_type)
+        return msgspec.convert(message, request_type)
     except msgspec.ValidationError as error:
         raise RefusalError(f"Bad `{message['type']}`: {explain(error)}", Code.BAD_REQUEST) from None
 

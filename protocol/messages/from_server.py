@@ -110,6 +110,7 @@ class Update(ServerMessage):
     invited: Sequence[str]
     rematch: str | None
     fairness: Fairness
+    adjourned: bool = False
 
 
 class Said(ServerMessage, tag="chat", kw_only=True):

@@ -60,12 +60,18 @@ class Fairness(Struct, frozen=True):
     secret: str | None
 
 
-class Result(Struct, frozen=True):
-    """Lists over everyone who played, by seat. Rank 1 is best."""
+class Result(Struct, frozen=True, omit_defaults=True):
+    """How a game ended: lists over everyone who played, by seat. Rank 1 is best.
+
+    `stand_ins` are the seats that a bot finished for a person, and `forfeits` those that rank last
+    for spoiling the game or because the other claimed the win.
+    """
 
     players: list[str]
     ranks: list[int]
     scores: list[int]
+    stand_ins: list[int] = []
+    forfeits: list[int] = []
 
 
 class LocalFile(Struct, frozen=True):

@@ -13,18 +13,18 @@ from cardd.server.net.poller import Poller
 from cardd.server.runtime import metrics
 
 
-def _no_express(body: bytes) -> bool:
+def _no_fast_path(body: bytes) -> bool:
     return False
 
 
 class Inbox:
-    """Each frame is first offered to `express`, and goes to `receive` if that will not have it.
+    """Each frame is first offered to `fast_path`, and goes to `receive` if that will not have it.
 
-    An `express` that takes a frame later calls `carry_on`, or `hand_over` to give it back.
+    An `fast_path` that takes a frame later calls `carry_on`, or `hand_over` to give it back.
     """
 
     def __init__(self, stream: trio.abc.Stream, first: bytes, poller: Poller) -> None:
-        self.express: Callable[[bytes], bool] = _no_express
+        self.fast_path: Callable[[bytes], bool] = _no_fast_path
         self._stream, self._poller = stream, poller
         self._descriptor = poller.descriptor(stream)
         self._frames = FrameReader(MAX_CLIENT_FRAME)
@@ -54,7 +54,7 @@ class Inbox:
             return self.hand_over(error)
         if body is not None:
             self._free = False
-            if not self.express(body):
+            if not self.fast_path(body):
                 self.hand_over(body)
         elif self.ended:
             self.hand_over(None)
@@ -74,12 +74,12 @@ class Inbox:
         self._frames = FrameReader(MAX_CLIENT_FRAME)
         self.ended = True
         # It refers back to the connection, whose buffers must not wait for a sweep of cycles.
-        self.express = _no_express
+        self.fast_path = _no_fast_path
         self._reading.cancel()
         self._stop_listening()
 
     async def read_until_closed(self) -> None:
-        """For a stream that the switchboard cannot read."""
+        """For a stream that the poller cannot read."""
         with self._reading:
             while self._descriptor is None and not self.ended:
                 await self._wanted.wait()
@@ -91,7 +91,7 @@ class Inbox:
     def _take(self, data: bytes) -> None:
         if self._free and not self.ended and (body := self._frames.sole_body(data)) is not None:
             self._free = False
-            if not self.express(body):
+            if not self.fast_path(body):
                 self.hand_over(body)
         else:
             self._feed(data)

@@ -37,7 +37,7 @@ class LobbyPage(Page):
         super().__init__(screen)
         self._own, self._listed = own, listed
         self._helping = False
-        self.lobby.onlookers.add(self._refresh)
+        self.lobby.listeners.add(self._refresh)
 
     @classmethod
     async def load(cls, screen: Navigator) -> Self:
@@ -48,13 +48,13 @@ class LobbyPage(Page):
         self._helping = overlay == HELP.id
 
     def close(self) -> None:
-        self.lobby.onlookers.discard(self._refresh)
+        self.lobby.listeners.discard(self._refresh)
 
     async def _refresh(self, listed: list[Table], affected: set[str]) -> None:
         self._listed = listed
         if self.player in affected:
             self._own = await self.lobby.tables_of(self.player)
-        if self._refresh in self.lobby.onlookers and not self._helping:
+        if self._refresh in self.lobby.listeners and not self._helping:
             self.screen.show()
 
     def draw(self) -> Scene:

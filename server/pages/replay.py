@@ -25,13 +25,11 @@ from cardd.server.history import exports
 from cardd.server.history.game import Past
 from cardd.server.history.review import Review, can_review, tell
 from cardd.server.history.timeline import Timeline
-from cardd.server.pages import table_news
-from cardd.server.pages.board import Board
+from cardd.server.pages import table_status
+from cardd.server.pages.board import LINES_KEPT, Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, address_of, button, find_widget
-from cardd.server.pages.table_log import LINES_KEPT, TableLog
-from cardd.server.rooms.audience import News
-from cardd.server.rooms.clocks import Clocks
+from cardd.server.rooms.audience import SeatUpdate
 
 _MOVES = (button("prev", "Prev", "p"), button("next", "Next", "n"))
 _ENDS = (button("start", "Start", "s"), button("end", "End", "e"))
@@ -101,17 +99,16 @@ class ReplayPage(Page):
         if match:
             # Someone who sat down later sees the start as a spectator.
             viewer = seat if seat is not None and seat < match.seats else None
-            clocks = Clocks(table, None, {})
-            news = News(table, replace(match, deciding=()), (), viewer, events, {}, clocks)
-            self._board = board or Board(self._game, self._log, news)
-            self._board.hear(news)
+            update = SeatUpdate(table, replace(match, deciding=()), (), viewer, events, {})
+            self._board = board or Board(self._game, self._log, update)
+            self._board.on_update(update)
             if board is None:
                 self._board.skip_motions()
         else:
             self._add_to_log(events)
         self._mark(step)
         if table.result and step == self._playback.steps - 1:
-            self._log.add(table_news.standings(table.result))
+            self._log.add(table_status.standings(table.result))
         if match and jumped:
             # With nothing new in the log, plain mode tells the picture and the step's number.
             self._log.fresh = 0
@@ -207,7 +204,7 @@ class ReplayPage(Page):
             number = bisect_right(deals, self._step)
             where += f", {self._game.deal_name} {number:,} of {len(deals):,}"
         if result and self._step == steps - 1:
-            return f"{where}. {table_news.verdict(result, self._past.seat)}"
+            return f"{where}. {table_status.verdict(result, self._past.seat)}"
         if self._review and self._review.at_work:
             return f"{where}. {_AT_WORK}"
         if slip := self._review and self._review.slips.get(self._step + 1):

@@ -1,5 +1,6 @@
 """One person's screen: the page that is open, and the scene that they were last sent."""
 
+from collections.abc import Awaitable, Callable
 from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
@@ -37,8 +38,7 @@ from cardd.server.pages.page import Page, Shown
 from cardd.server.pages.replay import ReplayPage
 from cardd.server.pages.table import TablePage
 from cardd.server.rooms.client import RoomClient
-from cardd.server.rooms.deeds import Enter
-from cardd.server.rooms.room import Room, Work
+from cardd.server.rooms.room import Room
 
 
 class Screen:
@@ -79,7 +79,7 @@ class Screen:
         assert isinstance(request, Input)
         self.in_request, self.entropy = True, request.entropy
         try:
-            moved = await self._obey(request)
+            moved = await self._take_input(request)
         except RefusalError as refusal:
             self.in_request = False
             self.show(refusal.message)
@@ -133,17 +133,12 @@ class Screen:
         if self._page and self._page is not left:
             await self._page.restore(path.rpartition("/")[2], state)
 
-    async def enter(self, code: str, request: SeatRequest, then: Work | None = None) -> None:
-        async def give(password: str) -> None:
-            await self.client.enter(code, replace(request, password=password), then or self.follow)
+    async def enter(self, code: str, request: SeatRequest) -> None:
+        async def attempt(password: str | None) -> None:
+            asked = replace(request, entropy=self.entropy, password=password or request.password)
+            await self.client.enter(code, asked, self.follow)
 
-        request = replace(request, entropy=self.entropy)
-        try:
-            await self.client.enter(code, request, then or self.follow)
-        except RefusalError as refusal:
-            if refusal.code != Code.PASSWORD:
-                raise
-            self._turn_to(PasswordPage(self, f"{'join' if then else 'table'}/{clean(code)}", give))
+        await self._with_password(f"table/{clean(code)}", attempt)
 
     async def follow(self, room: Room) -> None:
         """Turns to the room's table. For use within its task."""
@@ -155,30 +150,43 @@ class Screen:
         async def sit(setup: dict[str, object]) -> None:
             await self.enter(code, SeatRequest(setup=setup))
 
-        async def at_the_table(room: Room) -> None:
-            player, hosted = self.client.player, room.hosted
-            newcomer = room.table.seat_of(player) is None and hosted.free_seats(room.table, player)
-            if newcomer and asks_for_setup(hosted, None):
-                self._turn_to(SetupPage(self, hosted, f"join/{room.table.code}", None, sit))
-            else:
-                await room.do(player, Enter(entropy=self.entropy))
-                await self.follow(room)
+        async def attempt(password: str | None) -> None:
+            questions: Page | None = None
 
-        await self.enter(code, SeatRequest(watch=True), at_the_table)
+            async def look(room: Room) -> None:
+                nonlocal questions
+                player, table, hosted = self.client.player, room.table, room.hosted
+                newcomer = table.seat_of(player) is None and hosted.free_seats(table, player)
+                if newcomer and asks_for_setup(hosted, None):
+                    questions = SetupPage(self, hosted, f"join/{table.code}", None, sit)
+
+            await self.client.enter(code, SeatRequest(watch=True, password=password), look)
+            if questions:
+                self._turn_to(questions)
+            else:
+                await self.enter(code, SeatRequest())
+
+        await self._with_password(f"join/{clean(code)}", attempt)
 
     async def _replay(self, code: str) -> None:
-        async def give(password: str | None) -> None:
+        async def attempt(password: str | None) -> None:
             past = await Past.open(self.client, code, password)
             self._turn_to(await ReplayPage.load(self, past))
 
+        await self._with_password(f"replay/{clean(code)}", attempt)
+
+    async def _with_password(
+        self, address: str, attempt: Callable[[str | None], Awaitable[None]]
+    ) -> None:
+        """Makes the attempt, and asks for the table's password if it needs one."""
         try:
-            await give(None)
+            await attempt(None)
         except RefusalError as refusal:
             if refusal.code != Code.PASSWORD:
                 raise
-            self._turn_to(PasswordPage(self, f"replay/{clean(code)}", give))
+            self._turn_to(PasswordPage(self, address, attempt))
 
-    async def _obey(self, request: Request) -> bool:
+    async def _take_input(self, request: Request) -> bool:
         if isinstance(request, Open):
             await self.open(request.page, request)
             return False

@@ -1,69 +1,80 @@
 """A table's page: the game, with the room's menu, chat and rules around it."""
 
+from collections import deque
+from collections.abc import Sequence
 from typing import Literal, Self
 
-import msgspec
+import trio
 from msgspec.structs import replace
 
-from cardd.core.game import Action, Picked
+from cardd.core.game import Action, Game, Picked
+from cardd.core.match import AnyGame
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import (
     AnyWidget,
     Column,
+    Line,
     Motion,
-    Row,
     Scene,
     Text,
     pickables,
 )
+from cardd.protocol.text import quote
 from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu as menu
-from cardd.server.pages import table_news
-from cardd.server.pages.board import Board
-from cardd.server.pages.gallery import show_to_spectator
+from cardd.server.pages import table_status
+from cardd.server.pages.board import Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
-from cardd.server.pages.table_hints import Hints
-from cardd.server.pages.table_log import TableLog
-from cardd.server.rooms.audience import News, Remark
-from cardd.server.rooms.room import Room
+from cardd.server.rooms.audience import ChatLine, SeatUpdate
+from cardd.server.rooms.commands import MakeMove
+from cardd.server.rooms.room import DAMAGED, Room
+from cardd.server.table import Table
 
-_Overlay = Literal["menu", "rules", "about", "link", "leave", "resign", "end"]
+_Overlay = Literal["menu", "rules", "about", "link", "leave", "resign", "end", "remove", "agree"]
+_QUESTIONS = ("leave", "resign", "end", "remove", "agree")
 
-_QUESTIONS = {
-    "leave": "Give up your seat at this table?",
-    "resign": "Give up this game as lost?",
-    "end": "End the game for everyone?",
-}
 _BACK = button("room:back", BACK.label, "esc")
 _RETURN = button("room:return", "Return to the table", "enter")
-_YES, _NO = button("room:yes", "Yes", "y", tone="bad"), button("room:no", "No", "n")
+_CLOSE = button("room:end", "Close the table", "e", "What was played is kept.", "bad")
+# Those who came at different times have different logs, until the older lines have scrolled away.
+_SPECTATOR_SCENES_KEPT = 16
+# Hints must never take all the threads that bots think in.
+_HINT_THREADS = trio.CapacityLimiter(2)
 
 
 class TablePage(Page):
-    paced = True
+    """A table as one person sees it. An overlay, such as the menu, covers the game."""
+
+    has_screen = True
 
     def __init__(self, screen: Navigator, room: Room, log: TableLog) -> None:
         super().__init__(screen)
         self._hosted, self._code, self._log = room.hosted, room.table.code, log
-        self._news = News(room.table, room.match, (), room.seat(self.player), (), {}, room.clocks)
-        self._board = Board(room.hosted.game, log, self._news)
+        self._update = SeatUpdate(
+            room.table, room.match, (), room.table.seated.get(self.player), (), {}
+        )
+        self._board = Board(room.hosted.game, log, self._update)
         self._overlay: _Overlay | None = None
         self._level = (
             screen.bot_level if screen.bot_level in room.hosted.bots else room.hosted.usual_bot
         )
         self._heard = self._shown_result = False
         self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
-        self._last_word = ""
+        self._last_word = self._to_remove = ""
         self._hints = Hints(room.hosted.game)
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
-        """Within the room's task."""
-        log, match, seat = TableLog(room.hosted.game), room.match, room.seat(screen.client.player)
+        """The page, as one of the room's watchers. Call it in the room's task."""
+        log, match, seat = (
+            TableLog(room.hosted.game),
+            room.match,
+            room.table.seated.get(screen.client.player),
+        )
         # A game that has only just begun is heard as it happens, so that its deal is seen.
-        talked = any(remark.moves for remark in room.audience.remarks)
+        talked = any(line.moves for line in room.audience.chat)
         just_begun = match is not None and match.tally.moves == 1 and not talked
         await log.recall(room, seat, with_events=not just_begun)
         page = cls(screen, room, log)
@@ -75,61 +86,86 @@ class TablePage(Page):
 
     # What the room tells
 
-    def hear(self, news: News) -> None:
-        self._news, self._heard = news, True
-        self._board.hear(news)
-        if news.table.result and not self._shown_result:
+    def on_update(self, update: SeatUpdate) -> None:
+        self._update, self._heard = update, True
+        self._board.on_update(update)
+        attendance = update.attendance
+        if attendance.agreed and self.player in attendance.present - set(attendance.agreed):
+            self._overlay = "agree"
+        elif self._overlay in _QUESTIONS and (self._overlay == "agree" or update.table.result):
+            self._overlay = None
+        if update.table.result and not self._shown_result:
             self._shown_result = True
-            self._log.add(table_news.standings(news.table.result))
+            self._log.add(table_status.standings(update.table.result))
         self._refresh()
 
-    def hear_remark(self, remark: Remark) -> None:
-        self._log.add_remark(remark)
-        if remark.speaker:
+    def on_chat(self, line: ChatLine) -> None:
+        self._log.add_chat(line)
+        if line.speaker:
             self._refresh()
 
-    def hear_last(self, code: Code, message: str) -> None:
+    def on_dismissal(self, code: Code, message: str) -> None:
         self._last_word, self._overlay = message, None
-        self._news = replace(self._news, match=None)
+        self._update = replace(self._update, match=None)
         self._refresh()
 
     def _refresh(self) -> None:
         if self._overlay:
             self._log.forget_backlog()
             self._board.skip_motions()
-        news = self._news
-        if self._heard and news.match and news.seat is None and not self._overlay:
-            show_to_spectator(self.screen, news, self._log, self._board)
+        update = self._update
+        if self._heard and update.match and update.seat is None and not self._overlay:
+            self._show_to_spectator()
         elif self._heard:
             self.screen.show()
+
+    def _show_to_spectator(self) -> None:
+        """Sends the scene of another spectator who has seen the same, or else draws one."""
+        screen, log, board = self.screen, self._log, self._board
+        if screen.in_request:
+            return
+        key = self.player == self._update.table.host, log.cache_key(), board.cache_key()
+        cached = self._update.shared.setdefault("scenes", deque(maxlen=_SPECTATOR_SCENES_KEPT))
+        for other, view, shown in cached:
+            if other == key:
+                log.mark_read()
+                board.mark_drawn(view)
+                screen.send(shown)
+                return
+        if shown := screen.show():
+            cached.append((key, board.last_view, shown))
 
     # Drawing
 
     def draw(self) -> Scene:
         scene = self._draw_overlay(self._overlay) if self._overlay else self._draw_table()
-        scene.stamp, scene.your_turn = self._news.turn, self._news.deciding
-        if self._news.match:
-            scene.timers = table_news.timers(self._news)
+        scene.stamp, scene.your_turn = self._update.turn, self._update.deciding
+        if self._update.match:
+            scene.timers = table_status.timers(self._update)
         return scene
 
     def _draw_table(self) -> Scene:
-        news, log = self._news, self._log.widget()
-        table, motions = news.table, list[Motion]()
+        update, log = self._update, self._log.widget()
+        table, motions = update.table, list[Motion]()
         body: AnyWidget
         hints = self._hints.are_allowed(table)
-        keys = menu.bottom_line(news, self.player, hints)
-        if news.match:
+        keys = menu.bottom_line(update, self.player, hints)
+        if update.match:
             (body, prompt), motions = self._board.draw(log)
-            prompt = table_news.prompt_at_table(news, prompt)
-        elif self._last_word or table.status == "over":
-            body, prompt = Text(self._last_word or "This table has closed."), ""
-            keys = [menu.LOBBY, QUIT]
+            prompt = table_status.prompt_at_table(update, self.player, prompt)
+        elif table.status != "waiting" or self._last_word:
+            words = "This table has closed." if table.is_closed else DAMAGED
+            body, prompt = Text(self._last_word or words), ""
+            running, begun = table.status != "over", table.seats_at_start > 0
+            may_close = running and not self._last_word and self.player in table.members
+            keys = [*[_CLOSE] * may_close, *[menu.REPLAY] * (begun and not running)]
+            keys += [menu.LOBBY, QUIT]
         else:
-            body, prompt = table_news.waiting_room(
-                self._hosted, news, self.player, self._level, self._link
+            body, prompt = table_status.waiting_room(
+                self._hosted, update, self.player, self._level, self._link
             )
         title = self._hosted.game.title
-        watching = " · watching" if news.seat is None else ""
+        watching = " · watching" if update.seat is None else ""
         return Scene(
             page=f"table/{self._code}",
             stamp=0,
@@ -144,40 +180,54 @@ class TablePage(Page):
         )
 
     def _draw_overlay(self, overlay: _Overlay) -> Scene:
-        address, hosted, news = f"table/{self._code}/{overlay}", self._hosted, self._news
-        prompt = "It is your turn at the table." if news.deciding else ""
+        address, hosted, update = f"table/{self._code}/{overlay}", self._hosted, self._update
+        prompt = "It is your turn at the table." if update.deciding else ""
         if overlay == "rules":
-            scene = help_scene(address, hosted.game, news.table.options, prompt)
+            scene = help_scene(address, hosted.game, update.table.options, prompt)
             scene.menu = [_BACK]
             return scene
         if overlay == "menu":
             body = Column(
-                [_RETURN, *menu.menu_choices(hosted, news, self.player, bool(self._link))], "start"
+                [_RETURN, *menu.menu_choices(hosted, update, self.player, bool(self._link))],
+                "start",
             )
         elif overlay == "link":
             lines: list[AnyWidget] = [qr_code(self._link), Text(self._link, "strong")]
             body, prompt = Column(lines), prompt or "Scan it, type a name, and you are seated."
         elif overlay == "about":
-            body = table_news.about(hosted, news, self.player)
+            body = table_status.about(hosted, update, self.player)
         else:
-            # The cursor starts on the first, so that a hasty Enter costs nothing.
-            body = Column([Text(_QUESTIONS[overlay], "strong"), Text(""), Row([_NO, _YES])])
+            body = self._question(overlay)
         title = f"{hosted.game.title} · table {self._code}"
         return Scene(
             page=address, stamp=0, title=title, body=body, prompt=prompt, menu=[_BACK], scrolls=True
         )
 
+    def _question(self, overlay: _Overlay) -> Column:
+        update = self._update
+        match overlay:
+            case "resign":
+                return menu.question("Give up this game as lost?", self._board.resign_warning())
+            case "leave":
+                return menu.question_to_leave(update, self.player)
+            case "end":
+                return menu.question_to_end(update, self.player)
+            case "agree":
+                return menu.question_to_agree(update)
+        costly = menu.question_to_remove(update, self._to_remove)
+        return costly or menu.question(f"Remove {quote(self._to_remove)}?", "")
+
     # Input
 
     async def typed(self, text: str) -> bool:
         scene = self.screen.scene
-        if self._news.match and not self._overlay and self._board.look_up(text):
+        if self._update.match and not self._overlay and self._board.look_up(text):
             return False
-        if self._overlay or self._news.match is None or self._news.table.status == "over":
+        if self._overlay or self._update.match is None or self._update.table.status == "over":
             picked = find_widget(text, pickables(scene)) or self._find_in_menu(text)
             if picked:
                 return await self.pick(picked, scene.stamp)
-            if self._overlay or self._news.table.status == "over":
+            if self._overlay or self._update.table.status == "over":
                 raise not_understood(text)
             raise RefusalError("The game has not begun.", Code.NOT_YOUR_TURN)
         if self._hints.exist and find_widget(text, [menu.HINT]):
@@ -194,9 +244,9 @@ class TablePage(Page):
 
     def _find_in_menu(self, text: str) -> Picked | None:
         """The menu's choices can be typed without opening it, though not by their keys."""
-        choices = menu.menu_choices(self._hosted, self._news, self.player, bool(self._link))
+        choices = menu.menu_choices(self._hosted, self._update, self.player, bool(self._link))
         # On one's turn a bare "end" is a move, if it is anything.
-        is_a_move = self._news.deciding and not self._overlay and text.strip().lower() == "end"
+        is_a_move = self._update.deciding and not self._overlay and text.strip().lower() == "end"
         picked = find_widget(text, choices) if len(text.strip()) > 2 and not is_a_move else None
         if picked == Picked(menu.LOCK.id):
             raise RefusalError("Open the menu, and choose Password there.", Code.UNREADABLE)
@@ -206,33 +256,33 @@ class TablePage(Page):
         if picked.widget == QUIT.id:
             return False
         if picked.widget.startswith("room:") and picked.widget != menu.TYPE.id:
-            await self._obey(picked.widget.removeprefix("room:"), picked.text)
+            await self._choose(picked.widget.removeprefix("room:"), picked.text)
             return False
-        if stamp != self._news.turn:
+        if stamp != self._update.turn:
             raise RefusalError("That choice came too late.", Code.STALE)
         if picked.widget == menu.TYPE.id:
             return await self.typed(picked.text)
         return await self._move(picked)
 
     def _check_own_turn(self) -> None:
-        news = self._news
-        if news.seat is None:
+        update = self._update
+        if update.seat is None:
             raise RefusalError("You are watching, and have no seat.", Code.NOT_ALLOWED)
-        if news.table.status == "paused":
+        if update.table.status == "paused":
             raise RefusalError("The game is paused.", Code.NOT_YOUR_TURN)
-        if not news.deciding:
+        if not update.deciding:
             raise RefusalError("It is not your turn.", Code.NOT_YOUR_TURN)
 
     async def _hint(self) -> None:
         self._check_own_turn()
-        turn, lines = self._news.turn, await self._hints.give(self._news)
-        if turn != self._news.turn:
+        turn, lines = self._update.turn, await self._hints.give(self._update)
+        if turn != self._update.turn:
             raise RefusalError("That hint came too late.", Code.STALE)
         self._log.add(lines)
 
     async def _move(self, entry: Picked | str) -> bool:
         self._check_own_turn()
-        news, meaning = self._news, self._board.read(entry)
+        update, meaning = self._update, self._board.read(entry)
         if meaning is None and isinstance(entry, str):
             picked = find_widget(entry, pickables(self.screen.scene))
             if picked is None:
@@ -241,11 +291,10 @@ class TablePage(Page):
         if not isinstance(meaning, Action):
             return False
 
-        act = messages.Act(room=self._code, turn=news.turn, action=msgspec.to_builtins(meaning))
-        await self.screen.client.run(act)
+        await self.screen.client.send(self._code, MakeMove(turn=update.turn, action=meaning))
         return True
 
-    async def _obey(self, command: str, text: str) -> None:
+    async def _choose(self, command: str, text: str) -> None:
         screen, code, asked, self._overlay = self.screen, self._code, self._overlay, None
         pages = {
             "lobby": "lobby",
@@ -257,8 +306,12 @@ class TablePage(Page):
         match command:
             case "menu" | "rules" | "about" | "link":
                 self._overlay = command
-            case "leave" | "resign" | "end" if self._news.match:
+            case "leave" | "resign" | "end" if self._update.match:
                 self._overlay = command
+            case "remove" if menu.question_to_remove(self._update, text):
+                self._overlay, self._to_remove = "remove", text
+            case "back" if asked == "agree":
+                await screen.client.run(messages.PlayOn(room=code))
             case "hint":
                 await self._hint()
             case "level":
@@ -266,16 +319,47 @@ class TablePage(Page):
                 self._level = text.lower()
             case "add_bot" | "fill":
                 for _ in range(
-                    self._hosted.free_seats(self._news.table) if command == "fill" else 1
+                    self._hosted.free_seats(self._update.table) if command == "fill" else 1
                 ):
                     await screen.client.run(messages.AddBot(room=code, level=self._level))
             case _ if command in pages:
                 await screen.open(pages[command])
             case _:
-                request = menu.request_for(
-                    asked if asked and command == "yes" else command, text, self._news
-                )
+                if asked and command == "yes":
+                    command, text = asked, self._to_remove
+                request = menu.request_for(command, text, self._update)
                 if request:
                     await screen.client.run(request)
                 if isinstance(request, messages.Leave):
                     await screen.open("lobby")
+
+
+class Hints:
+    """One person's hints at a table, which only an unrated game gives."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self._game = game
+        self.exist = type(game).hint is not Game.hint
+        self._turn = 0
+        self._lines: Sequence[Line] = ()
+
+    def are_allowed(self, table: Table) -> bool:
+        return self.exist and table.status in ("playing", "paused") and not table.rated
+
+    async def give(self, update: SeatUpdate) -> Sequence[Line]:
+        """The hint for a seat that has a decision. It is worked out only once."""
+        if not self.are_allowed(update.table):
+            raise RefusalError(
+                "This game is rated, so it has no hints. Ask for them when you make a table.",
+                Code.NOT_ALLOWED,
+            )
+        assert update.match
+        sight = update.match.sight(update.seat)
+        if len(sight.legal) == 1:
+            return [Line("Hint: you have only one legal move.", "good")]
+        if update.turn != self._turn:
+            self._lines = await trio.to_thread.run_sync(
+                self._game.hint, sight, limiter=_HINT_THREADS
+            )
+            self._turn = update.turn
+        return self._lines

@@ -1,12 +1,15 @@
-"""The room's own choices at a table, and the requests that they stand for."""
+"""A table's menu: its choices, the requests that they stand for, and the questions before some."""
+
+from collections.abc import Sequence
 
 from cardd.core.game import RoomRequest
 from cardd.protocol import messages
-from cardd.protocol.errors import RefusalError
-from cardd.protocol.scene import Button, Field, Pickable
+from cardd.protocol.scene import Button, Column, Field, Pickable, Row, Text
 from cardd.server.catalog import HostedGame
 from cardd.server.pages.page import QUIT, button
-from cardd.server.rooms.audience import News
+from cardd.server.rooms.audience import SeatUpdate
+from cardd.server.rooms.hosting import removal_spoils
+from cardd.server.table import Sitter
 
 
 def _field(
@@ -30,6 +33,8 @@ SIT = button("room:sit", "Take a seat", "t", tone="good")
 SIT_OUT = button("room:sit_out", "Sit out", "o", "Keep your seat, but miss the next deals.")
 SIT_IN = button("room:sit_in", "Sit in", "i", "Play again from the next deal.", "good")
 I_AM_BACK = button("room:sit_in", "I am back", "i", "Play your own seat again.", "good")
+CLAIM = button("room:claim_win", "Claim the win", "c", "The other player forfeits.", "good")
+PLAY_ON = button("room:play_on", "Play on", "y", "A bot takes their place. You risk no rating.")
 PAUSE = button("room:pause", "Pause", "p", "Stop the game and its clocks.")
 RESUME = button("room:resume", "Resume", "p", "Go on with the game.", "good")
 ADD_BOT = button("room:add_bot", "Add a bot", "a")
@@ -46,6 +51,12 @@ AGAIN = button("room:again", "New table", "n", "Make another table of this game.
 LINK = button("room:link", "Link and QR code", "k", "Let a phone join this table.")
 ABOUT = button("room:about", "About this table", "b", "Who is here, the clock, and fair dealing.")
 
+_NO, _YES = button("room:no", "No", "n"), button("room:yes", "Yes", "y", tone="bad")
+_ASK = button("room:agree", "Ask the others", "a", "If all who are here agree, nobody loses.")
+_AGREE, _REFUSE = button("room:agree", "Agree", "a"), button("room:play_on", "Play on", "n")
+_PLAN_HINT = "Choose it now for when your turn comes, or take it back."
+_A_LOSS = "This counts as a loss."
+
 _PLAIN_REQUESTS: dict[str, type[messages.ToRoom]] = {
     "leave": messages.Leave,
     "resign": messages.Resign,
@@ -55,12 +66,16 @@ _PLAIN_REQUESTS: dict[str, type[messages.ToRoom]] = {
     "resume": messages.Resume,
     "sit_out": messages.SitOut,
     "sit_in": messages.SitIn,
+    "claim_win": messages.ClaimWin,
+    "play_on": messages.PlayOn,
 }
 
 
-def request_for(command: str, text: str, news: News) -> messages.ToRoom | None:
-    code = news.table.code
+def request_for(command: str, text: str, update: SeatUpdate) -> messages.ToRoom | None:
+    code = update.table.code
     match command.split(":"):
+        case ["agree"]:
+            return messages.End(room=code, ask=True)
         case ["chat"]:
             return messages.Chat(room=code, text=text)
         case ["invite"]:
@@ -70,48 +85,64 @@ def request_for(command: str, text: str, news: News) -> messages.ToRoom | None:
         case ["lock"]:
             return messages.Lock(room=code, password=text)
         case ["plan", name]:
-            return messages.PlanAhead(room=code, plan=None if name == news.plan else name)
+            return messages.PlanAhead(room=code, plan=None if name == update.plan else name)
     return _PLAIN_REQUESTS[command](room=code) if command in _PLAIN_REQUESTS else None
 
 
-def bottom_line(news: News, player: str, hints: bool) -> list[Button | Field]:
-    if news.table.status == "over":
-        return [*_afterwards(news), LOBBY, RULES, CHAT, MENU, QUIT]
-    urgent = [RESUME] if _may_resume(news, player) else [I_AM_BACK] if _is_away(news) else []
-    if urgent and news.deciding:
-        urgent = []
+def bottom_line(update: SeatUpdate, player: str, hints: bool) -> list[Button | Field]:
+    if update.table.status == "over":
+        return [*_afterwards(update), LOBBY, RULES, CHAT, MENU, QUIT]
+    urgent = [] if update.deciding else _urgent(update, player)
     plans = [
         button(
             f"room:plan:{plan.name}",
-            "✓ " * (plan.name == news.plan) + plan.label,
+            "✓ " * (plan.name == update.plan) + plan.label,
             plan.key,
             _PLAN_HINT,
         )
-        for plan in news.plans
+        for plan in update.plans
     ]
-    at_own_turn: list[Button | Field] = [TYPE, *[HINT] * hints] if news.deciding else []
+    at_own_turn: list[Button | Field] = [TYPE, *[HINT] * hints] if update.deciding else []
     return [*(urgent or plans), RULES, CHAT, *at_own_turn, MENU]
 
 
-_PLAN_HINT = "Choose it now for when your turn comes, or take it back."
+def _urgent(update: SeatUpdate, player: str) -> list[Button]:
+    """What it takes for the game to go on, if that is up to this player."""
+    if _may_resume(update, player):
+        return [RESUME]
+    if _is_away(update):
+        return [I_AM_BACK]
+    other = absent_opponent(update, player)
+    if other and not other.has_stand_in():
+        return [CLAIM, *[PLAY_ON] * other.awaits_stand_in]
+    return []
+
+
+def absent_opponent(update: SeatUpdate, player: str) -> Sitter | None:
+    """The one from whom this player could claim the win."""
+    seat = update.attendance.claimable_seat(update.table, update.match, player)
+    return None if seat is None else update.table.sitter(seat)
 
 
 def menu_choices(
-    hosted: HostedGame, news: News, player: str, has_link: bool
+    hosted: HostedGame, update: SeatUpdate, player: str, has_link: bool
 ) -> list[Button | Field]:
-    table = news.table
+    table, attendance = update.table, update.attendance
     running = table.status != "over"
-    hosting = running and player == table.host
+    hosting = running and attendance.may_host(table, player)
+    opponent = absent_opponent(update, player)
     free = hosted.free_seats(table) > 0
     offered: list[tuple[Button | Field, bool]] = [
-        *((choice, True) for choice in ([] if running else _afterwards(news))),
-        (SIT, news.seat is None and hosted.free_seats(table, player) > 0),
-        (I_AM_BACK, _is_away(news)),
-        (SIT_OUT, _is_granted(news, "sit_out")),
-        (SIT_IN, _is_granted(news, "sit_in") and not _is_away(news)),
+        *((choice, True) for choice in ([] if running else _afterwards(update))),
+        (SIT, update.seat is None and hosted.free_seats(table, player) > 0),
+        (CLAIM, opponent is not None),
+        (PLAY_ON, opponent is not None and opponent.awaits_stand_in),
+        (I_AM_BACK, _is_away(update)),
+        (SIT_OUT, _is_granted(update, "sit_out")),
+        (SIT_IN, _is_granted(update, "sit_in") and not _is_away(update)),
         (PAUSE, hosting and table.status == "playing"),
-        (RESUME, _may_resume(news, player)),
-        (ADD_BOT, free and news.may_stand_in(player)),
+        (RESUME, _may_resume(update, player)),
+        (ADD_BOT, free and attendance.may_start(table, player)),
         (INVITE, hosting and (free or bool(table.barred))),
         (REMOVE, hosting),
         (LOCK, hosting),
@@ -119,33 +150,84 @@ def menu_choices(
         (ABOUT, True),
         (RULES, True),
         (LOBBY, True),
-        (RESIGN, _is_granted(news, "resign")),
+        (RESIGN, _is_granted(update, "resign")),
         (LEAVE, running and player in table.members),
-        (END, hosting),
+        (END, hosting and opponent is None),
         (QUIT, True),
     ]
     return [choice for choice, applies in offered if applies]
 
 
-def _afterwards(news: News) -> list[Button]:
-    return [REMATCH, REPLAY, AGAIN] if news.seat is not None and news.table.result else [AGAIN]
+def _afterwards(update: SeatUpdate) -> list[Button]:
+    return [REMATCH, REPLAY, AGAIN] if update.seat is not None and update.table.result else [AGAIN]
 
 
-def _is_away(news: News) -> bool:
+def _is_away(update: SeatUpdate) -> bool:
     return (
-        news.seat is not None and news.table.status != "over" and news.table.sitter(news.seat).away
+        update.seat is not None
+        and update.table.status != "over"
+        and update.table.sitter(update.seat).away
     )
 
 
-def _may_resume(news: News, player: str) -> bool:
-    return news.table.status == "paused" and news.may_stand_in(player)
+def _may_resume(update: SeatUpdate, player: str) -> bool:
+    return update.table.status == "paused" and update.attendance.may_resume(update.table, player)
 
 
-def _is_granted(news: News, request: RoomRequest) -> bool:
-    if news.match is None or news.seat is None:
-        return False
-    try:
-        news.match.play(news.seat, request)
-    except RefusalError:
-        return False
-    return True
+def _is_granted(update: SeatUpdate, request: RoomRequest) -> bool:
+    match, seat = update.match, update.seat
+    return match is not None and seat is not None and match.grants(seat, request)
+
+
+# The questions before a costly request. The cursor starts on the first button, the harmless one.
+
+
+def question(text: str, cost: str, buttons: Sequence[Button] = (_NO, _YES)) -> Column:
+    return Column([Text(text, "strong"), Text(cost), Text(""), Row(list(buttons))])
+
+
+def question_to_leave(update: SeatUpdate, player: str) -> Column:
+    table, match, seat = update.table, update.match, update.seat
+    assert match
+    ends_it = player == table.host and not set(table.people) - {player}
+    if absent_opponent(update, player):
+        cost = "This gives up the win that you could claim."
+    elif ends_it:
+        alone = table.house_bots == len(table.seats) - 1
+        cost = "This ends the game." + f" {_A_LOSS}" * (alone and _counts(update))
+    elif seat is None:
+        cost = "The others play on."
+    elif not table.rated or seat >= table.seats_at_start:
+        cost = "This costs no rating."
+    elif "leave" in match.game.room_requests:
+        cost = "You will rank after all who play on."
+    else:
+        cost = _A_LOSS
+    return question("Give up your seat at this table?", cost)
+
+
+def question_to_end(update: SeatUpdate, player: str) -> Column:
+    costs = _counts(update)
+    cost = "This ends the game for everyone" + (
+        ", and counts as a loss." if costs else ", unrated."
+    )
+    may_ask = update.attendance.may_ask_to_end(update.table, player)
+    return question("End the game?", cost, [_NO, *[_ASK] * may_ask, _YES])
+
+
+def question_to_agree(update: SeatUpdate) -> Column:
+    asked = f"{update.attendance.agreed[0]} asks to end the game."
+    return question(asked, "If all agree, it is unrated and nobody loses.", [_REFUSE, _AGREE])
+
+
+def question_to_remove(update: SeatUpdate, name: str) -> Column | None:
+    """None if it costs nothing."""
+    table, seat = update.table, update.table.find_seat(name)
+    if seat is None or seat == update.seat or not (_counts(update) and removal_spoils(table, seat)):
+        return None
+    return question(f"Remove {table.sitter(seat).name} from the game?", _A_LOSS)
+
+
+def _counts(update: SeatUpdate) -> bool:
+    match, seat = update.match, update.seat
+    return match is not None and seat is not None and update.table.counts_for(seat, match)

@@ -1,1 +1,1 @@
-"""A room: its record, what may be asked of it, who hears of it, and the task that owns it."""
+"""Rooms: each table in play, with its task, commands, clocks, house bots and audience."""

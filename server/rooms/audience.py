@@ -1,4 +1,4 @@
-"""Who is connected to a room, and what each of them has yet to hear."""
+"""Who is connected to a room, and what each of them has yet to be told."""
 
 import logging
 from collections import deque
@@ -12,32 +12,33 @@ from cardd.core.game import Event, Plan, Told
 from cardd.core.match import Match
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import ClockInfo, SeatInfo
+from cardd.server.rooms.attendance import Attendance
 from cardd.server.rooms.clocks import Clocks
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
 
-_REMARKS_KEPT = 50
+CHAT_LINES_KEPT = 50
 _CANNOT_SHOW = "A fault in the server keeps this table from being shown. The game is kept."
 
 
-class Remark(NamedTuple):
-    """A line of chat, or without a speaker the room's own. `moves` had been made by then."""
+class ChatLine(NamedTuple):
+    """A line of chat, or without a speaker the room's own note. `moves` had been made by then."""
 
     speaker: str | None
     text: str
     moves: int
 
 
-class Presence(NamedTuple):
-    """Who watches through one server, and whether any of them is a person at a screen."""
+class Connected(NamedTuple):
+    """The players who watch a room, and those of them who are people at a screen."""
 
-    players: frozenset[str]
-    paced: bool
+    players: frozenset[str] = frozenset()
+    screens: frozenset[str] = frozenset()
 
 
-class News(Struct, frozen=True):
-    """What one seat is told at one time. All who have that seat number may use `shared`."""
+class SeatUpdate(Struct, frozen=True):
+    """What one seat is told at one time. Watchers of that seat may cache things in `shared`."""
 
     table: Table
     match: Match | None
@@ -45,15 +46,11 @@ class News(Struct, frozen=True):
     seat: int | None
     events: Sequence[Event]
     shared: dict[str, Any]
-    clocks: Clocks
+    clocks: Clocks | None = None
     clock: ClockInfo | None = None
-    """As it stood then."""
+    """The reading of `clocks` at that time."""
     plan: str | None = None
-    host_is_here: bool = True
-
-    def may_stand_in(self, player: str) -> bool:
-        """Whether they may start, add a bot or resume: as the host, or for an absent one."""
-        return player == self.table.host or (self.seat is not None and not self.host_is_here)
+    attendance: Attendance = Attendance()
 
     @property
     def plans(self) -> Sequence[Plan]:
@@ -71,132 +68,144 @@ class News(Struct, frozen=True):
 
 
 class Watcher(Protocol):
-    """One connection's interest in a room."""
+    """One connection's subscription to a room."""
 
     player: str
-    paced: bool
-    """Whether a person is looking, for whom bots should slow down."""
+    has_screen: bool
+    """Whether a person is looking, for whom bots slow down."""
 
-    def hear(self, news: News) -> None: ...
+    def on_update(self, update: SeatUpdate) -> None: ...
 
-    def hear_remark(self, remark: Remark) -> None: ...
+    def on_chat(self, line: ChatLine) -> None: ...
 
-    def hear_last(self, code: Code, message: str) -> None:
-        """Why they will hear no more of the game."""
+    def on_dismissal(self, code: Code, message: str) -> None:
+        """Tells them why they will hear no more of the game."""
 
 
 class Audience:
+    """A room's watchers on this server, and the names of those on others."""
+
     def __init__(self) -> None:
         self.watchers: dict[Watcher, None] = {}
-        self.remarks: deque[Remark] = deque(maxlen=_REMARKS_KEPT)
-        self.told: list[Told] = []
+        self.chat: deque[ChatLine] = deque(maxlen=CHAT_LINES_KEPT)
+        self.unpublished: list[Told] = []
         """Events that are on disk, for the next `publish`."""
-        self.host_is_here = True
-        self._local: Presence | None = None
-        self._elsewhere: dict[str, Presence] = {}
+        self._here: Connected | None = None
+        self._everywhere: Connected | None = None
+        self._elsewhere: dict[str, Connected] = {}
         self._backlogs: dict[Watcher, Sequence[Event]] = {}
         self._table: Table | None = None
         self._match: Match | None = None
+        self._attendance: Attendance | None = None
+        self._plans: Mapping[Any, str] = {}
         self._seats: list[SeatInfo] = []
         self._by_seat: dict[int | None, list[Watcher]] = {}
-        self._plans: Mapping[Any, str] = {}
-        self._comings_and_goings = False
+        self._seats_are_stale = False
 
     def add(self, watcher: Watcher, backlog: Sequence[Event]) -> None:
-        """The watcher's first news will hold `backlog`, whatever the others are told then."""
+        """Adds a watcher, whose first update will hold `backlog`, whatever the others' does."""
         self.watchers[watcher] = None
         self._backlogs[watcher] = backlog
-        self._local, self._comings_and_goings = None, True
+        self._here, self._everywhere, self._seats_are_stale = None, None, True
 
     def remove(self, watcher: Watcher) -> None:
         self.watchers.pop(watcher, None)
-        self._local, self._comings_and_goings = None, True
+        self._here, self._everywhere, self._seats_are_stale = None, None, True
 
     def dismiss(self, code: Code, message: str) -> None:
         """Says why the game is gone. They may still hear that the table has closed."""
         for watcher in list(self.watchers):
-            watcher.hear_last(code, message)
-
-    def local_presence(self) -> Presence:
-        if self._local is None:
-            players = frozenset(watcher.player for watcher in self.watchers)
-            self._local = Presence(players, any(watcher.paced for watcher in self.watchers))
-        return self._local
-
-    def note_presence(self, server: str, presence: Presence | None) -> None:
-        self._comings_and_goings |= self._elsewhere.pop(server, None) != presence
-        if presence:
-            self._elsewhere[server] = presence
+            watcher.on_dismissal(code, message)
 
     @property
-    def present(self) -> frozenset[str]:
+    def connected_here(self) -> Connected:
+        if self._here is None:
+            screens = frozenset(one.player for one in self.watchers if one.has_screen)
+            self._here = Connected(frozenset(one.player for one in self.watchers), screens)
+        return self._here
+
+    @property
+    def connected(self) -> Connected:
         """Those who watch, through any server."""
-        elsewhere = (presence.players for presence in self._elsewhere.values())
-        return self.local_presence().players.union(*elsewhere)
+        if self._everywhere is None:
+            players, screens = self.connected_here
+            for other in self._elsewhere.values():
+                players, screens = players | other.players, screens | other.screens
+            self._everywhere = Connected(players, screens)
+        return self._everywhere
 
-    @property
-    def paced(self) -> bool:
-        """Whether bots should slow down: for a person who looks on, or because nobody does."""
-        everywhere = (self.local_presence(), *self._elsewhere.values())
-        return any(one.paced for one in everywhere) or not any(one.players for one in everywhere)
+    def set_connected(self, server: str, connected: Connected | None) -> None:
+        """Notes who watches through another server."""
+        if self._elsewhere.pop(server, None) != connected:
+            self._everywhere, self._seats_are_stale = None, True
+        if connected:
+            self._elsewhere[server] = connected
 
-    def remark(self, remark: Remark) -> None:
-        self.remarks.append(remark)
+    def say(self, line: ChatLine) -> None:
+        self.chat.append(line)
         for watcher in list(self.watchers):
             try:
-                watcher.hear_remark(remark)
+                watcher.on_chat(line)
             except Exception:
                 self._drop(watcher)
 
     def publish(
-        self, table: Table, match: Match | None, clocks: Clocks, plans: Mapping[Any, str]
+        self,
+        table: Table,
+        match: Match | None,
+        clocks: Clocks,
+        plans: Mapping[Any, str],
+        attendance: Attendance,
     ) -> None:
-        """Tells each watcher what changed for their seat. A secret move is no news to others."""
-        for_all = table is not self._table
-        if for_all or self._comings_and_goings:
-            for_all = self._take_roll(table) or for_all
-        before, planned, told, backlogs = self._match, self._plans, self.told, self._backlogs
-        self._table, self._match, self._plans = table, match, plans
-        self.told, self._backlogs = [], {}
-        clock, seats, hosted = clocks.read(), self._seats, self.host_is_here
+        """Tells each watcher what changed for their seat. Others hear nothing of a secret move."""
+        for_all = table is not self._table or attendance is not self._attendance
+        if for_all or self._seats_are_stale:
+            for_all = self._refresh_seats(table, attendance) or for_all
+        before, planned, told, backlogs = self._match, self._plans, self.unpublished, self._backlogs
+        self._table, self._match, self._plans, self._attendance = table, match, plans, attendance
+        self.unpublished, self._backlogs = [], {}
+        clock, seats = clocks.read(), self._seats
         for seat, watchers in self._by_seat.items():
             bit, plan, events = 1 if seat is None else 2 << seat, plans.get(seat), []
             for item in told:
                 if item.to & bit:
                     events.append(item.event)
-            news = News(table, match, seats, seat, events, {}, clocks, clock, plan, hosted)
-            is_news = events or for_all or plan != planned.get(seat)
-            is_news = is_news or _decision(before, seat) != _decision(match, seat)
-            for watcher in watchers if is_news or backlogs else ():
+            update = SeatUpdate(
+                table, match, seats, seat, events, {}, clocks, clock, plan, attendance
+            )
+            changed = events or for_all or plan != planned.get(seat)
+            changed = changed or _decision(before, seat) != _decision(match, seat)
+            for watcher in watchers if changed or backlogs else ():
                 try:
                     if backlogs and watcher in backlogs:
-                        watcher.hear(replace(news, events=backlogs[watcher], shared={}))
-                    elif is_news:
-                        watcher.hear(news)
+                        watcher.on_update(replace(update, events=backlogs[watcher], shared={}))
+                    elif changed:
+                        watcher.on_update(update)
                 except Exception:
                     self._drop(watcher)
 
     def _drop(self, watcher: Watcher) -> None:
-        """A fault in showing the game to one watcher must not cost everyone the game."""
+        """Removes a watcher whom the game cannot be shown, so that the others play on."""
         log.exception("A room cannot be shown to %s", watcher.player)
         self.remove(watcher)
-        watcher.hear_last(Code.FAULT, _CANNOT_SHOW)
+        watcher.on_dismissal(Code.FAULT, _CANNOT_SHOW)
 
-    def _take_roll(self, table: Table) -> bool:
+    def _refresh_seats(self, table: Table, attendance: Attendance) -> bool:
         """Works out who sits where and who is connected, and says whether that changed."""
         self._by_seat = {}
         for watcher in list(self.watchers):
             if watcher.player in table.barred:
                 self.remove(watcher)
-                watcher.hear_last(Code.KICKED, f"{table.host} removed you from table {table.code}.")
+                who = "A player" if table.host in attendance.gone else table.host
+                watcher.on_dismissal(Code.KICKED, f"{who} removed you from table {table.code}.")
             else:
-                self._by_seat.setdefault(table.seat_now(watcher.player), []).append(watcher)
-        present = self.present
+                self._by_seat.setdefault(table.seated.get(watcher.player), []).append(watcher)
+        connected = self.connected.players
         seats = [
             SeatInfo(
                 name=sitter.name,
                 bot=sitter.level is not None,
-                connected=sitter.house or (sitter.name in present and not sitter.left),
+                connected=sitter.house or (sitter.name in connected and not sitter.left),
                 level=sitter.level,
                 left=sitter.left,
                 away=sitter.away,
@@ -205,9 +214,7 @@ class Audience:
             else SeatInfo(name=None, bot=False, connected=False)
             for sitter in table.seats
         ]
-        changed = (seats, table.host in present) != (self._seats, self.host_is_here)
-        self._seats, self.host_is_here = seats, table.host in present
-        self._comings_and_goings = False
+        changed, self._seats, self._seats_are_stale = seats != self._seats, seats, False
         return changed
 
 

@@ -1,23 +1,25 @@
-"""What a player may ask of a room, whether by message or from a page."""
+"""One player's way to the rooms, whether they ask by message or from a page."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 from msgspec.structs import replace
 
 from cardd.core.chance import commitment_to
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
+from cardd.protocol.text import room_code
 from cardd.server.net import access
 from cardd.server.net.rate_limit import RateLimit
-from cardd.server.rooms import deeds
-from cardd.server.rooms.lobby import Lobby
-from cardd.server.rooms.new_table import new_secret, new_table
-from cardd.server.rooms.registry import Registry
-from cardd.server.rooms.room import Room, Work
+from cardd.server.rooms.commands import Command, Enter, MakeMove, OfferRematch, SetPassword
+from cardd.server.rooms.lobby import Lobby, new_table
+from cardd.server.rooms.room import Room
+from cardd.server.rooms.task import AfterCommand, Registry
+from cardd.server.table import new_secret
 
 
 class RoomClient:
+    """Turns a player's requests into commands. Slow work, such as hashing, is done here."""
+
     def __init__(self, lobby: Lobby, rooms: Registry, player: str) -> None:
         self.lobby, self.rooms, self.player = lobby, rooms, player
         self._chat = RateLimit(1, 10, "chat lines")
@@ -26,7 +28,7 @@ class RoomClient:
 
     @property
     def next_commitment(self) -> str:
-        """For the next table that they make. It is told before their entropy is heard."""
+        """The commitment of the next table that they make, told before their entropy is heard."""
         return commitment_to(self._next_secret)
 
     async def create(self, request: messages.Create) -> str:
@@ -44,70 +46,52 @@ class RoomClient:
         return code
 
     async def rematch(self, request: messages.Rematch) -> messages.Join:
-        """How to join a finished game's rematch, which the first to ask for it makes."""
+        """The request that joins a finished game's rematch, which the first to ask makes."""
         join = messages.Join(id=request.id, room="", setup=request.setup, entropy=request.entropy)
 
-        async def work(room: Room) -> None:
-            offered = room.table.rematch
-            await room.do(self.player, deeds.OfferRematch(secret=self._next_secret))
-            table, seat = room.table, room.seat(self.player)
-            if table.rematch != offered:
-                self._next_secret = new_secret()
+        async def after(room: Room) -> None:
+            table, seat = room.table, room.table.seated.get(self.player)
             if request.setup is None and seat is not None:
                 join.setup = table.sitter(seat).setup
-            join.room = table.rematch
+            join.room, self._next_secret = table.rematch, new_secret()
 
-        await self.rooms.ask(request.room, work)
+        await self.send(request.room, OfferRematch(secret=self._next_secret), after)
         return join
 
-    async def enter(self, code: str, request: messages.SeatRequest, then: Work) -> None:
-        """Lets them in, seats them unless they only watch, and does `then` in the room's task."""
-        deed = deeds.Enter(watch=request.watch, setup=request.setup, entropy=request.entropy)
-        lock = b""
-
-        async def work(room: Room) -> None:
-            nonlocal lock
-            try:
-                await room.do(self.player, deed)
-            finally:
-                lock = room.table.password
-            await then(room)
-
+    async def enter(
+        self, code: str, request: messages.SeatRequest, after: AfterCommand | None
+    ) -> None:
+        """Lets them in, and seats them unless they only watch."""
+        command = Enter(watch=request.watch, setup=request.setup, entropy=request.entropy)
         while True:
             try:
-                return await self.rooms.ask(code, work)
+                await self.send(code, command, after)
+                return
             except RefusalError as refusal:
                 if refusal.code != Code.PASSWORD or not request.password:
                     raise
-            # The slow check is made here, so that no guess holds the table up.
             self._passwords.take()
-            if not await access.is_right(request.password, lock):
+            table = await self.lobby.store.table(room_code(code))
+            command.unlocked = table.password if table else b""
+            if not await access.is_right(request.password, command.unlocked):
                 raise RefusalError("That is not the table's password.", Code.PASSWORD)
-            deed.unlocked = lock
 
-    async def run(
-        self, request: messages.ToRoom, then: Callable[[Room], None] | None = None
-    ) -> bool:
-        """Says whether the request made a move. `then` runs before anyone hears of the change."""
-        deed: Any = request
-        if isinstance(request, messages.Lock):
-            deed = deeds.SetPassword(hashed=await self._hash(request.password))
+    async def run(self, request: messages.ToRoom, after: AfterCommand | None = None) -> bool:
+        """Runs a request in its room, and says whether it made a move."""
+        command = cast(Command, request)
+        if isinstance(request, messages.Act):
+            command = MakeMove(turn=request.turn, action=request.action)
+        elif isinstance(request, messages.Lock):
+            command = SetPassword(hashed=await self._hash(request.password))
         elif isinstance(request, messages.Chat) and (refusal := self._chat.refusal()):
             raise refusal
-        moved = False
-
-        async def work(room: Room) -> None:
-            nonlocal deed, moved
-            if isinstance(deed, messages.AddBot):
-                deed = deeds.AddBot(level=deed.level, house_bots=room.table.house_bots)
-            moved = await room.do(self.player, deed)
-            if then:
-                then(room)
-
-        await self.rooms.ask(request.room, work)
+        moved = await self.send(request.room, command, after)
         if isinstance(request, messages.Chat):
             self._chat.spend()
         return moved
+
+    async def send(self, code: str, command: Command, after: AfterCommand | None = None) -> bool:
+        return await self.rooms.task(code).ask(self.player, command, after)
 
     async def _hash(self, password: str | None) -> bytes:
         password = (password or "").strip()

@@ -1,4 +1,4 @@
-"""How long each person has been thinking. It lives in memory, so downtime is charged to nobody."""
+"""Turn clocks, and the server's own time that they run on."""
 
 import math
 from collections.abc import Mapping
@@ -9,44 +9,91 @@ from cardd.core.match import Match
 from cardd.protocol.messages import ClockInfo, SeatClock
 from cardd.server.table import Table
 
+_SECONDS_A_TICK = 0.25
+_SECONDS_OF_A_FREEZE = 1.0
+_SECONDS_TO_CATCH_UP = 1.0
 _TOO_SHORT_TO_SHOW = 0.04
 
 
+class Uptime:
+    """A clock that stands still while the server is stopped, frozen or asleep.
+
+    It tells a freeze by the missing ticks of `run`.
+    """
+
+    def __init__(self) -> None:
+        self._real_time = trio.lowlevel.current_clock().current_time
+        self._last_tick = math.inf
+        self._frozen = 0.0
+        self._caught_up_at = -math.inf
+
+    async def run(self) -> None:
+        while True:
+            self.now()
+            self._last_tick = self._real_time()
+            await trio.sleep(_SECONDS_A_TICK)
+
+    def now(self) -> float:
+        real = self._real_time()
+        if real - self._last_tick > _SECONDS_OF_A_FREEZE:
+            self._frozen += real - self._last_tick
+            self._last_tick, self._caught_up_at = real, real + _SECONDS_TO_CATCH_UP
+        return real - self._frozen
+
+    def deadline(self, moment: float) -> float:
+        """A moment in trio's time. After a freeze, moves that arrived meanwhile are read first."""
+        self.now()
+        return max(moment + self._frozen, self._caught_up_at)
+
+    def has_passed(self, moment: float) -> bool:
+        return self.deadline(moment) <= self._real_time()
+
+
 class Clocks:
-    """`due` is when the next time runs out, and `due_seat` whose."""
+    """How long each person at a table has thought about their present decision.
 
-    def __init__(self, table: Table, match: Match | None, thought: Mapping[int, float]) -> None:
+    `due` is the uptime at which the next time runs out, and `due_seat` says whose.
+    """
+
+    def __init__(self, uptime: Uptime, table: Table) -> None:
         self.due, self.due_seat = math.inf, 0
-        self._since: dict[int, tuple[int, float]] = {}
+        self._now = uptime.now
+        self._running: dict[int, tuple[int, float]] = {}
         """By seat, the turn that is being timed and when it began."""
-        self._before_pause = dict(thought)
-        self._now = trio.lowlevel.current_clock().current_time
+        self._stopped: dict[int, float] = {}
+        """By seat, the seconds thought before a pause or an adjournment."""
         self._set_to(table)
-        self.follow(table, match)
 
-    def follow(self, table: Table, match: Match | None) -> None:
-        """Starts and stops the clocks, after any change."""
+    def reset(self, thought: Mapping[int, float]) -> None:
+        """Stops every clock at these seconds, or at none, until the next `follow`."""
+        self._running, self._stopped, self.due = {}, dict(thought), math.inf
+
+    def note_move(self, seat: int) -> None:
+        self._stopped.pop(seat, None)
+
+    def follow(self, table: Table, match: Match | None, adjourned: bool) -> None:
+        """Starts and stops the clocks after any change."""
         if table is not self._table:
             self._set_to(table)
-        if table.status == "paused":
-            self._before_pause |= {seat: self.thought(seat) for seat in self._since}
-        earlier, self._since, self.due = self._since, {}, math.inf
-        if match is None or table.status != "playing" or not self._patience:
-            return
+        if match is None or not self._allowed:
+            return self.reset({})
+        if adjourned or table.status != "playing":
+            return self.reset({seat: self.thought(seat) for seat in match.deciding})
+        earlier, self._running, self.due = self._running, {}, math.inf
         for seat in match.deciding:
-            if seat in self._patience:
+            if seat in self._allowed:
                 turn, timed = match.tally.turns[seat], earlier.get(seat)
                 if timed is None or timed[0] != turn:
-                    timed = turn, self._now() - self._before_pause.get(seat, 0)
-                self._since[seat] = timed
-                if (due := timed[1] + self._patience[seat]) < self.due:
+                    timed = turn, self._now() - self._stopped.get(seat, 0)
+                self._running[seat] = timed
+                if (due := timed[1] + self._allowed[seat]) < self.due:
                     self.due, self.due_seat = due, seat
-        self._before_pause.clear()
+        return self._stopped.clear()
 
     def thought(self, seat: int) -> float:
-        if seat in self._since:
-            return self._now() - self._since[seat][1]
-        return self._before_pause.get(seat, 0)
+        if seat in self._running:
+            return self._now() - self._running[seat][1]
+        return self._stopped.get(seat, 0)
 
     def from_bank(self, seat: int) -> float:
         """The seconds that this decision has taken out of the seat's bank."""
@@ -59,29 +106,29 @@ class Clocks:
     def read(self) -> ClockInfo | None:
         if self._at_rest is None:
             return None
-        if len(self._since) == 1:
+        if len(self._running) == 1:
             # Most readings are of a clock that has just started, and those are all alike.
-            ((seat, (_, began)),) = self._since.items()
+            ((seat, (_, began)),) = self._running.items()
             if self._now() - began < _TOO_SHORT_TO_SHOW:
                 if seat not in self._just_started:
-                    self._just_started[seat] = self._work_out(self._at_rest.copy())
+                    self._just_started[seat] = self._reading(self._at_rest.copy())
                 return self._just_started[seat]
-        return self._work_out(self._at_rest.copy())
+        return self._reading(self._at_rest.copy())
 
-    def _work_out(self, seats: list[SeatClock | None]) -> ClockInfo:
+    def _reading(self, seats: list[SeatClock | None]) -> ClockInfo:
         clock = self._table.clock
-        for seat in self._since or self._before_pause:
+        for seat in self._running or self._stopped:
             if resting := seats[seat]:
                 left, bank = clock.move - self.thought(seat), resting.bank
                 if left < 0:
                     left, bank = 0, round(max(0, bank + left), 1)
-                seats[seat] = SeatClock(seat in self._since, round(left * 10) / 10, bank)
+                seats[seat] = SeatClock(seat in self._running, round(left * 10) / 10, bank)
         return ClockInfo(clock.move, clock.bank, seats)
 
     def _set_to(self, table: Table) -> None:
         """Works out what changes only with the table. Someone who is away is not waited for."""
         self._table, clock = table, table.clock
-        self._patience: dict[int, float] = {}
+        self._allowed: dict[int, float] = {}
         self._just_started: dict[int, ClockInfo] = {}
         self._at_rest: list[SeatClock | None] | None = None
         if table.is_timed and table.status != "over":
@@ -91,4 +138,4 @@ class Clocks:
                     bank = clock.bank - sitter.bank_used
                     self._at_rest[seat] = SeatClock(False, round(clock.move, 1), round(bank, 1))
                     if sitter.level is None:
-                        self._patience[seat] = 0 if sitter.away else clock.move + bank
+                        self._allowed[seat] = 0 if sitter.away else clock.move + bank

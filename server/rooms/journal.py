@@ -1,19 +1,21 @@
 """One room's record in the store: written move by move, and read back after a restart."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 
 import msgspec
+from msgspec.structs import replace
 
-from cardd.core.game import Event
+from cardd.core.game import Event, Told
 from cardd.core.match import Match, Move
 from cardd.server.catalog import HostedGame
-from cardd.server.store import Lease, Store
+from cardd.server.rooms.audience import ChatLine
+from cardd.server.store import Done, Lease, Store
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
 
-MOVES_BETWEEN_SNAPSHOTS = 200
 _MOVES_IN_ONE_READ = 200
 
 
@@ -32,17 +34,9 @@ def replay_move(
     hosted: HostedGame, table: Table, match: Match | None, stored: bytes
 ) -> tuple[Match, Move]:
     """The match after a stored move, which must give the events that it gave then."""
-    codec = hosted.codec
-    original = codec.decode_move(stored)
-    if match is None:
-        match, move = start_match(hosted, table)
-    elif original.seat is None or original.action is None:
-        raise ReplayError(f"move {match.tally.moves} is a second start")
-    else:
-        match, move = match.play(original.seat, original.action)
-    again = codec.encode_move(move)
-    # Decoded, so that a field added to an event since then takes its default.
-    if again != stored and codec.decode_move(again) != original:
+    original = hosted.codec.decode_move(stored)
+    match, move = _play_again(hosted, table, match, original)
+    if not _is_same(hosted, move, original):
         raise ReplayError(
             f"move {match.tally.moves - 1}, played under rules version {table.version}, "
             f"gives other events under version {hosted.game.version}"
@@ -50,82 +44,115 @@ def replay_move(
     return match, move
 
 
+def _play_again(
+    hosted: HostedGame, table: Table, match: Match | None, original: Move
+) -> tuple[Match, Move]:
+    if match is None:
+        return start_match(hosted, table)
+    if original.seat is None or original.action is None:
+        raise ReplayError(f"move {match.tally.moves} is a second start")
+    return _with_current_key(match, table).play(original.seat, original.action)
+
+
+def _is_same(hosted: HostedGame, move: Move, original: Move) -> bool:
+    """Compares them as they are read back, where a list and a tuple are alike."""
+    codec = hosted.codec
+    return move == original or codec.decode_move(codec.encode_move(move)) == original
+
+
+def _with_current_key(match: Match, table: Table) -> Match:
+    return replace(match, key=table.chance_key(match.tally.moves)) if table.reseeds else match
+
+
 class Journal:
+    """Each move is stored with the state that it led to, so that loading needs no rules."""
+
     def __init__(self, store: Store, hosted: HostedGame, code: str) -> None:
         self.lease = Lease(code)
         self._store, self._hosted, self._code = store, hosted, code
-        self._moves_in_snapshot, self._snapshot_due = 0, MOVES_BETWEEN_SNAPSHOTS
 
-    async def write(self, table: Table | None, match: Match | None, moves: Sequence[Move]) -> None:
-        """Stores a changed table, and the `moves` that led to `match`."""
-        await self._store.save(self.lease, table, *self._records(match, moves))
-
-    def write_soon(
-        self, match: Match, move: Move, done: Callable[[Exception | None], None]
+    def write(
+        self,
+        table: Table | None,
+        match: Match | None,
+        moves: Sequence[Move],
+        chat: Sequence[ChatLine] | None,
+        done: Done,
     ) -> None:
-        """For a move that neither changes the table nor ends the game."""
-        codec, count = self._hosted.codec, match.tally.moves
-        snapshot = self._snapshot(match) if count >= self._snapshot_due else None
-        rows = ((count - 1, codec.encode_move(move)),)
-        self._store.save_soon(self.lease, None, rows, snapshot, None, done)
+        """Stores what has changed, all of it or none, and then calls `done`."""
+        codec, rows, snapshot = self._hosted.codec, [], None
+        if match is not None:
+            first, snapshot = match.tally.moves - len(moves), codec.encode_snapshot(match)
+            rows = list(enumerate(map(codec.encode_move, moves), first))
+        lines = None if chat is None else msgspec.msgpack.encode(chat)
+        self._store.save_soon(self.lease, table, rows, snapshot, lines, done)
 
-    def _records(
-        self, match: Match | None, moves: Sequence[Move]
-    ) -> tuple[list[tuple[int, bytes]], bytes | None]:
-        if match is None or not moves:
-            return [], None
-        codec, count = self._hosted.codec, match.tally.moves
-        rows = list(enumerate(map(codec.encode_move, moves), count - len(moves)))
-        return rows, self._snapshot(match) if count >= self._snapshot_due or match.over else None
+    async def close(self) -> None:
+        """Tells the store that the room leaves memory."""
+        await self._store.save(self.lease)
 
-    def _snapshot(self, match: Match) -> bytes:
-        """One holds the whole deal, so a deal without end must have fewer and fewer of them."""
-        self._snapshot_due = match.tally.moves + max(MOVES_BETWEEN_SNAPSHOTS, len(match.deal) // 2)
-        return self._hosted.codec.encode_match(match)
+    async def load(self, table: Table) -> tuple[Match, bool]:
+        """The match, and whether it is exactly the one that was played.
 
-    async def put_away(self, match: Match) -> None:
-        """A last snapshot, so that the game goes on from here even if its rules are corrected."""
-        if match.tally.moves > self._moves_in_snapshot and not match.over:
-            await self._store.save(self.lease, snapshot=self._hosted.codec.encode_match(match))
-            self._moves_in_snapshot = match.tally.moves
-
-    async def load(self, table: Table) -> Match:
-        match = await self._from_snapshot(table)
-        self._moves_in_snapshot = match.tally.moves if match else 0
-        self._snapshot_due = self._moves_in_snapshot + MOVES_BETWEEN_SNAPSHOTS
-        for stored in await self._store.moves(self._code, self._moves_in_snapshot):
-            match, _ = replay_move(self._hosted, table, match, stored)
+        Moves past the snapshot, or all if it does not fit the game's types, are played again. If
+        the rules have changed since, they may lead elsewhere.
+        """
+        match, exact = None, True
+        if snapshot := await self._store.snapshot(self._code):
+            try:
+                match = await self.restore(table, snapshot)
+            except msgspec.DecodeError as error:
+                log.warning("Room %s is replayed from its start: %s", self._code, error)
+        for stored in await self._store.moves(self._code, match.tally.moves if match else 0):
+            try:
+                match, _ = replay_move(self._hosted, table, match, stored)
+            except ReplayError:
+                if table.version == self._hosted.game.version:
+                    raise
+                original = self._hosted.codec.decode_move(stored)
+                after, _ = _play_again(self._hosted, table, match, original)
+                match, exact = after.as_if_told(match, original.told), False
         if match is None:
             raise ReplayError("it has no moves")
-        return match
+        return _with_current_key(match, table), exact
+
+    async def restore(self, table: Table, snapshot: bytes) -> Match:
+        """The match in a snapshot, with the events of its deal read from the stored moves."""
+        match = self._hosted.codec.decode_match(snapshot, table.chance_key())
+        deal: list[Told] = []
+        async with aclosing(self._told_backwards(match)) as events:
+            async for _, told in events:
+                deal.append(told)
+                if told.event.opens_deal:
+                    break
+        return _with_current_key(match.with_deal(deal[::-1]), table)
+
+    async def chat(self) -> list[ChatLine]:
+        stored = await self._store.chat(self._code)
+        try:
+            return msgspec.msgpack.decode(stored, type=list[ChatLine]) if stored else []
+        except (msgspec.DecodeError, UnicodeError) as error:
+            log.error("The chat of room %s is damaged in the store: %s", self._code, error)
+            return []
 
     async def moves(self, start: int, stop: int) -> list[Move]:
         stored = await self._store.moves(self._code, start, stop) if stop > start else ()
         return [self._hosted.codec.decode_move(record) for record in stored]
-
-    async def _from_snapshot(self, table: Table) -> Match | None:
-        snapshot = await self._store.snapshot(self._code)
-        if snapshot is None:
-            return None
-        try:
-            return self._hosted.codec.decode_match(snapshot, table.chance_key())
-        except msgspec.DecodeError as error:
-            log.warning("Room %s is replayed from its start: its snapshot: %s", self._code, error)
-            return None
 
     async def last_events(
         self, match: Match, seat: int | None, count: int
     ) -> list[tuple[int, Event]]:
         """The last `count` events that a seat was told, each after the number of its move."""
         found: list[tuple[int, Event]] = []
-        stop = match.tally.moves
-        while stop > 0 and len(found) < count:
+        async with aclosing(self._told_backwards(match)) as events:
+            while len(found) < count and (entry := await anext(events, None)):
+                if entry[1].reaches(seat):
+                    found.append((entry[0], entry[1].event))
+        return found[::-1]
+
+    async def _told_backwards(self, match: Match) -> AsyncGenerator[tuple[int, Told], None]:
+        for stop in range(match.tally.moves, 0, -_MOVES_IN_ONE_READ):
             start = max(0, stop - _MOVES_IN_ONE_READ)
-            found[:0] = [
-                (number, told.event)
-                for number, move in enumerate(await self.moves(start, stop), start)
-                for told in move.told
-                if told.reaches(seat)
-            ]
-            stop = start
-        return found[max(0, len(found) - count) :]
+            for number, move in reversed(list(enumerate(await self.moves(start, stop), start))):
+                for told in reversed(move.told):
+                    yield number, told

@@ -1,23 +1,24 @@
-"""All the tables, on whichever server: making them, and the lists of them."""
+"""The lobby: new tables, and the lists of the open ones."""
 
 import itertools
 import logging
-import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import msgspec
 import trio
+from msgspec.structs import replace
 
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import RoomInfo
+from cardd.protocol.messages import Clock, Create, RoomInfo
+from cardd.protocol.text import name_key
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.net.site import Site
-from cardd.server.rooms import mail
-from cardd.server.rooms.mail import TablesChanged
+from cardd.server.rooms.clocks import Uptime
+from cardd.server.rooms.seating import new_sitter
 from cardd.server.settings import Settings
 from cardd.server.store import Store
-from cardd.server.table import CODE_ALPHABET, Table
+from cardd.server.table import Table, new_code, read_name
 
 log = logging.getLogger(__name__)
 
@@ -26,35 +27,32 @@ _CODE_LENGTH = 4
 _TRIES_AT_EACH_LENGTH = 3
 _SECONDS_BETWEEN_LISTINGS = 0.25
 
-Onlooker = Callable[[list[Table], set[str]], Awaitable[None]]
-"""Is given the open tables when they change, and the players whose own tables did."""
-
-
-def _new_code(length: int) -> str:
-    return "".join(secrets.choice(CODE_ALPHABET) for _ in range(length))
+Listener = Callable[[list[Table], set[str]], Awaitable[None]]
+"""A function that is given the open tables when they change, and the players whose own did."""
 
 
 class Lobby:
-    """A `private` one is that of `cardc play`, which nobody else can reach."""
+    """All the tables, on whichever server. A `private` lobby is that of `cardc play`."""
 
     def __init__(
         self, store: Store, catalog: Catalog, settings: Settings, site: Site | None, private: bool
     ) -> None:
         self.store, self.catalog, self.settings = store, catalog, settings
         self.site, self.private = site, private
-        self.onlookers: set[Onlooker] = set()
+        self.uptime = Uptime()
+        self.listeners: set[Listener] = set()
+        self.on_local_change: Callable[[set[str]], None] = lambda players: None
         self._listing: list[Table] | None = None
         self._changes = 0
         self._affected: set[str] = set()
-        self._untold: set[str] = set()
         self._changed = trio.Event()
 
     async def add(self, table: Table, key: str | None) -> str:
         """Stores a new table under a code of its own, unless its host has used that key."""
         await self.check_room_count(table.host)
         for tries in itertools.count():
-            code = _new_code(_CODE_LENGTH + tries // _TRIES_AT_EACH_LENGTH)
-            table = msgspec.structs.replace(table, code=code)
+            code = new_code(_CODE_LENGTH + tries // _TRIES_AT_EACH_LENGTH)
+            table = replace(table, code=code)
             if await self.store.add_table(table, key, self.catalog[table.game].material):
                 self.note_change(table, table)
                 break
@@ -76,7 +74,7 @@ class Lobby:
         return self._playable(await self.store.tables_of(player))
 
     async def game_at(self, table: Table) -> HostedGame:
-        """The game with the material that the table began with."""
+        """The game with the material and the rules that the table began with."""
         hosted = self.catalog[table.game]
         if table.material != hosted.material_hash:
             hosted = hosted.with_material(await self.store.material(table))
@@ -108,8 +106,7 @@ class Lobby:
 
     def note_change(self, before: Table, after: Table) -> None:
         players = before.members | after.members
-        if self.store.peers.shared:
-            self._untold |= players
+        self.on_local_change(players)
         self.note_change_for(players)
 
     def note_change_for(self, players: set[str]) -> None:
@@ -119,23 +116,75 @@ class Lobby:
         self._changed.set()
 
     async def tell_of_changes(self) -> None:
-        """To those who look at the lobby, here and through other servers."""
+        """Tells the listeners of changes, a few times a second at most."""
         while True:
             await self._changed.wait()
             self._changed = trio.Event()
             affected, self._affected = self._affected, set()
-            if self._untold:
-                self.store.peers.broadcast(mail.encode(TablesChanged(self._untold)))
-                self._untold = set()
-            if self.onlookers:
+            if self.listeners:
                 with suppress(RefusalError):
-                    await self._tell_onlookers(await self.listing(), affected)
+                    await self._tell_listeners(await self.listing(), affected)
             await trio.sleep(_SECONDS_BETWEEN_LISTINGS)
 
-    async def _tell_onlookers(self, tables: list[Table], affected: set[str]) -> None:
-        for onlooker in list(self.onlookers):
+    async def _tell_listeners(self, tables: list[Table], affected: set[str]) -> None:
+        for listener in list(self.listeners):
             try:
-                await onlooker(tables, affected)
+                await listener(tables, affected)
             except Exception:
                 log.exception("The lobby cannot be shown to a player")
             await trio.lowlevel.checkpoint()
+
+
+def new_table(
+    hosted: HostedGame, settings: Settings, host: str, request: Create, secret: bytes
+) -> Table:
+    """The record of a table that is about to be made, with no code yet."""
+    game, bots = hosted.game, request.bots or []
+    invited = {name_key(name): name for name in map(read_name, request.invite or ())}
+    invited.pop(name_key(host), None)
+    wanted, size = len(bots) + len(invited) + (not request.watch), request.seats
+    if size is None:
+        size = max(wanted, game.min_seats) if bots or invited else game.default_seats
+    options = hosted.read_options(request.options, size)
+    if wanted > size:
+        raise RefusalError(f"{wanted} players do not fit in {size} seats.", Code.BAD_OPTIONS)
+    usual = Clock(0, 0) if request.clock is False else Clock(settings.move_time, settings.time_bank)
+    table = Table(
+        code="",
+        game=game.name,
+        version=game.version,
+        options=msgspec.to_builtins(options),
+        material=hosted.material_hash,
+        secret=secret,
+        verifiable=game.is_verifiable(options),
+        host=host,
+        size=size,
+        seats=(None,) * size,
+        invited=tuple(invited.values()),
+        clock=request.clock if isinstance(request.clock, Clock) else usual,
+        timed_alone=bool(request.clock),
+    )
+    if not request.watch:
+        table = table.with_waiting(new_sitter(hosted, table, host, request.setup, request.entropy))
+    for seat, level in enumerate(bots, size - len(bots)):
+        hosted.check_bot(level)
+        table = table.with_seat(seat, table.new_bot(level))
+    return table
+
+
+def table_for_rematch(hosted: HostedGame, old: Table, host: str, secret: bytes) -> Table:
+    """A table with the same options, clock, password and bots, and a seat kept for each person."""
+    bots = [
+        sitter.level for sitter in old.sitters if sitter.house and sitter.level and not sitter.left
+    ]
+    size = max(len(old.people) + len(bots), hosted.game.min_seats)
+    request = Create(game=old.game, options=old.options, seats=size, bots=list(bots), watch=True)
+    table = new_table(hosted, Settings(), host, request, secret)
+    return replace(
+        table,
+        invited=tuple(old.people),
+        clock=old.clock,
+        timed_alone=old.timed_alone,
+        password=old.password,
+        barred=old.barred,
+    )

@@ -1,33 +1,40 @@
-"""A room's state. Each change is stored before the room takes it on."""
+"""A room's state, and the two steps of every change to it: prepare, and finish once stored."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from cardd.core.game import Plan
+from cardd.core.game import Action, Plan
 from cardd.core.match import Match, Move
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Result
 from cardd.server.catalog import HostedGame
-from cardd.server.rooms.audience import Audience, Remark
-from cardd.server.rooms.clocks import Clocks
-from cardd.server.rooms.deeds import Deed
-from cardd.server.rooms.doubt import Doubt
-from cardd.server.rooms.journal import Journal, start_match
+from cardd.server.rooms.attendance import Attendance, AttendanceTracker
+from cardd.server.rooms.audience import CHAT_LINES_KEPT, Audience, ChatLine
+from cardd.server.rooms.clocks import Clocks, Uptime
+from cardd.server.rooms.journal import Journal
 from cardd.server.runtime import metrics
-from cardd.server.store import LeaseLostError
+from cardd.server.store import Done, until_done
 from cardd.server.table import Table
 
-Work = Callable[["Room"], Awaitable[None]]
-
 FAULT = "This table has stopped because of a fault in the server. The host's log has the cause."
+DAMAGED = "This game is damaged, and cannot go on. A player can end it, and then export its past."
+
+
+class Change(Struct, gc=False):
+    """A change that is prepared but not yet stored. `match` is None if the game stays as it is."""
+
+    table: Table
+    match: Match | None
+    moves: Sequence[Move]
+    chat: Sequence[ChatLine]
+    by_person: bool
 
 
 class Room:
-    """Jobs change it through `do`. Only its owner commits, by `seating`, `hosting` and `play`."""
-
-    perform: Callable[[str, Deed], Awaitable[bool]]
-    """Has a player's deed done, here or by the owner."""
+    """A table that is in memory. Only its task touches it."""
 
     def __init__(
         self,
@@ -35,43 +42,32 @@ class Room:
         journal: Journal,
         table: Table,
         audience: Audience,
-        on_change: Callable[[Table, Table], None],
+        uptime: Uptime,
+        on_table_change: Callable[[Table, Table], None],
     ) -> None:
         self.hosted, self.journal, self.audience = hosted, journal, audience
         self.table = table
         self.match: Match | None = None
-        self.moves_at_last_act = 0
         self.plans: dict[int, Plan] = {}
-        self.clocks = Clocks(table, None, {})
-        self.unrelayed: tuple[list[Move], list[Remark]] | None = None
-        """What other servers have yet to be sent, if any follow."""
-        self._on_change = on_change
-        self._doubt: Doubt | None = None
+        self.clocks = Clocks(uptime, table)
+        self.tracker = AttendanceTracker(uptime)
+        self.attendance = Attendance()
+        self.last_move_by_person = 0
+        self.on_finish: Callable[[Change], None] | None = None
+        self._on_table_change = on_table_change
 
-    async def do(self, player: str, deed: Deed) -> bool:
-        """Says whether the deed made a move. It counts once, though its job may be run again."""
-        doubt, moves = self._doubt, self.match.tally.moves if self.match else 0
-        if doubt is None or doubt.deed is not deed:
-            doubt = Doubt(deed, self.seat(player), self.table, moves)
-        elif await doubt.was_done(self.journal, self.table, moves):
-            return False
-        try:
-            return await self.perform(player, deed)
-        except LeaseLostError:
-            self._doubt = doubt
-            raise
+    @property
+    def move_count(self) -> int:
+        return self.match.tally.moves if self.match else 0
 
-    async def adopt(self, table: Table, match: Match | None, thought: Mapping[int, float]) -> None:
-        """Leaps to a later state. Those who watch will be told what they missed."""
-        count = match.tally.moves if match else 0
-        missed: Sequence[Move] = ()
-        if self.audience.watchers:
-            missed = await self.journal.moves(self.match.tally.moves if self.match else 0, count)
-        self.take_on(self.table if table == self.table else table, match, missed)
-        self.moves_at_last_act, self.clocks = count, Clocks(self.table, self.match, thought)
+    @property
+    def is_damaged(self) -> bool:
+        """Whether play has begun, but the game could not be loaded."""
+        return self.match is None and self.table.status != "waiting" and not self.table.is_closed
 
-    def seat(self, player: str) -> int | None:
-        return self.table.seat_now(player)
+    def check_not_damaged(self) -> None:
+        if self.is_damaged:
+            raise RefusalError(DAMAGED, Code.FAULT)
 
     def playing(self, player: str) -> tuple[int, Match]:
         """Their seat and the match, or a `RefusalError`."""
@@ -82,76 +78,120 @@ class Room:
             raise RefusalError("The game has not begun.", Code.NOT_YOUR_TURN)
         return seat, self.match
 
-    async def commit(
-        self, table: Table, match: Match | None = None, moves: Sequence[Move] = (), note: str = ""
-    ) -> None:
-        """`note` is the room's word on the change, for the log."""
+    # A change
+
+    def prepare(
+        self,
+        table: Table,
+        match: Match | None = None,
+        moves: Sequence[Move] = (),
+        note: str = "",
+        speaker: str | None = None,
+        by_person: bool = False,
+    ) -> Change:
+        """A change to this room, with its result if it ends the game. `note` goes into the chat."""
         if match is not None and match.over and table.status != "over":
-            ranks, scores = match.standing(table.stand_ins)
-            players = [sitter.name for sitter in table.sitters]
-            table = replace(table, status="over", result=Result(players, ranks, scores))
+            table = self._with_result(table, match, moves)
+        chat = (ChatLine(speaker, note, self.move_count),) if note else ()
+        return Change(table, match, moves, chat, by_person)
+
+    def store(self, change: Change, done: Done) -> None:
+        table = None if change.table is self.table else change.table
+        chat = [*self.audience.chat, *change.chat][-CHAT_LINES_KEPT:] if change.chat else None
+        self.journal.write(table, change.match, change.moves, chat, done)
+
+    def finish(self, change: Change, error: Exception | None) -> None:
+        """Takes on a change that the store has answered, or raises the store's error."""
+        if error:
+            # Nobody can move while the store fails, so nobody is charged for that time.
+            self.clocks.reset({})
+            self._run_clocks()
+            raise error
         before = self.table
+        metrics.MOVES[before.game] += len(change.moves)
+        self.apply(change)
+        if change.table is not before:
+            self._on_table_change(before, change.table)
+        if self.on_finish:
+            self.on_finish(change)
+
+    async def commit(self, change: Change) -> None:
+        """Stores a change and finishes it."""
+        error = None
         try:
-            await self.journal.write(None if table is before else table, match, moves)
-        except RefusalError:
-            self.restart_clocks()
-            raise
-        if note:
-            self.remark(note)
-        self.take_stored(table, match, moves)
-        if table is not before:
-            self._on_change(before, table)
+            await until_done(partial(self.store, change))
+        except RefusalError as refusal:
+            error = refusal
+        self.finish(change, error)
 
-    def restart_clocks(self) -> None:
-        """Nobody can move while the store fails, so nobody is charged for that time."""
-        self.clocks = Clocks(self.table, self.match, {})
-
-    def take_stored(self, table: Table, match: Match | None, moves: Sequence[Move]) -> None:
-        """A change that this server has just written."""
-        metrics.MOVES[table.game] += len(moves)
-        self.take_on(table, match, moves)
-
-    def take_on(self, table: Table, match: Match | None, moves: Sequence[Move]) -> None:
-        """A change that is on disk."""
-        self.table, self.match = table, match or self.match
-        self.clocks.follow(table, self.match)
-        for move in moves:
-            self.audience.told += move.told
-        if self.unrelayed:
-            self.unrelayed[0].extend(moves)
-        if table.status == "over" and table.result is None and self.match:
+    def apply(self, change: Change) -> None:
+        """Takes on a change that is on disk. The watchers are told of its moves by `publish`."""
+        for line in change.chat:
+            self.audience.say(line)
+        self.table, self.match = change.table, change.match or self.match
+        for seat, action, told in change.moves:
+            self.audience.unpublished += told
+            if seat is not None and isinstance(action, Action):
+                self.clocks.note_move(seat)
+                self.tracker.note_move()
+        if change.by_person:
+            self.last_move_by_person = self.move_count
+        self._run_clocks()
+        if self.table.is_closed and self.match:
             self.abandon()
 
+    async def catch_up(
+        self,
+        table: Table,
+        match: Match | None,
+        chat: Sequence[ChatLine],
+        thought: Mapping[int, float],
+    ) -> None:
+        """Leaps to a stored state. Those who watch will be told the moves that they missed."""
+        missed: Sequence[Move] = ()
+        if match and self.audience.watchers:
+            missed = await self.journal.moves(self.move_count, match.tally.moves)
+        self.apply(Change(self.table if table == self.table else table, match, missed, (), True))
+        self.audience.chat.clear()
+        self.audience.chat += chat
+        self.clocks.reset(thought)
+        self._run_clocks()
+
     def abandon(self) -> None:
-        """After a fault, which is the only reason to close a room that has a match."""
+        """Drops the match after a fault, which is the only reason to close a room that has one."""
         self.audience.dismiss(Code.FAULT, FAULT)
         self.match = None
 
-    async def begin(self, table: Table, note: str = "") -> None:
-        """Starts the game with those who sit at `table`."""
-        seated = len(table.sitters)
-        options = self.hosted.read_options(table.options, seated)
-        setups = [self.hosted.read_setup(options, sitter.setup) for sitter in table.sitters]
-        table = replace(
-            table,
-            seats=tuple(table.sitters),
-            seats_at_start=seated,
-            status="playing",
-            rated=self.hosted.game.is_rated(options, setups),
+    def _with_result(self, table: Table, match: Match, moves: Sequence[Move]) -> Table:
+        sitters = table.sitters
+        ranks, scores = match.standing(table.stand_ins, table.forfeits)
+        played_by_bots = [seat for seat, sitter in enumerate(sitters) if sitter.has_stand_in()]
+        names = [sitter.name for sitter in sitters]
+        result = Result(names, ranks, scores, played_by_bots, list(table.forfeits))
+
+        cut_short = bool(moves) and moves[-1].action in ("end", "leave")
+        too_soon = cut_short and not (self.match and self.match.is_under_way(table.seats_at_start))
+        people = {seat for seat, sitter in enumerate(sitters) if not sitter.house}
+        deserters = set(table.stand_ins) - {*match.tally.resigned, *table.forfeits}
+        rated = table.rated and not too_soon and not (people and people <= deserters)
+        return replace(table, status="over", result=result, rated=rated)
+
+    # Attendance and the audience
+
+    def take_attendance(self) -> None:
+        self.set_attendance(
+            self.tracker.read(self.table, self.match, self.audience.connected.players)
         )
-        match, move = start_match(self.hosted, table)
-        await self.commit(table, match, [move], note)
 
-    async def close(self, note: str = "") -> None:
-        """Ends the room with no result."""
-        await self.commit(replace(self.table, status="over"), note=note)
+    def set_attendance(self, attendance: Attendance) -> None:
+        if attendance != self.attendance:
+            self.attendance = attendance
+            if attendance.unanswered:
+                self.clocks.reset({})
+            self._run_clocks()
 
-    def remark(self, text: str, speaker: str | None = None) -> None:
-        """Its place in the log is before the next move."""
-        remark = Remark(speaker, text, self.match.tally.moves if self.match else 0)
-        self.audience.remark(remark)
-        if self.unrelayed:
-            self.unrelayed[1].append(remark)
+    def _run_clocks(self) -> None:
+        self.clocks.follow(self.table, self.match, self.attendance.adjourned)
 
     def plan_names(self) -> dict[int, str]:
         return {seat: plan.name for seat, plan in self.plans.items()} if self.plans else {}
@@ -160,4 +200,4 @@ class Room:
         match = self.match
         if match and self.table.status == "paused":
             match = replace(match, deciding=())
-        self.audience.publish(self.table, match, self.clocks, self.plan_names())
+        self.audience.publish(self.table, match, self.clocks, self.plan_names(), self.attendance)

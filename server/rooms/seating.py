@@ -1,4 +1,4 @@
-"""Taking a seat, and giving one up."""
+"""Prepares the changes of seats: beginning, sitting down, sitting out, resigning and leaving."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from cardd.core.game import RoomRequest
 from cardd.core.match import Move
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import same_name
 from cardd.server.catalog import HostedGame
-from cardd.server.rooms.room import Room
+from cardd.server.rooms.journal import start_match
+from cardd.server.rooms.room import Change, Room
 from cardd.server.table import Sitter, Table
 
 
@@ -23,27 +25,34 @@ def new_sitter(
     return Sitter(player, setup=checked, entropy="" if entropy is None else str(entropy))
 
 
-async def sit(room: Room, player: str, setup: Mapping[str, Any] | None, entropy: object) -> None:
+def begin(room: Room, table: Table, note: str = "") -> Change:
+    """Starts the game with those who sit at `table`."""
+    hosted, seated = room.hosted, len(table.sitters)
+    options = hosted.read_options(table.options, seated)
+    setups = [hosted.read_setup(options, sitter.setup) for sitter in table.sitters]
+    table = replace(
+        table,
+        seats=tuple(table.sitters),
+        seats_at_start=seated,
+        status="playing",
+        rated=hosted.game.is_rated(options, setups),
+    )
+    match, move = start_match(hosted, table)
+    return room.prepare(table, match, [move], note)
+
+
+def close(room: Room, note: str = "") -> Change:
+    """Ends the room with no result."""
+    return room.prepare(replace(room.table, status="over"), note=note)
+
+
+def sit(room: Room, player: str, setup: Mapping[str, Any] | None, entropy: object) -> Change:
     """Gives a seat to a player who has none: their old one, if they left it."""
     table, old_seat = room.table, room.table.seat_of(player)
     if old_seat is not None and table.sitter(old_seat).level and table.status != "over":
-        return await come_back(room, old_seat)
+        return come_back(room, old_seat)
     check_free_seat(room, player)
-    return await seat(room, new_sitter(room.hosted, table, player, setup, entropy))
-
-
-async def come_back(room: Room, seat: int) -> None:
-    """Gives a seat back to its player, from the bot or the clock that has been playing it."""
-    match, sitter = room.match, room.table.sitter(seat)
-    assert match
-    if seat in match.tally.resigned:
-        raise RefusalError("You have resigned, but you can watch.", Code.NOT_ALLOWED)
-    moves = []
-    with suppress(RefusalError):
-        match, move = match.play(seat, "sit_in")
-        moves.append(move)
-    back = replace(sitter, left=False, away=False, level=None, timeouts=0)
-    await room.commit(room.table.with_seat(seat, back), match, moves, f"{sitter.name} is back.")
+    return add(room, new_sitter(room.hosted, table, player, setup, entropy))
 
 
 def check_free_seat(room: Room, player: str | None) -> None:
@@ -55,28 +64,69 @@ def check_free_seat(room: Room, player: str | None) -> None:
         raise RefusalError(f"There is no free seat{advice}.{kept}", Code.ROOM_FULL)
 
 
-async def seat(room: Room, sitter: Sitter) -> None:
+def add(room: Room, sitter: Sitter) -> Change:
+    """Seats a person or a house bot, and begins the game if that fills the table."""
     table, note = room.table, "" if sitter.house else f"{sitter.name} sat down."
     if room.match is None:
         table = table.with_waiting(sitter)
-        return await (
-            room.commit(table, note=note) if table.free_seats else room.begin(table, note)
-        )
-    place = None if sitter.house else table.seat_of(sitter.name)
-    if place is None:
-        place = len(table.seats)
+        return room.prepare(table, note=note) if table.free_seats else begin(room, table, note)
+    seat = None if sitter.house else table.seat_of(sitter.name)
+    if seat is None:
+        seat = len(table.seats)
     else:
-        sitter = replace(table.sitter(place), left=False, away=False, timeouts=0)
-    match, move = room.match.play(place, "join")
-    return await room.commit(table.with_seat(place, sitter), match, [move], note)
+        sitter = table.sitter(seat).returned(room.move_count)
+    match, move = room.match.play(seat, "join")
+    return room.prepare(table.with_seat(seat, sitter), match, [move], note)
 
 
-async def leave(room: Room, player: str) -> None:
-    if room.table.status != "over" and player in room.table.members:
-        await vacate(room, room.table, player, room.seat(player), f"{player} left the table.")
+def come_back(room: Room, seat: int) -> Change:
+    """Gives a seat back to its player, from the stand-in or the clock that has been playing it."""
+    match, sitter = room.match, room.table.sitter(seat)
+    assert match
+    if seat in match.tally.resigned:
+        raise RefusalError("You have resigned, but you can watch.", Code.NOT_ALLOWED)
+    moves = []
+    with suppress(RefusalError):
+        match, move = match.play(seat, "sit_in")
+        moves.append(move)
+    table = room.table.with_seat(seat, sitter.returned(room.move_count))
+    return room.prepare(table, match, moves, f"{sitter.name} is back.")
 
 
-async def vacate(room: Room, table: Table, name: str, seat: int | None, note: str) -> None:
+def sit_in(room: Room, player: str) -> Change | None:
+    """None if it only shows that they are there, after their time ran out."""
+    seat, match = room.playing(player)
+    if room.table.sitter(seat).away and not match.over:
+        return come_back(room, seat)
+    if room.attendance.unanswered and not match.grants(seat, "sit_in"):
+        return None
+    return request(room, player, "sit_in")
+
+
+def request(room: Room, player: str, name: RoomRequest) -> Change:
+    seat, match = room.playing(player)
+    match, move = match.play(seat, name)
+    return room.prepare(room.table, match, (move,))
+
+
+def resign(room: Room, player: str) -> Change:
+    """Gives the game up. Where others play on, a stand-in takes the seat."""
+    (seat, match), table = room.playing(player), room.table
+    match, move = match.play(seat, "resign")
+    for_good = seat in match.tally.resigned
+    if for_good and not match.over:
+        table = table.with_seat(seat, replace(table.sitter(seat), level=room.hosted.usual_bot))
+    return room.prepare(table, match, (move,), f"{player} resigned." if for_good else "")
+
+
+def leave(room: Room, player: str) -> Change | None:
+    table = room.table
+    if table.status == "over" or player not in table.members:
+        return None
+    return vacate(room, table, player, table.seated.get(player), f"{player} left the table.")
+
+
+def vacate(room: Room, table: Table, name: str, seat: int | None, note: str) -> Change:
     """Takes someone from the table. The host's role passes on, or else the game ends."""
     match = room.match
     moves: list[Move] = []
@@ -102,4 +152,9 @@ async def vacate(room: Room, table: Table, name: str, seat: int | None, note: st
     elif name == table.host and match is not None and not match.over:
         match, move = match.play(0, "end")
         moves.append(move)
-    await room.commit(table, match, moves, note)
+        # One who walks out on house bots has lost. If others left first, only bots were playing.
+        alone = seat is not None and table.house_bots == len(table.seats) - 1
+        table = replace(table, rated=table.rated and alone)
+        if alone and seat is not None and seat in table.stand_ins:
+            table = table.with_forfeit(seat)
+    return room.prepare(table, match, moves, note)

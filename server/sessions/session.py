@@ -10,12 +10,15 @@ from cardd.protocol.frames import (
     BadFrameError,
     FrameTooLargeError,
     id_in_bad_frame,
+    pack,
     unpack_from_client,
 )
 from cardd.protocol.messages import (
     PROTOCOL,
+    Act,
     Error,
     Hello,
+    Ok,
     Ping,
     Pong,
     Request,
@@ -28,16 +31,17 @@ from cardd.server.net.connection import Connection
 from cardd.server.net.rate_limit import RateLimit
 from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.lobby import Lobby
-from cardd.server.rooms.registry import Registry
+from cardd.server.rooms.task import Registry
 from cardd.server.runtime import metrics
-from cardd.server.sessions.desk import Desk
-from cardd.server.sessions.express import Express
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.players import identify
+from cardd.server.sessions.router import Router
 
 log = logging.getLogger(__name__)
 
 _PINGS_BEFORE_LOST = 3
+_LONGEST_FAST_FRAME = 1024
+_OK = pack(Ok())
 _MOVE_TYPES = frozenset({"act", "pick", "typed"})
 
 
@@ -57,7 +61,7 @@ class Session:
         self._rate_limit = RateLimit(settings.request_rate, settings.request_burst, "requests")
         self._address, self._hello_deadline, self._guard = address, hello_deadline, guard
         self._rooms = rooms
-        self._desk: Desk | None = None
+        self._router: Router | None = None
 
     async def run(self) -> None:
         connection = self._connection
@@ -72,17 +76,17 @@ class Session:
             connection.say_bye(ByeCode.FAULT, "The server met a fault. Its log has the cause.")
         finally:
             connection.close()
-            if self._desk:
-                self._desk.close()
-                self._online.remove(self._desk.player, connection)
+            if self._router:
+                self._router.close()
+                self._online.remove(self._router.player, connection)
 
     async def _next_frame(self) -> bytes | None:
         connection, settings = self._connection, self._settings
-        if self._desk is None:
+        if self._router is None:
             with trio.move_on_at(self._hello_deadline):
                 return await connection.inbox.receive()
             message = f"No hello came within {settings.hello_timeout:g} seconds."
-        elif self._desk.screen is None:
+        elif self._router.screen is None:
             return await connection.inbox.receive()
         else:
             for silences in range(_PINGS_BEFORE_LOST):
@@ -123,22 +127,24 @@ class Session:
             pass
         elif isinstance(request, Hello):
             await self._greet(request)
-        elif self._desk is None:
+        elif self._router is None:
             raise RefusalError("Say `hello` first.", Code.NOT_ALLOWED)
         else:
-            return await self._desk.handle(request)
+            return await self._router.handle(request)
         return False
 
     async def _greet(self, hello: Hello) -> None:
-        if self._desk is not None:
+        if self._router is not None:
             raise RefusalError("You have already said hello.", Code.NOT_ALLOWED)
         lobby, connection = self._lobby, self._connection
         player, token = await identify(lobby.store, hello, self._guard, self._address)
         rooms = [table.code for table in await lobby.tables_of(player)]
         await self._online.add(player, connection)
-        self._desk = Desk(connection, RoomClient(lobby, self._rooms, player), scenes=hello.scenes)
+        self._router = Router(
+            connection, RoomClient(lobby, self._rooms, player), scenes=hello.scenes
+        )
         if not hello.scenes:
-            connection.inbox.express = Express(connection, self._rooms, player).take
+            connection.inbox.fast_path = _FastPath(connection, self._rooms, player).take
         games = [hosted.info for hosted in lobby.catalog]
         connection.send(
             Welcome(
@@ -148,16 +154,50 @@ class Session:
                 token=token,
                 games=games,
                 rooms=rooms,
-                next_commitment=self._desk.client.next_commitment,
+                next_commitment=self._router.client.next_commitment,
             )
         )
-        if self._desk.screen:
+        if self._router.screen:
             try:
-                await self._desk.screen.open("lobby")
+                await self._router.screen.open("lobby")
             except RefusalError:
                 # The hello has had its one answer. A client that is cut off comes back.
                 connection.close()
-            self._desk.screen.show()
+            self._router.screen.show()
+
+
+class _FastPath:
+    """Takes a bot's everyday move from its frame to its `ok` without waking a task.
+
+    It refuses nothing: whatever it cannot do goes to the session, which does it or explains.
+    """
+
+    __slots__ = ("_body", "_connection", "_id", "_player", "_rooms")
+
+    def __init__(self, connection: Connection, rooms: Registry, player: str) -> None:
+        self._connection, self._rooms, self._player = connection, rooms, player
+
+    def take(self, body: bytes) -> bool:
+        if len(body) > _LONGEST_FAST_FRAME:
+            return False
+        try:
+            act = read_request(unpack_from_client(body))
+        except Exception:  # Of any kind, since this runs in the task that reads for everyone.
+            return False
+        if not isinstance(act, Act):
+            return False
+        task = self._rooms.tasks.get(act.room)
+        if task is None or task.local is None:
+            return False
+        self._body, self._id = body, act.id
+        return task.local.move_fast(self._player, act.turn, act.action, self._answer)
+
+    def _answer(self, made: bool) -> None:
+        if made:
+            self._connection.send_frame(_OK if self._id is None else pack(Ok(id=self._id)))
+            self._connection.inbox.carry_on()
+        else:
+            self._connection.inbox.hand_over(self._body)
 
 
 def _unpack(body: bytes) -> dict[str, Any]:

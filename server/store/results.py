@@ -34,16 +34,6 @@ class Skill(NamedTuple):
         return round(_FIRST_RATING + _POINTS_PER_UNIT * ordinal)
 
 
-def entrants(table: Table, ranks: Sequence[int]) -> dict[Entrant, float]:
-    """The house bots of one level are one player, with the mean of their ranks."""
-    taken: dict[Entrant, list[int]] = {}
-    for sitter, rank in zip(table.sitters, ranks, strict=True):
-        # By name, since a bot that was taken from the table no longer has a level.
-        name = re.sub(r" \d+$", "", sitter.name) if sitter.house else sitter.name
-        taken.setdefault(Entrant(name, sitter.house), []).append(rank)
-    return {entrant: fmean(own) for entrant, own in taken.items()}
-
-
 def rate(skills: Sequence[Skill], ranks: list[float]) -> list[Skill]:
     teams = _MODEL.rate([[_MODEL.rating(*skill)] for skill in skills], ranks=ranks)
     return [Skill(player.mu, player.sigma) for (player,) in teams]
@@ -114,7 +104,7 @@ def write_results(db: Sql, table: Table) -> None:
         return
     assert table.result
     ranks, now = table.result.ranks, time.time()
-    changes = _rate(db, table, entrants(table, ranks))
+    changes = _rate(db, table) if table.rated else {}
     # The house bots share a row with no name, so that a game of theirs alone is marked too.
     rows = {
         "" if sitter.house else sitter.name: rank
@@ -127,23 +117,55 @@ def write_results(db: Sql, table: Table) -> None:
         )
 
 
-def _rate(db: Sql, table: Table, ranks: dict[Entrant, float]) -> dict[Entrant, tuple[int, int]]:
-    """Each one's new rating, and by how much it changed."""
-    if not table.rated or len(ranks) < 2:
+def _rate(db: Sql, table: Table) -> dict[Entrant, tuple[int, int]]:
+    """Stores the new ratings. Gives each one's, and by how much it changed."""
+    assert table.result
+    seats = _entrants(table)
+    if len(seats) < 2:
         return {}
+    ranks = [fmean(table.result.ranks[seat] for seat in own) for own in seats.values()]
     query = "SELECT mu, sigma FROM ratings WHERE game = ? AND player = ? AND house = ?"
-    keys = [(table.game, entrant.name, int(entrant.house)) for entrant in ranks]
+    keys = [(table.game, entrant.name, int(entrant.house)) for entrant in seats]
     before = [Skill(*db.execute(query, key).fetchone() or ()) for key in keys]
-    after = rate(before, list(ranks.values()))
-    best, worst = min(ranks.values()), max(ranks.values())
     changes = {}
-    for (entrant, rank), key, old, new in zip(ranks.items(), keys, before, after, strict=True):
+    for (entrant, own), rank, key, old, new in zip(
+        seats.items(), ranks, keys, before, rate(before, ranks), strict=True
+    ):
+        won = min(ranks) == rank < max(ranks)
+        if _walked_out(table, own[0]):
+            new, won = Skill(min(new.mu, old.mu), old.sigma), False
+        elif _is_spoilt(table) and new.rating < old.rating:
+            new = old
         db.execute(
             "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, 1, ?)"
             " ON CONFLICT (game, player, house) DO UPDATE SET"
             " mu = excluded.mu, sigma = excluded.sigma, rating = excluded.rating,"
-            " games = games + 1, wins = wins + excluded.wins",
-            (*key, *new, new.rating, int(best == rank < worst)),
+            " games = ratings.games + 1, wins = ratings.wins + excluded.wins",
+            (*key, *new, new.rating, int(won)),
         )
         changes[entrant] = (new.rating, new.rating - old.rating)
     return changes
+
+
+def _entrants(table: Table) -> dict[Entrant, list[int]]:
+    """Those who began the game, with their seats. The house bots of one level are one entrant."""
+    seats: dict[Entrant, list[int]] = {}
+    for seat, sitter in enumerate(table.sitters[: table.seats_at_start]):
+        # By name, since a bot that was taken from the table no longer has a level.
+        name = re.sub(r" \d+$", "", sitter.name) if sitter.house else sitter.name
+        seats.setdefault(Entrant(name, sitter.house), []).append(seat)
+    return seats
+
+
+def _walked_out(table: Table, seat: int) -> bool:
+    """Whether the seat forfeited or had a stand-in by its own doing, and so can gain nothing."""
+    sitter = table.sitter(seat)
+    had_stand_in = seat in table.stand_ins or bool(sitter.handovers)
+    return seat in table.forfeits or (had_stand_in and sitter.name not in table.barred)
+
+
+def _is_spoilt(table: Table) -> bool:
+    """Whether someone forfeited, or a duel was played against a stand-in. It costs no other."""
+    return bool(table.forfeits) or (
+        len(table.seats) == 2 and any(s.handovers for s in table.sitters)
+    )

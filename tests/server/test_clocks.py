@@ -2,22 +2,10 @@
 
 import time
 
-import pytest
-
 from cardd.server.store.sqlite import Sqlite
-from support.wire import serving, settle
+from support.wire import serving
 
 ENDLESS = {"endless": True}
-
-
-@pytest.fixture
-def wait(mock_clock):
-    async def seconds(count):
-        await settle()
-        mock_clock.jump(count)
-        await settle()
-
-    return seconds
 
 
 def times(client, seat):
@@ -49,15 +37,14 @@ async def test_the_bank_pays_for_slow_moves_and_a_reconnect_resets_nothing(
     assert (times(bo, 0), times(bo, 1)) == ((True, 60, 80), (False, 60, 120))
 
 
-async def test_clocks_run_with_everyone_gone_and_three_timeouts_seat_a_bot(
+async def test_the_clock_of_one_who_is_gone_runs_and_three_timeouts_seat_a_bot(
     mock_clock, wait, server
 ):
     code, ana, bo = await server.table("ana", "bo", options=ENDLESS, clock={"move": 10, "bank": 5})
-    await ana.close(), await bo.close()
+    await ana.close()
     await wait(14)
     await wait(1)
-    bo = await server.player("bo")
-    await bo.do("join", room=code)
+    await bo.sync()
     assert (bo.update["clock"]["seats"][0]["bank"], times(bo, 1)[2]) == (0, 5)
     while not bo.update["seats"][0]["away"]:
         await (bo.act(do="guess", digit=0) if bo.update["legal"] else wait(10))
@@ -111,7 +98,7 @@ async def test_a_pause_stops_the_clock_and_asks_again_afterwards(mock_clock, wai
     await wait(20)
     assert (await bo.refused("pause", room=code))[0] == "not_allowed"
     await ana.do("pause", room=code)
-    await wait(500)
+    await wait(290)
     assert (ana.update["status"], ana.update["legal"]) == ("paused", [])
     assert (await ana.refused("act", room=code, turn=1, action={"do": "ponder"}))[0] == "stale"
     assert (await bo.refused("resume", room=code))[0] == "not_allowed"

@@ -1,11 +1,12 @@
 """A room changes hands at the worst moment: a request is stored, and nobody has heard so."""
 
+import msgpack
 import pytest
 import trio
 
 from cardd.core.games.backgammon import Backgammon
-from cardd.server.rooms import play
-from cardd.server.store.postgres import database
+from cardd.server.cluster import leases as database
+from cardd.server.rooms import moves
 from support.postgres import cluster, database_url  # noqa: F401
 from support.wire import serving
 
@@ -50,6 +51,7 @@ async def test_each_request_counts_once_and_is_granted(servers, break_next_save,
 
     await do(bo, "join")
     await do(ana, "remove", name="cy")
+    await do(ana, "chat", text="Good luck")
     await do(ana, "pause")
     await do(ana, "resume")
     await bo.do("join", room=room)
@@ -58,9 +60,11 @@ async def test_each_request_counts_once_and_is_granted(servers, break_next_save,
     await do(ana, "resign")
     await do(ana, "end")
     lobby = servers[0].service.lobby
-    moves = map(lobby.catalog["backgammon"].codec.decode_move, await lobby.store.moves(room, 1))
-    deeds = [move.action if isinstance(move.action, str) else "act" for move in moves]
-    assert deeds == ["resume", "act", "resign", "end"]
+    stored = map(lobby.catalog["backgammon"].codec.decode_move, await lobby.store.moves(room, 1))
+    actions = [move.action if isinstance(move.action, str) else "act" for move in stored]
+    assert actions == ["resume", "act", "resign", "end"]
+    stored_chat = msgpack.unpackb(await lobby.store.chat(room))
+    assert [text for speaker, text, _ in stored_chat if speaker] == ["Good luck"]
     assert sum(len(update["events"]) for update in ana.take("update")) == ana.update["seq"]
 
 
@@ -100,14 +104,15 @@ async def test_a_move_is_answered_once_if_the_plan_that_it_sets_off_loses_the_ro
     room, *players = await servers[0].table("ana", "bo", game="holdem")
     first, second = sorted(players, key=lambda player: not player.update["legal"])
     await second.do("plan", room=room, plan="check_fold")
-    follow_plans = play.follow_plans
+    by_plan = moves.by_plan
 
-    async def breaking(*given):
-        monkeypatch.setattr(play, "follow_plans", follow_plans)
-        break_next_save()
-        await follow_plans(*given)
+    def breaking(room):
+        if change := by_plan(room):
+            monkeypatch.setattr(moves, "by_plan", by_plan)
+            break_next_save()
+        return change
 
-    monkeypatch.setattr(play, "follow_plans", breaking)
+    monkeypatch.setattr(moves, "by_plan", breaking)
     await first.act(do="call")
     await first.do("chat", room=room, text="Still there?")
     assert first.take("ok") == []

@@ -81,7 +81,8 @@ async def test_whoever_leaves_a_bot_to_finish_ranks_last_though_it_wins(server):
     await bo.do("leave", room=code)
     while (await ana.my_turn())["legal"]:
         await ana.act(do="guess", digit=1)
-    assert ana.update["result"] == {"players": ["ana", "bo"], "ranks": [1, 2], "scores": [0, 1]}
+    result = {"players": ["ana", "bo"], "ranks": [1, 2], "scores": [0, 1], "stand_ins": [1]}
+    assert ana.update["result"] == result
     assert await board(ana) == [(1, "ana", 1, 1), (2, "bo", 1, 0)]
     assert (await bo.do("history"))["games"][0]["rank"] == 2
 

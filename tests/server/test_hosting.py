@@ -112,7 +112,7 @@ async def test_the_secret_is_promised_before_any_entropy_and_shown_only_at_the_e
 
 
 async def test_each_players_entropy_changes_the_deal(server, monkeypatch):
-    monkeypatch.setattr("cardd.server.rooms.errands.new_secret", lambda: bytes(32))
+    monkeypatch.setattr("cardd.server.rooms.client.new_secret", lambda: bytes(32))
     ana, bo, deals = await server.player("ana"), await server.player("bo"), []
     for first, second in ((1, 1), (1, 1), (2, 1), (1, 2)):
         code = (await ana.do("create", game="holdem", seats=2, entropy=first))["room"]
@@ -179,7 +179,7 @@ async def test_a_fault_in_one_screen_or_stream_stays_there(server, monkeypatch, 
     monkeypatch.setattr("cardd.server.pages.lobby.LobbyPage.draw", draw)
     watcher = await server.player("cy", scenes=True)
     await watcher.do("join", room=code, watch=True)
-    monkeypatch.setattr("cardd.server.pages.table.TablePage.hear_remark", fail)
+    monkeypatch.setattr("cardd.server.pages.table.TablePage.on_chat", fail)
     await ana.do("chat", room=code, text="hi")
 
     ours, theirs = trio.testing.memory_stream_pair()

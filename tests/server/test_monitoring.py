@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from cardd.core.games.holdem import Holdem
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.catalog import HostedGame
-from cardd.server.rooms.thinkers import Thinkers
+from cardd.server.rooms.bots import BotPool
 from support.caller import TABLES, Caller, play_on, wait_until
 from support.cardd_process import CarddProcess
 from support.wire import serving
@@ -158,11 +158,11 @@ async def test_a_bot_that_hangs_keeps_the_only_worker_for_one_turn(autojump_cloc
         async def run_sync(self, think, entry, material, level, sight, chance, **_):
             return sight or await trio.sleep_forever()
 
-    monkeypatch.setattr("cardd.server.rooms.thinkers.usable_cores", lambda: 1)
-    thinkers, hosted = Thinkers(Workers()), HostedGame(Holdem(), "anywhere:Holdem")
+    monkeypatch.setattr("cardd.server.rooms.bots.usable_cores", lambda: 1)
+    pool, hosted = BotPool(Workers()), HostedGame(Holdem(), "anywhere:Holdem")
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(thinkers.think, hosted, "hard", None, None)
+        nursery.start_soon(pool.decide, hosted, "hard", None, None)
         await trio.sleep(0.5)
-        assert [await thinkers.think(hosted, "hard", n, None) for n in (1, 2)] == [1, 2]
+        assert [await pool.decide(hosted, "hard", n, None) for n in (1, 2)] == [1, 2]
         assert trio.current_time() == 2
         nursery.cancel_scope.cancel()

@@ -4,35 +4,12 @@ import pytest
 
 from cardd.client.session.fairness import Witness
 from cardd.core.games.pikcards import Pikcards
-from cardd.protocol.cells import fits, to_text
-from cardd.protocol.scene import pickables, read_scene
+from cardd.protocol.scene import read_scene
+from support.screens import choices, log, pick, say, screen
 from support.wire import serving
 
 ENDLESS = {"endless": True}
 FINISHED = ("guess", "bots 1", "endless on", "create", "end game", "yes")
-
-
-def screen(client):
-    scene = read_scene(client.scene)
-    assert fits(scene, 80, 24)
-    return to_text(scene, 80, 60 if scene.scrolls else 24)
-
-
-def choices(client):
-    return [widget.id for widget in pickables(read_scene(client.scene))]
-
-
-def log(client):
-    return [line.text for line in read_scene(client.scene).log.lines]
-
-
-async def pick(client, widget, text=None):
-    await client.do("pick", widget=widget, stamp=client.scene["stamp"], text=text)
-
-
-async def say(client, *lines):
-    for line in lines:
-        await client.do("typed", text=line)
 
 
 async def test_a_newcomer_makes_a_table_from_the_form_and_a_friend_joins(server):

@@ -87,7 +87,7 @@ async def test_a_repeated_key_makes_one_room(server):
 
 
 async def test_a_code_is_never_used_again(server, monkeypatch):
-    monkeypatch.setattr("cardd.server.rooms.lobby._new_code", lambda length: "B" * length)
+    monkeypatch.setattr("cardd.server.rooms.lobby.new_code", lambda length: "B" * length)
     first, ana = await server.table("ana", seats=2)
     await ana.do("end", room=first)
     assert (first, (await ana.do("create", game="guess"))["room"]) == ("BBBB", "BBBBB")
@@ -176,7 +176,7 @@ async def test_finished_rooms_do_not_pile_up_on_one_connection(server):
             "end", room=(await ana.do("create", game="guess", bots=["random"], watch=None))["room"]
         )
     await settle()
-    assert len(server.service.rooms.keepers) == 9
+    assert len(server.service.rooms.tasks) == 9
 
 
 class Undrawable(GuessGame):

@@ -59,9 +59,8 @@ async def test_a_failed_commit_acknowledges_nothing_and_play_recovers(server):
 
 
 @pytest.mark.parametrize("crash", [False, True])
-async def test_a_restart_gives_the_seat_back_as_it_was(mock_clock, tmp_path, crash, monkeypatch):
+async def test_a_restart_gives_the_seat_back_as_it_was(mock_clock, tmp_path, crash):
     """Time stands still, since an update holds the reading of the turn clock."""
-    monkeypatch.setattr("cardd.server.rooms.journal.MOVES_BETWEEN_SNAPSHOTS", 20)
     folder = tmp_path / "data"
     async with serving(folder, request_rate=10_000) as server:
         code, *players = await server.table("ana", "bo", game="holdem", options={"rebuy": True})
@@ -130,7 +129,7 @@ async def test_idle_rooms_leave_memory_and_only_a_begun_game_returns(mock_clock,
         playing, ana, bo = await server.table("ana", "bo", clock=False)
         waiting = (await ana.do("create", game="guess"))["room"]
         await ana.close(), await bo.close()
-        owners = server.service.rooms.keepers
+        owners = server.service.rooms.tasks
         mock_clock.jump(599)
         await settle()
         assert set(owners) == {playing, waiting}

@@ -10,13 +10,13 @@ from cardd.core.game import Action, Bot, Chance, Game, Sight
 _NICENESS = 10
 
 
-def give_way() -> None:
-    """Where cores are few, people's moves come before a bot's thinking."""
+def lower_priority() -> None:
+    """Lets people's moves come before a bot's thinking, where cores are few."""
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
 
 
-def think(
+def decide(
     entry: str, material: bytes, level: str, sight: Sight[Any, Any], chance: Chance
 ) -> Action:
     return _bots(entry, material)[level](sight, chance)

@@ -1,4 +1,4 @@
-"""The switchboard and the express lane, which only real sockets reach, against the slow way."""
+"""The poller and the fast path, which only real sockets reach, against the ordinary path."""
 
 import gc
 import random
@@ -12,7 +12,7 @@ import trio
 import trio.testing
 
 from cardd.server.rooms.room import Room
-from cardd.server.rooms.shortcut import Shortcut
+from cardd.server.rooms.task import LocalRunner
 from cardd.server.store.sqlite import Sqlite
 from support.wire import Client, frame, serving, settle
 
@@ -81,9 +81,11 @@ def disk(monkeypatch):
 
 
 @pytest.fixture
-def expressed(monkeypatch):
-    taken, express = [], Shortcut.take
-    monkeypatch.setattr(Shortcut, "take", lambda *given: taken.append(express(*given)) or taken[-1])
+def fast_moves(monkeypatch):
+    taken, move_fast = [], LocalRunner.move_fast
+    monkeypatch.setattr(
+        LocalRunner, "move_fast", lambda *given: taken.append(move_fast(*given)) or taken[-1]
+    )
     return taken
 
 
@@ -95,7 +97,7 @@ async def read_to_end(client):
 
 
 async def test_a_pipeline_cut_anywhere_and_half_closed_is_answered_as_the_slow_way_does(
-    tmp_path, monkeypatch, expressed
+    tmp_path, monkeypatch, fast_moves
 ):
     async def heard(seed):
         chance = random.Random(seed)
@@ -128,8 +130,8 @@ async def test_a_pipeline_cut_anywhere_and_half_closed_is_answered_as_the_slow_w
             ]
 
     fast = [await heard(seed) for seed in range(5)]
-    assert expressed.count(True) >= 5
-    monkeypatch.setattr(Shortcut, "take", lambda *_: False)
+    assert fast_moves.count(True) >= 5
+    monkeypatch.setattr(LocalRunner, "move_fast", lambda *_: False)
     slow = await heard(0)
     assert fast == [slow] * 5
     assert [id for kind, id, _ in slow if kind != "update"] == list(range(11))
@@ -175,12 +177,12 @@ async def test_the_answer_to_one_who_has_gone_reaches_no_heir_of_the_descriptor(
         assert await heir.read() and heir.inbox == [{"type": "pong"}]
 
 
-async def test_a_move_under_way_at_a_shutdown_counts_once(tmp_path, disk, expressed):
+async def test_a_move_under_way_at_a_shutdown_counts_once(tmp_path, disk, fast_moves):
     async with on_sockets(tmp_path) as server:
         code, ana, _ = await server.table("ana", "bo", **ENDLESS)
         await disk.hold(ana, room=code, action=GUESS)
         threading.Timer(0.1, disk.release).start()
-    assert expressed == [True]
+    assert fast_moves == [True]
     async with on_sockets(tmp_path) as server:
         ana = await server.player("ana")
         await ana.do("join", room=code)
@@ -188,13 +190,14 @@ async def test_a_move_under_way_at_a_shutdown_counts_once(tmp_path, disk, expres
         assert (ana.update["seq"], ana.update["turn"]) == (2, 2)
 
 
-async def test_a_fault_in_the_lane_is_not_the_whole_servers(server, monkeypatch):
+async def test_a_fault_in_the_fast_path_is_not_the_whole_servers(server, monkeypatch):
     code, ana, bo = await server.table("ana", "bo", **ENDLESS)
 
-    def no_memory(body):
+    def no_memory_once(message):
+        monkeypatch.undo()
         raise MemoryError
 
-    monkeypatch.setattr("cardd.server.sessions.express._decode", no_memory)
+    monkeypatch.setattr("cardd.server.sessions.session.read_request", no_memory_once)
     await ana.do("act", room=code, turn=1, action=GUESS)
     assert (await bo.my_turn())["seq"] == 2
 
@@ -218,13 +221,13 @@ async def test_a_room_that_is_over_is_freed_without_the_collector(server):
     gc.disable()
     try:
         code, ana, bo = await server.table("ana", "bo", **ENDLESS)
-        room = weakref.ref(server.service.rooms.keepers[code]._room)
+        room = weakref.ref(server.service.rooms.tasks[code]._room)
         await ana.do("act", room=code, turn=1, action=GUESS)
         await bo.do("resign", room=code)
         await ana.close()
         await bo.close()
         with trio.fail_after(30):
-            while server.service.rooms.keepers:
+            while server.service.rooms.tasks:
                 await trio.testing.wait_all_tasks_blocked(0.05)
         assert room() is None
     finally:
@@ -244,6 +247,6 @@ async def test_a_move_in_time_is_not_timed_out_for_a_write_that_failed(mock_cloc
 
 async def test_a_room_that_fails_as_a_move_lands_still_answers_it(server, monkeypatch):
     code, ana, _ = await server.table("ana", "bo", **ENDLESS)
-    take_on = Room.take_on
-    monkeypatch.setattr(Room, "take_on", lambda *given: 1 / 0 if given[3] else take_on(*given))
+    apply = Room.apply
+    monkeypatch.setattr(Room, "apply", lambda *given: 1 / 0 if given[1].moves else apply(*given))
     assert (await ana.refused("act", room=code, turn=1, action=GUESS))[0] == "fault"

@@ -7,22 +7,23 @@ from cardd.protocol.messages import Result
 from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Line, Pickable, Row, Text, Timer
 from cardd.server.catalog import HostedGame
 from cardd.server.pages import table_menu as menu
-from cardd.server.rooms.audience import News
+from cardd.server.rooms.audience import SeatUpdate
+from cardd.server.table import stand_in_name
 
 
 def waiting_room(
-    hosted: HostedGame, news: News, player: str, level: str, link: str
+    hosted: HostedGame, update: SeatUpdate, player: str, level: str, link: str
 ) -> tuple[AnyWidget, str]:
     """The body and the prompt before play begins."""
-    table = news.table
+    table = update.table
     parts: list[AnyWidget] = [
         Text(f"Table {table.code}" + f" · {link}" * bool(link), "strong"),
-        Text(_options(hosted, news), "quiet"),
-        _seats(news, player),
+        Text(_options(hosted, update), "quiet"),
+        _seats(update, player),
         Text(""),
     ]
-    if not news.may_stand_in(player):
-        parts += [menu.SIT] if news.seat is None else []
+    if not update.attendance.may_start(table, player):
+        parts += [menu.SIT] if update.seat is None else []
         return Column(parts), f"Waiting for the seats to fill, or for {table.host} to start."
     levels = Field("Bot level", level, list(hosted.bots), id="room:level", pick=Pickable("b"))
     free = bool(hosted.free_seats(table))
@@ -37,8 +38,8 @@ def waiting_room(
     return Column(parts), "Friends see this table in their lobby. Wait for them, or add bots."
 
 
-def about(hosted: HostedGame, news: News, player: str) -> Column:
-    table, fairness = news.table, news.table.fairness
+def about(hosted: HostedGame, update: SeatUpdate, player: str) -> Column:
+    table, fairness = update.table, update.table.fairness
     clock = f"Each move may take {table.clock.move:g} s, and then a bank of {table.clock.bank:g} s."
     if not fairness.verifiable:
         promise = (
@@ -48,16 +49,16 @@ def about(hosted: HostedGame, news: News, player: str) -> Column:
         promise = "The secret behind all chance is shown at the end, and with it every hidden card."
     else:
         promise = "Export this game from its replay, and `cardd verify FILE` checks all its chance."
-    entropy = "" if news.seat is None else table.sitter(news.seat).entropy
+    entropy = "" if update.seat is None else table.sitter(update.seat).entropy
     facts = {
         "commitment": ("Hash of the secret", fairness.commitment),
         "entropy": ("Your number", entropy),
         "secret": ("The secret", fairness.secret),
     }
     lines: list[AnyWidget] = [
-        _seats(news, player),
+        _seats(update, player),
         Text(""),
-        Text(_options(hosted, news)),
+        Text(_options(hosted, update)),
         Text(clock if table.is_timed else "There is no clock."),
         Text(""),
         Text(promise),
@@ -68,25 +69,27 @@ def about(hosted: HostedGame, news: News, player: str) -> Column:
     return Column(lines, "start")
 
 
-def _seats(news: News, player: str) -> Grid:
-    kept = (f"kept for {name}" for name in news.table.awaited)
+def _seats(update: SeatUpdate, player: str) -> Grid:
+    kept = (f"kept for {name}" for name in update.table.awaited)
     cells: list[AnyWidget] = []
-    for number, seat in enumerate(news.seats, 1):
+    for number, seat in enumerate(update.seats, 1):
         notes = {
             "you": seat.name == player,
-            "host": seat.name == news.table.host,
+            "host": seat.name == update.table.host,
             "left": seat.left,
             "away": seat.away,
             "not here": bool(seat.name) and not seat.connected and not seat.left,
         }
+        sitter = update.table.seats[number - 1]
+        shown = stand_in_name(sitter.name) if sitter and sitter.has_stand_in() else seat.name
         note = ", ".join(word for word, holds in notes.items() if holds)
-        name = f"{seat.name} ({note})" if note else seat.name or next(kept, "free")
+        name = f"{shown} ({note})" if note else shown or next(kept, "free")
         cells += [Text(f"Seat {number}", "quiet"), Text(name, "normal" if seat.name else "quiet")]
     return Grid(cells, 2)
 
 
-def _options(hosted: HostedGame, news: News) -> str:
-    table = news.table
+def _options(hosted: HostedGame, update: SeatUpdate) -> str:
+    table = update.table
     changed = [
         f"{option.label.lower()} {show_value(table.options[name])}"
         for name, option in form_options(hosted.game.options_type).items()
@@ -96,24 +99,34 @@ def _options(hosted: HostedGame, news: News) -> str:
     return f"Options: {'; '.join(changed) or 'the usual'}."
 
 
-def prompt_at_table(news: News, game_prompt: str) -> str:
-    table = news.table
+def prompt_at_table(update: SeatUpdate, player: str, game_prompt: str) -> str:
+    table, attendance = update.table, update.attendance
     if table.result:
-        offered = " A rematch is waiting." if table.rematch and news.seat is not None else ""
-        return verdict(table.result, news.seat) + offered
+        offered = " A rematch is waiting." if table.rematch and update.seat is not None else ""
+        return verdict(table.result, update.seat) + offered
     if table.status == "paused":
-        return f"Paused, until {table.host} resumes."
-    if news.seat is not None and table.sitter(news.seat).away:
-        return "Your time ran out three times. Choose I am back to play on."
-    absent = [str(seat.name) for seat in news.seats if not (seat.connected or seat.left)]
+        may_resume = attendance.may_resume(table, player)
+        return "Paused. Choose Resume." if may_resume else f"Paused, until {table.host} resumes."
+    if update.seat is not None and table.sitter(update.seat).away:
+        return "Your time ran out, and you are away. Choose I am back to play on."
+    if attendance.adjourned:
+        return f"Adjourned, until someone plays on. {game_prompt}".strip()
+    if player in attendance.agreed:
+        return f"The others are asked whether to end the game. {game_prompt}".strip()
+    other = menu.absent_opponent(update, player)
+    if other and not other.has_stand_in() and not update.deciding:
+        state = "has left" if other.left else "is away" if other.away else "sits out"
+        bot = ", play on against a bot," * other.awaits_stand_in
+        return f"{other.name} {state}. Claim the win{bot} or wait."
+    absent = [str(seat.name) for seat in update.seats if not (seat.connected or seat.left)]
     return f"{game_prompt} Not here: {', '.join(absent)}.".strip() if absent else game_prompt
 
 
-def timers(news: News) -> list[Timer]:
+def timers(update: SeatUpdate) -> list[Timer]:
     """Those that run, one's own first."""
-    clock = news.clocks.read()
+    clock = update.clocks and update.clocks.read()
     running = [
-        Timer(news.table.sitter(seat).name, times.move, times.bank, own=seat == news.seat)
+        Timer(update.table.sitter(seat).name, times.move, times.bank, own=seat == update.seat)
         for seat, times in enumerate(clock.seats if clock else ())
         if times and times.running
     ]
@@ -121,20 +134,29 @@ def timers(news: News) -> list[Timer]:
 
 
 def verdict(result: Result, seat: int | None) -> str:
-    winners = [name for name, rank in zip(result.players, result.ranks, strict=True) if rank == 1]
-    if len(result.players) == 1:
+    names = _names(result)
+    winners = [name for name, rank in zip(names, result.ranks, strict=True) if rank == 1]
+    if len(names) == 1:
         return "Game over."
-    if len(winners) == len(result.players):
+    if len(winners) == len(names):
         return "Game over: a draw."
     if len(winners) > 1:
         return f"Game over: {' and '.join(winners)} share first place."
-    if seat is not None and result.ranks[seat] == 1:
-        return "Game over: you win!"
-    return f"Game over: {winners[0]} wins."
+    wins = "you win" if seat is not None and result.ranks[seat] == 1 else f"{winners[0]} wins"
+    if len(names) == 2 and (loser := result.ranks.index(2)) in result.forfeits + result.stand_ins:
+        return f"Game over: {wins}, since {result.players[loser]} forfeited."
+    return f"Game over: {wins}{'!' if wins == 'you win' else '.'}"
 
 
 def standings(result: Result) -> Sequence[Line]:
-    seats = zip(result.ranks, result.players, result.scores, strict=True)
-    rows = sorted(seats, key=lambda row: row[0])
+    names = [
+        name + ", by forfeit" * (at in result.forfeits) for at, name in enumerate(_names(result))
+    ]
+    rows = sorted(zip(result.ranks, names, result.scores, strict=True), key=lambda row: row[0])
     places = "; ".join(f"{rank}. {name} ({score:,})" for rank, name, score in rows)
     return [Line(f"Final standings: {places}", "strong")]
+
+
+def _names(result: Result) -> list[str]:
+    named = enumerate(result.players)
+    return [stand_in_name(name) if seat in result.stand_ins else name for seat, name in named]

@@ -1,4 +1,4 @@
-"""A known player's requests, each sent where it belongs and answered."""
+"""Routes each request of a known player to a room, the store or their screen, and answers it."""
 
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
@@ -16,8 +16,8 @@ from cardd.server.store.players import CLAIM_MINUTES
 _FINISHED_ROOMS_FOLLOWED = 8
 
 
-class Desk:
-    """A client follows rooms by updates, as many as it likes, or has a screen that shows one."""
+class Router:
+    """One client's requests. It follows any number of rooms by updates, or one on its screen."""
 
     def __init__(self, connection: Connection, client: RoomClient, scenes: bool) -> None:
         self.client, self.player = client, client.player
@@ -50,14 +50,14 @@ class Desk:
             rooms = [lobby.describe(table, self.player) for table in await lobby.listing()]
             self._connection.send(Rooms(id=request.id, rooms=rooms))
         elif isinstance(request, messages.History | messages.Leaderboard | messages.Export):
-            self._connection.send(await self._look_back(request))
+            self._connection.send(await self._from_history(request))
         elif self.screen:
             return await self.screen.handle(request)
         else:
             raise RefusalError("That needs `scenes: true` in the hello.", Code.NOT_ALLOWED)
         return False
 
-    async def _look_back(
+    async def _from_history(
         self, request: messages.History | messages.Leaderboard | messages.Export
     ) -> messages.Answer:
         results = self._lobby.store.results
@@ -74,7 +74,7 @@ class Desk:
         return await past.export(request.format, request.id)
 
     async def _ask_room(self, request: messages.ToRoom) -> bool:
-        def answer(room: Room) -> None:
+        async def answer(room: Room) -> None:
             if isinstance(request, messages.Leave):
                 self._unfollow(room.table.code)
             # Sent from the room's task, so that it comes before the update that it causes.
@@ -91,7 +91,7 @@ class Desk:
                     id=request.id,
                     room=table.code,
                     game=table.game,
-                    seat=room.seat(self.player),
+                    seat=table.seated.get(self.player),
                     next_commitment=self.client.next_commitment,
                 )
             )
