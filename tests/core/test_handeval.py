@@ -79,6 +79,7 @@ def test_all_seven_card_hands_give_the_rule_books_counts() -> None:
     assert sum(map(bool, hands_of_rank)) == 4_824
 
 
+@pytest.mark.slow
 def test_all_five_card_hands_are_ordered_as_the_slow_evaluator_orders_them() -> None:
     # Hands that agree in their pips, in being suited and in their rank need one slow look.
     deck = range(52)

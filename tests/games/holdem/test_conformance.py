@@ -13,7 +13,12 @@ from cardd.core.games.holdem.rules import events
     [
         (2, {}, ["random"]),
         (3, {"hands": 6, "rebuy": True, "ante": 10, "big_blind_ante": True}, ["random", "easy"]),
-        (6, {"hands": 3, "stack": 35, "ante": 2}, ["medium", "hard", "random"]),
+        pytest.param(
+            6,
+            {"hands": 3, "stack": 35, "ante": 2},
+            ["medium", "hard", "random"],
+            marks=pytest.mark.slow,
+        ),
         pytest.param(
             9,
             {"hands": 4, "blinds_double_every": 1},

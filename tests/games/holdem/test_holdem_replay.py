@@ -73,8 +73,8 @@ def test_the_known_traps_replay_or_are_refused_at_their_last_action(shared_data)
     done = cardd_replay(*legal, "--json")
     assert stacks(done.stdout) == [records[path]["finishing_stacks"] for path in legal]
     for path in set(cases) - set(legal):
-        actions, done = records[path]["actions"], cardd_replay(path)
-        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+        actions, done = records[path]["actions"], CliRunner().invoke(command, [str(path)])
+        assert (done.exit_code, done.stdout, done.stderr.count("\n")) == (1, "", 1)
         assert f"action {len(actions)}, '{actions[-1]}', is illegal" in done.stderr
 
 

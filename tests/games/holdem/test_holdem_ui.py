@@ -111,7 +111,7 @@ def test_yes_is_not_where_all_in_or_call_was(bet, pick, action):
 
     table = facing(bet)
     before = columns(table.scene(0), "Call 495, all in" if action == CALL else "All in")
-    assert not before & columns(table.scene(0, action), "Yes")
+    assert not before & columns(table.scene(0, action), "Yes, all in")
 
 
 def test_typed_words_and_smaller_bets_are_not_asked_about():

@@ -294,8 +294,8 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
 
 def _all_in_answers(stage: HoldemStage) -> list[AnyWidget]:
     """Yes and No. No is wider, and lies under the first tap: Call is left, All in is right."""
-    keep = f"No, keep my {stage.view.me.stack:,} chips"
-    yes = Button("Yes", "bad", id="yes", pick=Pickable("y", "Put in all your chips"))
+    keep = f"No, let me keep my {stage.view.me.stack:,} chips"
+    yes = Button("Yes, all in", "bad", id="yes", pick=Pickable("y", "Put in all your chips"))
     no = Button(keep, id="no", pick=Pickable("n", "Choose another move"))
     return [no, yes] if stage.draft == CALL else [yes, no]
 
