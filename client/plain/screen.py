@@ -1,6 +1,8 @@
 """Plain mode: lines in and lines out, for screen readers and pipes."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import trio
 
@@ -8,11 +10,29 @@ from cardd.client.console import Console
 from cardd.client.errors import RefusedError
 from cardd.client.plain.narrator import Narrator
 from cardd.client.session.countdown import Countdown
-from cardd.client.session.session import UNANSWERED, Notice, Reply, Saved, Source, is_still_due
+from cardd.client.session.session import (
+    UNANSWERED,
+    Notice,
+    Reply,
+    Saved,
+    Source,
+    at_table,
+    is_still_due,
+)
+from cardd.client.session.slips import Choice, SlipGuard, choice_of
 from cardd.protocol.errors import Code
-from cardd.protocol.scene import Field, Scene, pickables
+from cardd.protocol.scene import Button, Field, Scene, pickables
 
 _RATE_LIMIT_PAUSE = 0.5
+_MOST_LINES_AHEAD = 100
+
+
+class _TypedLine(NamedTuple):
+    """A line of input, with the time and the scene in which it came."""
+
+    text: str
+    time: float
+    scene: Scene
 
 
 async def run_plain(visit: Source, console: Console) -> None:
@@ -28,6 +48,7 @@ async def run_plain(visit: Source, console: Console) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(dialogue.listen)
             nursery.start_soon(dialogue.watch_the_clock)
+            nursery.start_soon(dialogue.read_lines, nursery.cancel_scope)
             await dialogue.obey()
             nursery.cancel_scope.cancel()
     finally:
@@ -47,6 +68,8 @@ class _Dialogue:
         self._heard = trio.Event()
         self._scene = first
         self._asking_a_secret = False
+        self._slips = SlipGuard[str]()
+        self._add_line, self._lines = trio.open_memory_channel[_TypedLine](_MOST_LINES_AHEAD)
         self._guard_secrets(first)
         console.say(*self._narrator.tell(first), *filter(None, [first.alert]))
 
@@ -74,6 +97,8 @@ class _Dialogue:
                 await self._heard.wait()
 
     def _show(self, scene: Scene) -> None:
+        if not self._awaiting_reply:
+            self._slips.remember(partial(_named_choice, self._scene), trio.current_time())
         self._countdown.follow(scene)
         self._guard_secrets(scene)
         if not self._connected:
@@ -93,11 +118,11 @@ class _Dialogue:
         self._asking_a_secret = True
         self._guard_secrets(self._scene)
         self._console.say(f"{field.label} (it is not shown, and an empty line takes it off):")
-        secret = await self._console.read_line()
+        secret = await anext(aiter(self._lines), None)
         self._asking_a_secret = False
         self._guard_secrets(self._scene)
         if secret is not None:
-            self._visit.pick(field.id, self._scene.stamp, secret)
+            self._visit.pick(field.id, self._scene.stamp, secret.text)
 
     def _secret_named(self, line: str) -> Field | None:
         for field in _secrets(self._scene):
@@ -106,8 +131,18 @@ class _Dialogue:
                 return field
         return None
 
+    async def read_lines(self, whole: trio.CancelScope) -> None:
+        """Reads ahead of the answers, so that it is known which scene each line was typed in."""
+        with self._add_line:
+            while (line := await self._console.read_line()) is not None:
+                # A person need not wait for a lost link in order to leave.
+                if self._console.interactive and not self._connected and self._means_quit(line):
+                    whole.cancel()
+                await self._add_line.send(_TypedLine(line, trio.current_time(), self._scene))
+
     async def obey(self) -> None:
-        while (line := await self._console.read_line()) is not None:
+        async for typed in self._lines:
+            line = typed.text
             if self._means_quit(line):
                 return
             if line.casefold() == "look":
@@ -117,8 +152,8 @@ class _Dialogue:
             elif self._console.interactive and (field := self._secret_named(line)):
                 await self._ask_secret(field)
             elif line:
-                send = self._send if self._console.interactive else self._send_patiently
-                if refusal := await send(line):
+                send = self._send_if_meant if self._console.interactive else self._send_patiently
+                if refusal := await send(typed):
                     self._console.say(str(refusal))
 
     def _means_quit(self, line: str) -> bool:
@@ -131,12 +166,29 @@ class _Dialogue:
         await self._until(lambda: not self._awaiting_reply)
         return self._refusal
 
-    async def _send_patiently(self, line: str) -> RefusedError | None:
+    async def _send_if_meant(self, line: _TypedLine) -> RefusedError | None:
+        """Sends a person's line, unless it was meant for choices that have since changed."""
+        if not self._connected:
+            self._console.say("Not connected. That line waits until the link is back.")
+            await self._until(lambda: self._connected)
+        scene, text = self._scene, line.text
+        choice = _named_choice(scene, text) or choice_of(scene, None)
+        moved_on = (scene.page, scene.stamp) != (line.scene.page, line.scene.stamp)
+        # What was offered then and is offered now, such as a second card, may be typed ahead.
+        then = _named_choice(line.scene, text)
+        too_early = moved_on and not (then and then._replace(decision=choice.decision) == choice)
+        is_a_move = at_table(scene) and choice.decision is not None
+        if (is_a_move and too_early) or not self._slips.allows(text, choice, line.time):
+            return RefusedError("The choices changed, so that line was not sent.", Code.STALE)
+        self._slips.remember({text: choice}.get, line.time)
+        return await self._send(text)
+
+    async def _send_patiently(self, line: _TypedLine) -> RefusedError | None:
         """A script cannot see when to speak, so its line is kept until it can be heard."""
         while True:
             await self._until(lambda: self._connected)
             before = self._scene
-            refusal = await self._send(line)
+            refusal = await self._send(line.text)
             if refusal is None or not await self._wait_out(refusal, before):
                 return refusal
 
@@ -157,6 +209,16 @@ class _Dialogue:
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():
             await self._heard.wait()
+
+
+def _named_choice(scene: Scene, line: str) -> Choice | None:
+    """The choice whose key is the line's first word, or whose label begins with that word."""
+    word = line.casefold().partition(" ")[0]
+    for widget in pickables(scene):
+        label = widget.label if isinstance(widget, Button | Field) else ""
+        if widget.pick and word in (widget.pick.key, label.casefold().partition(" ")[0]):
+            return choice_of(scene, widget)
+    return None
 
 
 def _secrets(scene: Scene) -> list[Field]:

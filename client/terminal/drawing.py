@@ -88,6 +88,8 @@ def _advice(view: View, scene: Scene) -> str:
         return clean(view.editor.field.note)
     if view.motions:
         return "Any key skips"
+    if view.slipped:
+        return "New choices: pick again"
     widget = view.picks.get(view.cursor.on)
     if isinstance(widget, Field):
         return "←→ change" if widget.choices else "Enter edits"

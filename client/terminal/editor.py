@@ -10,10 +10,13 @@ _MOST_CHARACTERS = 4000
 
 
 class Editor:
-    """While the text is `untouched` it is selected, and typing replaces it."""
+    """A field's text as it is typed. `stamp` is that of the scene in which it was opened.
 
-    def __init__(self, field: Field, text: str) -> None:
-        self.field = field
+    While the text is `untouched` it is selected, and typing replaces it.
+    """
+
+    def __init__(self, field: Field, text: str, stamp: int) -> None:
+        self.field, self.stamp = field, stamp
         self.text = "" if field.secret else clean(text)
         self.caret = len(self.text)
         self.untouched = True

@@ -1,7 +1,10 @@
 """What keys and clicks mean. Most only change the view; the rest become intents."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from cardd.client.session.session import at_table
+from cardd.client.session.slips import Choice, SlipGuard, choice_of
 from cardd.client.terminal.cursor import is_a_stop, neighbour
 from cardd.client.terminal.drawing import CANCEL, SEND
 from cardd.client.terminal.editor import Editor
@@ -32,8 +35,14 @@ _ROWS_PER_NOTCH = 3
 
 
 class Inputs:
-    def __init__(self, view: View) -> None:
+    """Applies scenes and events to a view. `clock` gives the time in seconds."""
+
+    def __init__(self, view: View, clock: Callable[[], float]) -> None:
         self._view = view
+        self._clock = clock
+        self._guard = SlipGuard[Event]()
+        self._asked = False  # Whether the next scene is the answer to a pick.
+        self._repeat: Callable[[Event], Choice | None] | None = None  # Of the last input.
         self._stamp = 0
         self._typed: Send | None = None  # Offered again if it is refused.
         self._cycled: Send | None = None  # A choice that the scene does not show yet.
@@ -41,12 +50,18 @@ class Inputs:
 
     def show(self, scene: Scene) -> None:
         view = self._view
+        if view.scene and not self._asked:
+            self._guard.remember(_meanings(view, view.scene), self._clock())
+        elif self._repeat:
+            # On a slow link the second press comes late too.
+            self._guard.remember(self._repeat, self._clock())
+        self._asked = False
         view.show(scene)
         self._stamp, self._cycled = scene.stamp, None
         if scene.alert and self._typed and not view.editor:
             field = view.picks.get(self._typed.widget)
             if isinstance(field, Field):
-                view.editor = Editor(field, self._typed.text or "")
+                view.editor = Editor(field, self._typed.text or "", self._stamp)
             self._typed = None
 
     def handle(self, event: Event) -> Intent | None:
@@ -56,25 +71,44 @@ class Inputs:
         if view.scene is None or view.layout is None:
             return None
         self._typed = None
-        if view.editor:
-            return self._edit(view.editor, event)
-        if view.motions:
+        if view.motions and not view.editor:
             view.motions.clear()
             # At a table that never rests, every key would be spent on skipping.
             again, self._skipper = event == self._skipper, event
             if not again or all(event != w.pick.key for w in view.scene.menu if w.pick):
                 return None
         self._skipper = None
+        meaning, now = _meanings(view, view.scene), self._clock()
+        choice = meaning(event)
+        view.slipped = not self._guard.allows(event, None if view.editor else choice, now)
+        if view.slipped:
+            return None
+
+        def if_repeated(again: Event) -> Choice | None:
+            both_clicks = isinstance(event, Click) and isinstance(again, Click)
+            return choice if again == event or (both_clicks and meaning(again) == choice) else None
+
+        self._repeat = None
+        intent = self._apply(event, view.scene, view.layout)
+        if isinstance(intent, Send):
+            self._asked, self._repeat = True, if_repeated
+            self._guard.remember(if_repeated, now)
+        return intent
+
+    def _apply(self, event: Event, scene: Scene, layout: Layout) -> Intent | None:
+        view = self._view
+        if view.editor:
+            return self._edit(view.editor, event)
         view.alert_seen = True
         match event:
             case Click():
-                return self._click(event, view.layout)
+                return self._click(event, layout)
             case Wheel(x, y, down):
-                self._scroll(down * _ROWS_PER_NOTCH, view.layout, view.layout.log.holds(x, y))
+                self._scroll(down * _ROWS_PER_NOTCH, layout, layout.log.holds(x, y))
             case Paste(text):
                 self._type_into_field(text.strip())
             case _:
-                return self._press(event, view.scene, view.layout)
+                return self._press(event, scene, layout)
         return None
 
     def _press(self, key: str, scene: Scene, layout: Layout) -> Intent | None:
@@ -124,7 +158,7 @@ class Inputs:
             return Send(widget.id, self._stamp)
         if widget.choices:
             return self._cycle(widget, step)
-        view.editor = Editor(widget, widget.value)
+        view.editor = Editor(widget, widget.value, self._stamp)
         return None
 
     def _in_a_form(self, widget: AnyWidget) -> bool:
@@ -141,7 +175,7 @@ class Inputs:
     def _type_into_field(self, text: str) -> None:
         field = self._view.picks.get(self._view.cursor.on)
         if isinstance(field, Field) and not field.choices:
-            self._view.editor = Editor(field, "")
+            self._view.editor = Editor(field, "", self._stamp)
             self._view.editor.insert(text)
 
     def _click(self, click: Click, layout: Layout) -> Intent | None:
@@ -224,7 +258,9 @@ class Inputs:
         elif event in ("enter", "esc"):
             view.editor, view.alert_seen = None, True
             if event == "enter" and (editor.text or editor.field.value or editor.field.secret):
-                self._typed = Send(editor.field.id, self._stamp, editor.text)
+                # A move is for the decision in which its typing began.
+                stamp = editor.stamp if view.scene and at_table(view.scene) else self._stamp
+                self._typed = Send(editor.field.id, stamp, editor.text)
                 return self._typed
         elif event in _LEAVE_A_FIELD and self._in_a_form(editor.field):
             # As in any form, moving on keeps what was typed.
@@ -234,3 +270,29 @@ class Inputs:
         elif isinstance(event, str):
             editor.press(event)
         return None
+
+
+def _meanings(view: View, scene: Scene) -> Callable[[Event], Choice | None]:
+    """What each event would pick in the view as it stands now."""
+    picks, under_cursor, editor = view.picks, view.picks.get(view.cursor.on), view.editor
+    if editor:
+        picks, under_cursor = {SEND.id: editor.field}, editor.field
+    places = [(place, picks[key]) for key, place in reversed(view.places.items()) if key in picks]
+    owners = {w.pick.key: w for w in reversed(picks.values()) if w.pick}
+    takers = (w for w in picks.values() if editor or (w.pick and w.pick.spare_keys))
+    taker = next(takers, None)
+
+    def meaning(event: Event) -> Choice | None:
+        match event:
+            case Click():
+                widget = next((widget for place, widget in places if place.holds(*event)), None)
+            case "enter" | " ":
+                widget = under_cursor if event == "enter" else owners.get(" ", under_cursor)
+            # Esc and Backspace only go back, which costs nothing.
+            case str() if len(event) == 1:
+                widget = owners.get(event) or owners.get(event.lower()) or taker
+            case _:
+                widget = None
+        return choice_of(scene, widget) if widget else None
+
+    return meaning

@@ -3,6 +3,7 @@
 import codecs
 import math
 import os
+import select
 import signal
 from collections.abc import AsyncIterator
 
@@ -50,7 +51,9 @@ class _Loop:
         self._window = window
         self._quit = scope.cancel
         self._view = View(*window.start_afresh(), motion)
-        self._inputs = Inputs(self._view)
+        self._inputs = Inputs(self._view, trio.current_time)
+        self._reader = KeyReader()
+        self._decoder = codecs.getincrementaldecoder(window.encoding)("surrogateescape")
         self._countdown = Countdown()
         self._changed = trio.Event()
 
@@ -58,6 +61,8 @@ class _Loop:
         while True:
             news = await self._visit.receive()
             if isinstance(news, Scene):
+                # What has been typed so far was meant for the scene that is still shown.
+                self._take_waiting_keys()
                 self._inputs.show(news)
                 self._countdown.follow(news)
             elif isinstance(news, Saved):
@@ -67,17 +72,22 @@ class _Loop:
             self._changed.set()
 
     async def read_keys(self) -> None:
-        reader = KeyReader()
-        decoder = codecs.getincrementaldecoder(self._window.encoding)("surrogateescape")
+        reader = self._reader
         while True:
             with trio.move_on_after(_ESCAPE_SECONDS if reader.unsure else math.inf) as wait:
                 await trio.lowlevel.wait_readable(_INPUT)
             if wait.cancelled_caught:
                 self._handle(reader.time_out())
-            elif data := _read_input():
-                self._handle(reader.feed(decoder.decode(data)))
             else:
-                self._quit()
+                self._take_waiting_keys()
+
+    def _take_waiting_keys(self) -> None:
+        if not select.select([_INPUT], [], [], 0)[0]:
+            return
+        if data := _read_input():
+            self._handle(self._reader.feed(self._decoder.decode(data)))
+        else:
+            self._quit()
 
     async def take_signals(self, signals: AsyncIterator[int]) -> None:
         async for number in signals:

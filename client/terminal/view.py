@@ -35,6 +35,7 @@ class View:
         self.notice = ""
         self.timers: Sequence[Timer] = ()
         self.alert_seen = False
+        self.slipped = False  # Whether the last input was dropped, as meant for earlier choices.
         self.scroll = 0
         self.log_scroll = 0
         self._plays_motions = motion
@@ -42,7 +43,7 @@ class View:
 
     def show(self, scene: Scene) -> None:
         last, self.scene, self.notice = self.scene, scene, ""
-        self.alert_seen = False
+        self.alert_seen = self.slipped = False
         new_page = last is None or (last.page, last.scrolls) != (scene.page, scene.scrolls)
         if new_page:
             self.cursor, self.scroll, self.log_scroll = Cursor(), 0, 0

@@ -1,5 +1,7 @@
 """Looking at a widget without picking it."""
 
+from itertools import count
+
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Click
@@ -15,7 +17,7 @@ def figure(name, rows=1, **more):
 class Person:
     def __init__(self, *figures, size=(80, 24)):
         self.view = View(*size)
-        self.inputs = Inputs(self.view)
+        self.inputs = Inputs(self.view, count().__next__)
         self.sees(*figures)
 
     def sees(self, *figures):

@@ -1,5 +1,7 @@
 """The terminal client without a terminal: bytes in, intents and cells out."""
 
+from itertools import count
+
 import pytest
 
 from cardd.client.terminal.drawing import draw
@@ -38,7 +40,7 @@ BACK = Card("down", id="card")
 class Person:
     def __init__(self, *widgets, motion=True, **more):
         self.view = View(80, 24, motion)
-        self.inputs = Inputs(self.view)
+        self.inputs = Inputs(self.view, count().__next__)  # A second passes at each step.
         self.sees(*widgets, **more)
 
     def sees(self, *widgets, **more):

@@ -13,6 +13,7 @@ import time
 import psutil
 import pyte
 
+from cardd.client.session.slips import SLIP_SECONDS
 from support.cardd_process import SCRIPTS
 
 KEYS = {
@@ -29,6 +30,7 @@ KEYS = {
     "ctrl-c": "\x03",
     "ctrl-r": "\x12",
 }
+_CLICK = "\x1b[<0;"
 _PATIENCE = 30
 # A command that plays motions on a busy machine may never rest.
 _LONGEST_DRAWING = 0.2
@@ -68,6 +70,7 @@ class PtyScreen:
     def __init__(self, *arguments, columns=80, rows=24, env=None):
         self.screen = _Screen(columns, rows)
         self.output = b""
+        self._last_key, self._drawn_at = "", 0.0
         self._stream = _Stream(self.screen)
         self._master, self._slave = os.openpty()
         self.resize(columns, rows)
@@ -124,6 +127,7 @@ class PtyScreen:
             return False
         data = os.read(self._master, 65536)
         self.output += data
+        self._drawn_at = time.monotonic()
         self._stream.feed(data)
         return True
 
@@ -158,7 +162,11 @@ class PtyScreen:
         return None
 
     def press(self, *keys):
-        """Named keys, or text to type."""
+        """Named keys, or text to type. It first waits where haste would be taken for a slip."""
+        first = keys[0] if keys else ""
+        if first == "enter" or first.startswith(_CLICK) or first == self._last_key not in KEYS:
+            time.sleep(max(0, self._drawn_at + SLIP_SECONDS - time.monotonic()))
+        self._last_key = keys[-1] if keys else ""
         os.write(self._master, "".join(KEYS.get(key, key) for key in keys).encode())
 
     def click(self, text):
