@@ -47,11 +47,11 @@ def connect(
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
     from cardd.client.commands import Looks, visit_server
-    from cardd.client.session.player_files import Luggage
+    from cardd.client.session.player_files import PlayerFiles
 
     address = _address(words[0]) if words and not words[0].startswith("-") else None
-    luggage = Luggage(words[bool(address) :])
-    run(visit_server, address, name, password, claim, luggage, Looks(**looks))
+    files = PlayerFiles(words[bool(address) :])
+    run(visit_server, address, name, password, claim, files, Looks(**looks))
 
 
 @cardc.command()
@@ -101,11 +101,11 @@ def play(
     --bot for each bot. For example: cardc play holdem -o hands=20 --bot hard --bot easy
     """
     from cardd.client.commands import Looks, play_here
-    from cardd.client.session.player_files import Luggage
+    from cardd.client.session.player_files import PlayerFiles
     from cardd.protocol.messages import Open
 
     game = words[0] if words and not words[0].startswith("-") else None
-    luggage = Luggage(words[bool(game) :], game, dict(map(_key_and_value, setup)))
+    files = PlayerFiles(words[bool(game) :], game, dict(map(_key_and_value, setup)))
     humans = humans or 1 + len(guests)
     if len(guests) >= humans:
         raise click.UsageError(f"--humans {humans} leaves no room for so many of --guest.")
@@ -130,7 +130,7 @@ def play(
         page,
         name,
         [*guests, *[None] * (humans - 1 - len(guests))],
-        luggage,
+        files,
         Looks(**looks),
     )
 

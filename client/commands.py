@@ -14,7 +14,7 @@ from cardd.client.plain.screen import run_plain
 from cardd.client.private_server import SOLO, private_server
 from cardd.client.session.entrance import NAME_REFUSALS, Entrance
 from cardd.client.session.hot_seat import HotSeat
-from cardd.client.session.player_files import Luggage
+from cardd.client.session.player_files import PlayerFiles
 from cardd.client.session.session import Source, Visit
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import Open
@@ -35,7 +35,7 @@ async def visit_server(
     name: str | None,
     password: str | None,
     claim: str | None,
-    luggage: Luggage,
+    files: PlayerFiles,
     looks: Looks,
 ) -> None:
     console = Console(ascii_only=looks.ascii_only)
@@ -46,12 +46,12 @@ async def visit_server(
         address = await find_server(console)
     entrance = Entrance(address, console, password)
     try:
-        visit = await entrance.enter(await entrance.claim(claim) if claim else name, luggage)
+        visit = await entrance.enter(await entrance.claim(claim) if claim else name, files)
     except LinkError as error:
-        if not luggage.flags:
+        if not files.flags:
             raise
         raise UsageError(
-            f"--{next(iter(luggage.flags))} is no option of cardc's own. {error}"
+            f"--{next(iter(files.flags))} is no option of cardc's own. {error}"
         ) from None
     await _run_screen(visit, console, looks)
 
@@ -60,7 +60,7 @@ async def play_here(
     page: Open | None,
     name: str | None,
     guests: Sequence[str | None],
-    luggage: Luggage,
+    files: PlayerFiles,
     looks: Looks,
 ) -> None:
     """On a private server. A guest shares the keyboard, and gets a spare name if they have none."""
@@ -75,9 +75,9 @@ async def play_here(
             name = await console.ask(f"Your name (Enter for {_login_name()}):") or _login_name()
         # A default name that the server refuses is no reason to stop or to ask.
         wanted = [name] if name else [last_name() or _login_name(), "Player", *_SPARE_NAMES]
-        luggage.player = name or ""
-        visits = [await _arrive_as(wanted, address, page, luggage)]
-        if name and not luggage.name_is_a_flag:
+        files.player = name or ""
+        visits = [await _arrive_as(wanted, address, page, files)]
+        if name and not files.name_is_a_flag:
             remember_name(visits[0][0])
         for guest in guests:
             taken = {name_key(other) for other, _ in visits}
@@ -86,7 +86,7 @@ async def play_here(
             ]
             if not wanted:
                 raise RefusedError(f"Two people cannot both be {guest}.", Code.BAD_NAME)
-            visits.append(await _arrive_as(wanted, address, None, luggage))
+            visits.append(await _arrive_as(wanted, address, None, files))
         source = HotSeat(visits) if guests else visits[0][1]
         await _run_screen(source, console, looks)
 
@@ -99,17 +99,17 @@ async def _asks_questions(address: Address, page: Open) -> bool:
 
 
 async def _arrive_as(
-    names: Sequence[str], address: Address, page: Open | None, luggage: Luggage
+    names: Sequence[str], address: Address, page: Open | None, files: PlayerFiles
 ) -> tuple[str, Visit]:
     """Under the first of these names that the server takes."""
     identity = identity_for(SOLO, names[0])
-    visit = Visit(address, identity, luggage)
+    visit = Visit(address, identity, files)
     try:
         await visit.arrive(page)
     except RefusedError as error:
         if error.code not in NAME_REFUSALS or len(names) == 1:
             raise
-        return await _arrive_as(names[1:], address, page, luggage)
+        return await _arrive_as(names[1:], address, page, files)
     return identity.name, visit
 
 

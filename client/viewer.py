@@ -4,7 +4,7 @@ import click
 
 from cardd.client.commands import Looks, play_here
 from cardd.client.launch import run, screen_options
-from cardd.client.session.player_files import Luggage
+from cardd.client.session.player_files import PlayerFiles
 from cardd.protocol.messages import Open
 
 
@@ -12,7 +12,7 @@ from cardd.protocol.messages import Open
 @click.argument("code")
 @screen_options
 def main(code: str, name: str | None, **looks: bool) -> None:
-    run(play_here, Open(page=f"replay/{code}"), name, [], Luggage(()), Looks(**looks))
+    run(play_here, Open(page=f"replay/{code}"), name, [], PlayerFiles(()), Looks(**looks))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from cardd.client.net.identities import (
     remember_name,
 )
 from cardd.client.net.link import connect, dial
-from cardd.client.session.player_files import Luggage
+from cardd.client.session.player_files import PlayerFiles
 from cardd.client.session.session import Visit
 from cardd.protocol.errors import Code
 
@@ -41,7 +41,7 @@ class Entrance:
                 self._console.say(f"You are {link.player} on this device too.")
                 return link.player
 
-    async def enter(self, name: str | None, luggage: Luggage) -> Visit:
+    async def enter(self, name: str | None, files: PlayerFiles) -> Visit:
         address, console = self._address, self._console
         name = name or last_name()
         # A script that did not expect the question has moves on its lines, not names.
@@ -52,7 +52,7 @@ class Entrance:
         while True:
             name = name or await self._ask_name()
             identity = identity_for(address.key, name, self._password)
-            visit = Visit(address, identity, luggage)
+            visit = Visit(address, identity, files)
             try:
                 await visit.arrive()
                 break

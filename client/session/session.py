@@ -17,7 +17,7 @@ from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity
 from cardd.client.net.link import Link, Message, connect, refusal, retry_pauses
 from cardd.client.session.fairness import Witness
-from cardd.client.session.player_files import Luggage
+from cardd.client.session.player_files import PlayerFiles
 from cardd.client.session.saving import save
 from cardd.protocol.messages import Bring, Open, Pick, Typed, request_id
 from cardd.protocol.scene import Scene, read_scene, walk
@@ -99,12 +99,12 @@ class Visit(Source):
     _scene: Scene
 
     def __init__(
-        self, address: Address, identity: Identity, luggage: Luggage | None = None
+        self, address: Address, identity: Identity, files: PlayerFiles | None = None
     ) -> None:
         super().__init__()
         self._address = address
         self._identity = identity
-        self._luggage = luggage or Luggage(())
+        self._files = files or PlayerFiles(())
         self._ids = itertools.count(1)
         self._unanswered: dict[object, Pick | Typed | Open] = {}
         self._saved: Saved | None = None
@@ -115,7 +115,7 @@ class Visit(Source):
     async def arrive(self, page: Open | None = None) -> None:
         """Says hello and goes to `page`, or the lobby. Raises `ClientError` if that fails."""
         scene = await self._connect(page)
-        self._show(replace(scene, alert=scene.alert or self._luggage.complaint))
+        self._show(replace(scene, alert=scene.alert or self._files.complaint))
         self._connected = True
 
     @asynccontextmanager
@@ -177,6 +177,8 @@ class Visit(Source):
             # One that is no longer awaited was posted for a link that has since been lost.
             if request.id in self._unanswered:
                 try:
+                    if bring := self._files.needed_for(request, self._scene):
+                        await self._link.send(bring)
                     await self._link.send(request)
                 except RefusedError as error:
                     self._settle(request.id, error)
@@ -205,7 +207,8 @@ class Visit(Source):
 
     def _show(self, scene: Scene) -> None:
         self._scene = scene
-        self._tell.send_nowait(self._witness.check(scene))
+        shown = replace(self._files.add_choices(scene), page=_page_name(scene))
+        self._tell.send_nowait(self._witness.check(shown))
 
     async def _reconnect(self) -> None:
         self._tell.send_nowait(Notice("Connection lost. Reconnecting…"))
@@ -239,7 +242,7 @@ class Visit(Source):
         self._link = await connect(self._address, self._identity, scenes=True)
         try:
             with trio.move_on_after(_ARRIVAL_SECONDS):
-                for bring in self._luggage.pack(self._link.games):
+                for bring in self._files.pack(self._link.games):
                     if refused := await self._open(bring):
                         raise refused
                     # The lobby's first scene has gone by.
@@ -266,6 +269,11 @@ class Visit(Source):
         while (message := await self._link.receive()).get("id") != page.id:
             pass
         return refusal(message) if message["type"] == "error" else None
+
+
+def _page_name(scene: Scene) -> str:
+    """Its address without the state after `?`, which only a reconnect needs."""
+    return scene.page.partition("?")[0]
 
 
 def _entropy() -> str:
