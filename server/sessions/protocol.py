@@ -16,6 +16,7 @@ from cardd.protocol.messages import (
     Pong,
     Range,
     Request,
+    RequestId,
     SeatInfo,
     Update,
     read_request,
@@ -31,27 +32,30 @@ class Responder:
     from them or from carrying the request out. Set `greeted` once a hello has been accepted.
     """
 
-    __slots__ = ("_body", "_message", "_send", "greeted")
+    __slots__ = ("_id", "_message", "_send", "greeted")
 
     def __init__(self, send: Callable[[Any], None]) -> None:
         self.greeted = False
         self._send = send
-        self._body = b""
+        self._id: RequestId = None
         self._message: dict[str, Any] = {}
 
     def unpack(self, body: bytes) -> str:
         """Takes the next frame, and returns its type."""
-        self._body, self._message = body, {}
         try:
             self._message = unpack_from_client(body)
         except BadFrameError as error:
+            self._id = id_in_bad_frame(body)
             raise RefusalError(str(error), Code.BAD_FRAME) from None
+        self._id = request_id(self._message)
         kind: str = self._message["type"]
         return kind
 
     def request(self) -> Request | None:
         """The frame's request, or None if it is dealt with. It is a hello until `greeted`."""
-        request = read_request(self._message)
+        # Dropped here, or every idle connection would hold its last frame.
+        message, self._message = self._message, {}
+        request = read_request(message)
         if isinstance(request, Ping):
             self._send(Pong(id=request.id))
             return None
@@ -70,8 +74,8 @@ class Responder:
 
     def refuse(self, refusal: RefusalError) -> None:
         """Answers the latest frame with an error."""
-        asked = request_id(self._message) if self._message else id_in_bad_frame(self._body)
-        self._send(Error(id=asked, code=refusal.code, message=refusal.message))
+        self._message = {}
+        self._send(Error(id=self._id, code=refusal.code, message=refusal.message))
 
 
 def build_update(
@@ -82,6 +86,7 @@ def build_update(
     clock: ClockInfo | None,
     events: Sequence[Event],
     plan: str | None = None,
+    adjourned: bool = False,
     offer_plans: bool = True,
 ) -> Update:
     """The `update` for a seat, or for a spectator.
@@ -106,5 +111,5 @@ def build_update(
     return Update(
         table.code, table.game, seq, table.status, seat, table.host, seats, clock,
         view, events, table.result, turn, legal, ranges, plans, plan,
-        table.awaited, table.rematch or None, table.fairness,
+        table.awaited, table.rematch or None, table.fairness, adjourned,
     )  # fmt: skip

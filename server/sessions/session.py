@@ -1,31 +1,12 @@
-"""One connection from `hello` to `bye`: who it is, its pace, and one answer to each request."""
+"""One connection from `hello` to `bye`: its player, timeouts, rate limit and fast path."""
 
 import logging
-from typing import Any
 
 import trio
 
-from cardd.protocol.errors import ByeCode, Code, RefusalError
-from cardd.protocol.frames import (
-    BadFrameError,
-    FrameTooLargeError,
-    id_in_bad_frame,
-    pack,
-    unpack_from_client,
-)
-from cardd.protocol.messages import (
-    PROTOCOL,
-    Act,
-    Error,
-    Hello,
-    Ok,
-    Ping,
-    Pong,
-    Request,
-    Welcome,
-    read_request,
-    request_id,
-)
+from cardd.protocol.errors import ByeCode, RefusalError
+from cardd.protocol.frames import FrameTooLargeError, pack, unpack_from_client
+from cardd.protocol.messages import PROTOCOL, Act, Hello, Ok, Ping, Welcome, read_request
 from cardd.server.net.access import Guard
 from cardd.server.net.connection import Connection
 from cardd.server.net.rate_limit import RateLimit
@@ -35,6 +16,7 @@ from cardd.server.rooms.task import Registry
 from cardd.server.runtime import metrics
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.players import identify
+from cardd.server.sessions.protocol import Responder
 from cardd.server.sessions.router import Router
 
 log = logging.getLogger(__name__)
@@ -46,6 +28,8 @@ _MOVE_TYPES = frozenset({"act", "pick", "typed"})
 
 
 class Session:
+    """Reads a connection's frames in turn, and hands each request to its router."""
+
     def __init__(
         self,
         connection: Connection,
@@ -61,6 +45,7 @@ class Session:
         self._rate_limit = RateLimit(settings.request_rate, settings.request_burst, "requests")
         self._address, self._hello_deadline, self._guard = address, hello_deadline, guard
         self._rooms = rooms
+        self._responder = Responder(connection.send)
         self._router: Router | None = None
 
     async def run(self) -> None:
@@ -99,43 +84,28 @@ class Session:
         return None
 
     async def _answer(self, body: bytes) -> None:
-        message: dict[str, Any] = {}
-        too_fast = self._rate_limit.refusal()
+        kind, too_fast = "", self._rate_limit.refusal()
         try:
-            message = _unpack(body)
+            kind = self._responder.unpack(body)
             # A legal move is never limited, and only trying a move tells whether it is legal.
-            if too_fast and message["type"] not in _MOVE_TYPES:
+            if too_fast and kind not in _MOVE_TYPES:
                 raise too_fast
-            if await self._handle(read_request(message)):
+            request = self._responder.request()
+            if isinstance(request, Hello):
+                await self._greet(request)
+            elif request and self._router and await self._router.handle(request):
                 return
         except RefusalError as refusal:
             answer = too_fast or refusal
             metrics.REFUSALS.labels(answer.code).inc()
-            asked = request_id(message) if message else id_in_bad_frame(body)
-            self._connection.send(Error(id=asked, code=answer.code, message=answer.message))
+            self._responder.refuse(answer)
         if not too_fast:
             self._rate_limit.spend()
-        elif message.get("type") in _MOVE_TYPES:
+        elif kind in _MOVE_TYPES:
             # It was no move after all, yet the work is done: the next request pays in time.
             await trio.sleep(1 / self._settings.request_rate)
 
-    async def _handle(self, request: Request) -> bool:
-        """Whether the request made a move."""
-        if isinstance(request, Ping):
-            self._connection.send(Pong(id=request.id))
-        elif isinstance(request, Pong):
-            pass
-        elif isinstance(request, Hello):
-            await self._greet(request)
-        elif self._router is None:
-            raise RefusalError("Say `hello` first.", Code.NOT_ALLOWED)
-        else:
-            return await self._router.handle(request)
-        return False
-
     async def _greet(self, hello: Hello) -> None:
-        if self._router is not None:
-            raise RefusalError("You have already said hello.", Code.NOT_ALLOWED)
         lobby, connection = self._lobby, self._connection
         player, token = await identify(lobby.store, hello, self._guard, self._address)
         rooms = [table.code for table in await lobby.tables_of(player)]
@@ -143,6 +113,7 @@ class Session:
         self._router = Router(
             connection, RoomClient(lobby, self._rooms, player), scenes=hello.scenes
         )
+        self._responder.greeted = True
         if not hello.scenes:
             connection.inbox.fast_path = _FastPath(connection, self._rooms, player).take
         games = [hosted.info for hosted in lobby.catalog]
@@ -198,10 +169,3 @@ class _FastPath:
             self._connection.inbox.carry_on()
         else:
             self._connection.inbox.hand_over(self._body)
-
-
-def _unpack(body: bytes) -> dict[str, Any]:
-    try:
-        return unpack_from_client(body)
-    except BadFrameError as error:
-        raise RefusalError(str(error), Code.BAD_FRAME) from None

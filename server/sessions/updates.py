@@ -1,19 +1,22 @@
-"""A room as a bot follows it: by `update` messages."""
+"""Sends a room's changes to a client without scenes, such as a bot, as `update` messages."""
 
 from collections.abc import Sequence
 
-from cardd.core.game import Action, Event
+from cardd.core.game import Event
 from cardd.protocol.errors import Code
 from cardd.protocol.frames import MAX_SERVER_FRAME, pack
-from cardd.protocol.messages import Error, Range, Said, Update
+from cardd.protocol.messages import Error, Said, Update
 from cardd.server.net.connection import Connection
 from cardd.server.rooms.audience import ChatLine, SeatUpdate
 from cardd.server.rooms.room import Room
+from cardd.server.sessions.protocol import build_update
 
 MAX_CATCH_UP = 10_000
 
 
 class UpdateFeed:
+    """One connection's subscription to one room."""
+
     has_screen = False
 
     def __init__(self, connection: Connection, player: str, code: str) -> None:
@@ -37,7 +40,13 @@ class UpdateFeed:
         self.over = news.table.status == "over"
         frame = news.shared.get("update")
         if frame is None:
-            frame = news.shared["update"] = _frame(news)
+            update = build_update(
+                news.table, news.match, news.seat, news.seats, news.clock, news.events, news.plan,
+                news.attendance.adjourned,
+            )  # fmt: skip
+            if len(frame := pack(update)) > MAX_SERVER_FRAME:
+                frame = _shortened_frame(update)
+            news.shared["update"] = frame
         self._connection.send_frame(frame)
 
     def on_chat(self, line: ChatLine) -> None:
@@ -49,29 +58,8 @@ class UpdateFeed:
         self._connection.send(Error(code=code, message=message, room=self._code))
 
 
-def _frame(news: SeatUpdate) -> bytes:
-    """This runs for every seat at every move, so it asks the game and not a `Sight`."""
-    table, match, seat = news.table, news.match, news.seat
-    view, seq, turn = None, 0, 0
-    legal: Sequence[Action] = ()
-    ranges: Sequence[Range] = ()
-    plans: Sequence[str] = ()
-    if match:
-        game, state, tally = match.game, match.state, match.tally
-        view = game.view(state, seat)
-        if seat is None:
-            seq = tally.seqs[-1]
-        else:
-            seq, turn = tally.seqs[seat], tally.turns[seat]
-            if seat in match.deciding:
-                legal, ranges = match.legal(seat), game.ranges(state, seat)
-            elif table.status == "playing" and (offered := game.plans(view)):
-                plans = [plan.name for plan in offered]
-    update = Update(
-        table.code, table.game, seq, table.status, seat, table.host, news.seats, news.clock,
-        view, news.events, table.result, turn, legal, ranges, plans, news.plan,
-        table.awaited, table.rematch or None, table.fairness, news.attendance.adjourned,
-    )  # fmt: skip
+def _shortened_frame(update: Update) -> bytes:
+    """The update's frame, without as many of its oldest events as keep it from fitting."""
     frame = pack(update)
     while len(frame) > MAX_SERVER_FRAME and update.events:
         update.events = update.events[(len(update.events) + 1) // 2 :]

@@ -224,6 +224,32 @@ def test_a_bad_frame_is_an_illegal_move(tmp_path, frame, reason):
     assert (seat.fault.kind, seat.fault.reason[: len(reason)]) == ("illegal", reason)
 
 
+def test_a_program_is_answered_as_a_server_would_answer_it(tmp_path):
+    requests = [
+        {"type": "list", "id": 1},
+        {"type": "ping", "id": 2},
+        {"type": "hello", "id": 3, "protocol": 99, "name": "ana"},
+        {"type": "hello", "id": 4, "protocol": 1, "name": "ana"},
+        {"type": "hello", "id": 5, "protocol": 1, "name": "ana"},
+        {"type": "dance", "id": 6},
+    ]
+    (script := tmp_path / "bot.py").write_text(f"""\
+import msgpack, socket, sys
+stream = socket.create_connection(sys.argv[1].split(':')).makefile('rwb')
+for body in map(msgpack.packb, {requests}):
+    stream.write(len(body).to_bytes(4) + body)
+stream.flush()
+answer = {{}}
+while answer.get('id') != 6:
+    answer = msgpack.unpackb(stream.read(int.from_bytes(stream.read(4))))
+    if answer.get('id'):
+        print(answer['id'], answer.get('code', answer['type']))
+""")
+    stint = stint_of(contest_of("tricks", f"cmd:{sys.executable} {script}", "easy"))
+    answers = "1 not_allowed,2 pong,3 unsupported,4 welcome,5 not_allowed,6 bad_request"
+    assert stint.outputs[0].splitlines()[1:7] == answers.split(",")
+
+
 def test_a_program_in_javascript_plays_as_its_python_twin_does():
     need(shutil.which("node"), "Node is not installed")
     bots = f"cmd:node {EXAMPLES}/bots/tricks.mjs", EXAMPLES / "bots" / "tricks.py"
