@@ -14,13 +14,13 @@ POKER = Path("core/kernels/poker")
 
 
 def extension(source: Path) -> Extension:
-    # handeval.pyx is public, and so stands apart from its headers.
+    # handeval.pyx and movegen.c stand in core/, apart from the rest of their kernels.
     home = POKER if source.stem == "handeval" else source.parent
     return Extension(
         ".".join(("cardd", *source.with_suffix("").parts)),
         [source.as_posix()],
-        include_dirs=[home.as_posix()],
-        depends=[header.as_posix() for header in home.glob("*.[ch]")],
+        include_dirs=[home.as_posix(), "core"],
+        depends=[c.as_posix() for folder in (home, Path("core")) for c in folder.glob("*.[ch]")],
         extra_compile_args=OPTIMISE,
     )
 

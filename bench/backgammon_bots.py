@@ -2,7 +2,7 @@
 
 from bench._duel import duel
 from cardd.core.games.backgammon import Backgammon
-from cardd.core.games.backgammon.options import Options
+from cardd.core.games.backgammon.rules import Options
 
 
 def run() -> None:

@@ -17,11 +17,18 @@ from rich.table import Table
 from bench import _gnubg
 from cardd.core.chance import Chance
 from cardd.core.game import Sight
-from cardd.core.games.backgammon import cube, ids, phases
-from cardd.core.games.backgammon.actions import DOUBLE, TAKE
+from cardd.core.games.backgammon import cube, rules
 from cardd.core.games.backgammon.bots import LEVELS
-from cardd.core.games.backgammon.options import LONGEST_MATCH, Options
-from cardd.core.games.backgammon.state import Phase, State, view_of
+from cardd.core.games.backgammon.formats import ids
+from cardd.core.games.backgammon.rules import (
+    DOUBLE,
+    LONGEST_MATCH,
+    TAKE,
+    Options,
+    Phase,
+    State,
+    view_of,
+)
 from cardd.core.kernels.backgammon.bgeval_kernel import chances
 
 POSITIONS = 500
@@ -97,6 +104,6 @@ def _act(level: str, situation: ids.Situation, phase: Phase) -> object:
         cube=situation.cube,
         cube_owner=situation.cube_owner,
     )
-    (seat,) = phases.deciding(state)
-    sight = Sight(seat, view_of(state, seat), phases.legal(state), (), ())
+    (seat,) = rules.deciding(state)
+    sight = Sight(seat, view_of(state, seat), rules.legal(state), (), ())
     return LEVELS[level](sight, Chance(b"bench"))

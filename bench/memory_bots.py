@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from bench._duel import duel
 from cardd.core.games.memory import Memory
-from cardd.core.games.memory.state import Options
+from cardd.core.games.memory.rules import Options
 
 
 def run() -> None:

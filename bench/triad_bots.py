@@ -10,7 +10,7 @@ from bench._compare import duration
 from bench._duel import duel
 from cardd.core.chance import derive_key
 from cardd.core.games.triad import Triad
-from cardd.core.games.triad.options import Options, Setup
+from cardd.core.games.triad.rules import Options, Setup
 from cardd.core.match import Match
 
 GAME = Triad()

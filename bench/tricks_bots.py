@@ -11,7 +11,7 @@ from cardd.core.cards import RANKS
 from cardd.core.chance import derive_key
 from cardd.core.games.tricks import Tricks
 from cardd.core.games.tricks.bots import perfect_move
-from cardd.core.games.tricks.options import Options
+from cardd.core.games.tricks.rules import Options
 from cardd.core.match import Match
 
 ENDINGS = 20

@@ -1,4 +1,4 @@
-"""Ranks backgammon plays."""
+"""Ranks backgammon plays with the neural nets."""
 
 from cardd.core.kernels.backgammon import bgeval_kernel as _kernel
 from cardd.core.movegen import Play, Position

@@ -18,7 +18,7 @@ _FACES = bytes(range(1, 7))
 
 
 class _Scratch(threading.local):
-    """Where C writes, and a view to copy from. One for each thread, since cffi drops the GIL."""
+    """The buffer that C writes to, one for each thread since cffi drops the GIL."""
 
     def __init__(self) -> None:
         out = ffi.new("uint32_t[]", lib.BG_MAX_PLAYS)

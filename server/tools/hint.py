@@ -7,11 +7,10 @@ from typing import Any
 import click
 
 from cardd.core.bgeval import rank_plays
-from cardd.core.games.backgammon import ids
-from cardd.core.games.backgammon.board import SIDE_NAMES
-from cardd.core.games.backgammon.diagram import board_text
-from cardd.core.games.backgammon.notation import write_play
-from cardd.core.games.backgammon.turn import Turn
+from cardd.core.games.backgammon.board import SIDE_NAMES, board_text
+from cardd.core.games.backgammon.formats import ids
+from cardd.core.games.backgammon.formats.notation import write_play
+from cardd.core.games.backgammon.rules import Turn
 from cardd.protocol.text import clean, quote
 
 

@@ -1,6 +1,7 @@
 """The games as PettingZoo environments."""
 
 import warnings
+from importlib import metadata
 from pathlib import Path
 
 import msgpack
@@ -10,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from cardd.core.chance import Chance
-from cardd.core.games.backgammon.actions import Play as CheckerPlay
+from cardd.core.games.backgammon.rules import Play as CheckerPlay
 from cardd.core.games.holdem.actions import Raise
 from cardd.core.pettingzoo import Encoding, GameEnv, env
 from support.guess import GuessGame, Ponder
@@ -180,7 +181,7 @@ def test_a_forbidden_action_is_refused_and_changes_nothing(action):
 @pytest.mark.parametrize(
     ("game", "settings", "words"),
     [
-        ("pig", {}, "A plug-in needs an Encoding"),
+        ("trix", {}, 'Did you mean "tricks"'),
         ("tricks", {"seats": 3}, "takes 2 players, not 3"),
         ("memory", {"options": {"pair": 3}}, 'Did you mean "pairs"'),
         ("memory", {"bots": ["hrad"]}, 'Did you mean "hard"'),
@@ -208,16 +209,28 @@ def test_the_log_is_rendered():
     assert "player_1 folded." in table.render()
 
 
-def test_a_plug_in_with_an_encoding_of_its_own():
-    class Numbers(Encoding):
-        actions = tuple(map(str, range(100)))
+class Numbers(Encoding):
+    actions = tuple(map(str, range(100)))
 
-        def steps(self, view, action):
-            return (99 if isinstance(action, Ponder) else action.digit,)
+    def steps(self, view, action):
+        return (99 if isinstance(action, Ponder) else action.digit,)
 
-        def features(self, sight, begun):
-            yield "events", [len(sight.events) / 100]
+    def features(self, sight, begun):
+        yield "events", [len(sight.events) / 100]
 
+
+def test_a_game_that_is_not_installed_is_given_with_an_encoding():
     table = GameEnv(GuessGame(), Numbers)
+    assert list(decisions(table, [0]))
+    assert table._match.over
+
+
+def test_an_installed_plug_in_is_found_by_name_once_it_has_an_encoding(monkeypatch):
+    entry = metadata.EntryPoint("guess", "support.guess:GuessGame", "cardd.games")
+    monkeypatch.setattr(metadata, "entry_points", lambda group: [entry])
+    with pytest.raises(ValueError, match="has no `encoding`"):
+        env("guess")
+    monkeypatch.setattr(GuessGame, "encoding", Numbers)
+    table = env("guess")
     assert list(decisions(table, [0]))
     assert table._match.over

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from train.backgammon.games import PAIRS_PER_ROUND, Games
-from train.backgammon.student import Student
+from train.backgammon.self_play import PAIRS_PER_ROUND, SelfPlay
+from train.backgammon.trainer import Trainer
 
 _ROUGH_ROUNDS = 250
 _FIRST_RATE = 0.0015
@@ -18,22 +18,22 @@ _SECONDS_PER_CHECKPOINT = 30
 def train(folder: Path, minutes: float, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint = folder / "checkpoint.pickle"
-    student = pickle.loads(checkpoint.read_bytes()) if checkpoint.exists() else None
-    games = Games(folder, seed + (student.rounds if student else 0))
-    student = student or Student(games, seed)
-    start = time.process_time() - student.seconds
-    while student.seconds < 60 * minutes:
-        errors, pause = [], min(student.seconds + _SECONDS_PER_CHECKPOINT, 60 * minutes)
-        while student.seconds < pause:
-            left = 1 - student.seconds / (60 * minutes)
+    trainer = pickle.loads(checkpoint.read_bytes()) if checkpoint.exists() else None
+    games = SelfPlay(folder, seed + (trainer.rounds if trainer else 0))
+    trainer = trainer or Trainer(games, seed)
+    start = time.process_time() - trainer.seconds
+    while trainer.seconds < 60 * minutes:
+        errors, pause = [], min(trainer.seconds + _SECONDS_PER_CHECKPOINT, 60 * minutes)
+        while trainer.seconds < pause:
+            left = 1 - trainer.seconds / (60 * minutes)
             lambda_ = _LAST_LAMBDA + (_FIRST_LAMBDA - _LAST_LAMBDA) * left
-            pairs = games.play(student.weights(), lambda_, roughly=student.rounds < _ROUGH_ROUNDS)
-            errors.append(student.study(pairs, _FIRST_RATE * left))
-            student.seconds = time.process_time() - start
-        _save(checkpoint, pickle.dumps(student))
-        _save(folder / "bgeval_weights.bin", student.weights().astype("<i2").tobytes())
-        turns = student.rounds * PAIRS_PER_ROUND
-        print(f"{student.seconds:.0f} s, {turns:,} turns, error {fmean(errors):.4f}", flush=True)
+            pairs = games.play(trainer.weights(), lambda_, roughly=trainer.rounds < _ROUGH_ROUNDS)
+            errors.append(trainer.learn(pairs, _FIRST_RATE * left))
+            trainer.seconds = time.process_time() - start
+        _save(checkpoint, pickle.dumps(trainer))
+        _save(folder / "bgeval_weights.bin", trainer.weights().astype("<i2").tobytes())
+        turns = trainer.rounds * PAIRS_PER_ROUND
+        print(f"{trainer.seconds:.0f} s, {turns:,} turns, error {fmean(errors):.4f}", flush=True)
 
 
 def _save(path: Path, data: bytes) -> None:

@@ -1,6 +1,6 @@
 """Backgammon, with the cube and match play."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any, Self, get_args
@@ -8,34 +8,29 @@ from typing import Any, Self, get_args
 from cardd.core.game import (
     EVERYONE,
     Chance,
-    Draft,
-    Event,
     Game,
-    Picked,
-    Picture,
     RoomRequest,
     Sight,
-    Stage,
     Standing,
     Step,
     Told,
-    Verdict,
     rank_by_score,
 )
-from cardd.core.games.backgammon import advice, motions, narration, phases, scene
-from cardd.core.games.backgammon.actions import BackgammonAction
+from cardd.core.games.backgammon import hints, rules, ui
 from cardd.core.games.backgammon.bots import LEVELS
 from cardd.core.games.backgammon.encoding import BackgammonEncoding
-from cardd.core.games.backgammon.entry import parse
-from cardd.core.games.backgammon.events import BackgammonEvent
-from cardd.core.games.backgammon.mat_writer import write_mat
-from cardd.core.games.backgammon.options import Options
-from cardd.core.games.backgammon.state import State, View, view_of
-from cardd.protocol.scene import Line, Motion
+from cardd.core.games.backgammon.formats.mat import write_mat
+from cardd.core.games.backgammon.rules import (
+    BackgammonAction,
+    BackgammonEvent,
+    Options,
+    State,
+    View,
+    view_of,
+)
+from cardd.protocol.scene import Line
 
 __all__ = ["Backgammon"]
-
-_Stage = Stage[View, BackgammonAction]
 
 
 class Backgammon(Game[Options, State, View, BackgammonAction]):
@@ -43,7 +38,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     title = "Backgammon"
     summary = "Race your fifteen checkers home and off, for 2."
     deal_name = "game"
-    version = phases.VERSION
+    version = rules.VERSION
 
     options_type = Options
     state_type = State
@@ -69,64 +64,45 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
         options.start_position()
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
-        return _public(phases.new_game(options))
+        return _to_everyone(rules.new_game(options))
 
-    deciding = staticmethod(phases.deciding)
+    deciding = staticmethod(rules.deciding)
 
     def legal(self, state: State, seat: int) -> Sequence[BackgammonAction]:
-        return phases.legal(state)
+        return rules.legal(state)
 
     def apply(
         self, state: State, seat: int, action: BackgammonAction, chance: Chance
     ) -> Step[State]:
-        return _public(phases.apply(state, seat, action, partial(chance.between, 1, 6)))
+        return _to_everyone(rules.apply(state, seat, action, partial(chance.between, 1, 6)))
 
     def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
-        return _public(phases.resign(state, seat, self.version))
+        return _to_everyone(rules.resign(state, seat, self.version))
 
-    is_over = staticmethod(phases.is_over)
+    is_over = staticmethod(rules.is_over)
 
     def result(self, state: State) -> Standing:
         return rank_by_score(state.score)
 
-    def view(self, state: State, seat: int | None) -> View:
-        return view_of(state, seat)
+    view = staticmethod(view_of)
+    scene = staticmethod(ui.scene)
+    motions = staticmethod(ui.motions)
+    narrate = staticmethod(ui.narrate)
+    parse = staticmethod(ui.parse)
 
-    def scene(self, stage: _Stage) -> Picture:
-        return scene.picture(stage)
-
-    def motions(self, stage: _Stage, index: int) -> Sequence[Motion]:
-        return motions.motions(stage, index)
-
-    def narrate(
-        self, event: BackgammonEvent, names: Sequence[str], seat: int | None
-    ) -> Sequence[Line]:
-        return narration.narrate(event, names, seat)
-
-    def parse(self, stage: _Stage, entry: Picked | str) -> BackgammonAction | Draft | None:
-        return parse(stage, entry)
-
-    def resign_warning(self, stage: _Stage) -> str:
-        view = stage.view
-        assert view.seat is not None
-        winner, size = 1 - view.seat, phases.resigned_size(view, self.version)
-        points = phases.points_for(size, view.cube or 1, view.match)
-        cost = f"{points} point{'s' * (points != 1)}"
-        if view.score[winner] + points >= view.match:
-            cost = f"{cost} and the match" if view.match > 1 else "the game"
-        return f"This gives {stage.names[winner]} {cost}."
+    def resign_warning(self, stage: ui.BackgammonStage) -> str:
+        return ui.resign_warning(stage, self.version)
 
     def hint(self, sight: Sight[View, BackgammonAction]) -> Sequence[Line]:
-        return advice.hint(sight.view)
+        return hints.hint(sight.view)
 
-    def review(self, options: Options, events: Sequence[Event]) -> Iterable[Verdict]:
-        return advice.review(options, events)
+    review = staticmethod(hints.review)
 
     def is_rated(self, options: Options, setups: Sequence[Any]) -> bool:
         return not (options.hints or options.position)
 
 
-def _public(outcome: phases.Outcome) -> Step[State]:
+def _to_everyone(outcome: rules.Outcome) -> Step[State]:
     state, events = outcome
     if len(events) == 1:
         return state, [Told(events[0], EVERYONE)]

@@ -1,6 +1,7 @@
-"""Points, their letters, and what can be read off a position."""
+"""The board: its points and their letters, what can be read off a position, and its text form."""
 
 from collections.abc import Sequence
+from functools import cache
 from operator import mul
 
 from cardd.core.movegen import Position
@@ -24,7 +25,7 @@ _POINTS = [{letter(seat, point): point for point in range(BAR + 1)} for seat in 
 
 
 def point_at(seat: int, name: str) -> int:
-    """The reverse of `letter`. Raises `ValueError` for any other name."""
+    """The point that a name from `letter` stands for. Raises `ValueError` for any other name."""
     try:
         return _POINTS[seat][name]
     except KeyError:
@@ -56,3 +57,63 @@ def loss_size(loser: Sequence[int]) -> int:
 def in_contact(side: Sequence[int], other: Sequence[int]) -> bool:
     """Whether a checker has yet to pass an opposing one. Otherwise the game is a race."""
     return rearmost(side) + rearmost(other) > BAR
+
+
+# The board in plain text
+
+Checkers = tuple[tuple[int, ...], tuple[int, ...]]
+
+SIGNS = ("o", "●")
+# The points along the top and the bottom, as the left half and the right.
+EDGES = ((LETTERS[11:5:-1], LETTERS[5::-1]), (LETTERS[12:18], LETTERS[18:]))
+_ROWS = 5
+
+
+def board_text(position: Position, on_roll: int) -> str:
+    return draw(by_seat(position, on_roll))
+
+
+def holder(checkers: Checkers, name: str) -> tuple[int, int]:
+    """The seat that holds a lettered point, and its count there."""
+    if white := checkers[WHITE][point_at(WHITE, name) - 1]:
+        return WHITE, white
+    return BLACK, checkers[BLACK][point_at(BLACK, name) - 1]
+
+
+def draw(checkers: Checkers) -> str:
+    top, bottom = (_half(checkers, seat) for seat in (BLACK, WHITE))
+    return "\n".join([*top, f"    |{' ' * 13}| |{' ' * 13}|", *reversed(bottom)])
+
+
+def _half(checkers: Checkers, seat: int) -> list[str]:
+    """The lines of the half where that seat bears off, from the letters inwards."""
+    left, right = (" ".join(names) for names in EDGES[seat])
+    off = f"{SIDE_NAMES[seat].lower()} bear-off: {CHECKERS - sum(checkers[seat])}"
+    lines = [f"      {left}     {right}   {off}", "     " + "=" * 29]
+    halves = [
+        zip(*[_column(*holder(checkers, n)) for n in names], strict=True) for names in EDGES[seat]
+    ]
+    for row, cells in enumerate(zip(*halves, strict=True)):
+        left, right = map("".join, cells)
+        bar = str(checkers[seat][BAR - 1]) if row == _ROWS - 1 else " "
+        lines.append(f"    |{left}{f'|{bar}|':>4}{right} |")
+    return lines
+
+
+@cache
+def _column(seat: int, count: int) -> tuple[str, ...]:
+    cells = [f" {SIGNS[seat] if row < count else '.'}" for row in range(_ROWS)]
+    return (*cells[:-1], f"{count:2}" if count > _ROWS else cells[-1])
+
+
+def describe_side(checkers: Checkers, seat: int) -> str:
+    """Where a side's checkers stand, from the rearmost on."""
+    side = checkers[seat]
+    places = [
+        f"{side[point - 1]} on {'the bar' if point == BAR else letter(seat, point)}"
+        for point in range(BAR, 0, -1)
+        if side[point - 1]
+    ]
+    if sum(side) < CHECKERS:
+        places.append(f"{CHECKERS - sum(side)} off")
+    return f"{SIDE_NAMES[seat]} has {', '.join(places)}."

@@ -7,15 +7,23 @@ from msgspec import Struct
 
 from cardd.core.game import Bot, Chance, Sight
 from cardd.core.games.backgammon import cube
-from cardd.core.games.backgammon.actions import DOUBLE, DROP, ROLL, TAKE, BackgammonAction, Play
 from cardd.core.games.backgammon.board import CHECKERS, HOME, in_contact, rearmost
-from cardd.core.games.backgammon.state import Phase, View
+from cardd.core.games.backgammon.rules import (
+    DOUBLE,
+    DROP,
+    ROLL,
+    TAKE,
+    BackgammonAction,
+    Phase,
+    Play,
+    View,
+)
 from cardd.core.kernels.backgammon.bgeval_kernel import chances, rank
 from cardd.core.movegen import Position
 
 
 class _Level(Struct, frozen=True):
-    """Picks at random among its best `choices` plays, but none that costs over `worst_slip`."""
+    """A bot that picks among its best `choices` plays, but none that costs over `worst_slip`."""
 
     plies: int
     cube_plies: int
@@ -41,7 +49,7 @@ class _Level(Struct, frozen=True):
         return Play(chance.choice(fair).steps)
 
     def _cube_action(self, view: View, stakes: cube.Stakes) -> BackgammonAction:
-        """`stakes` are those of the side on roll, which is the doubler."""
+        """Roll or double, or take or drop. `stakes` are the doubler's, who is on roll."""
         last_roll = is_last_roll(view)
         # Two plies count a last roll exactly, at little cost, and nobody will use the cube again.
         plies = 2 if last_roll else self.cube_plies

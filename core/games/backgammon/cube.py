@@ -105,7 +105,7 @@ def should_double(
 
 
 def should_take(stakes: Stakes, chances: Endings, *, liveliness: float = LIVELINESS) -> bool:
-    """`stakes` has the cube's former value, and `chances` are ours, the taker's."""
+    """Whether to take a double. `stakes` has the cube's former value, and `chances` are ours."""
     doubler = stakes.flipped()
     return _value(doubler.doubled(), chances.flipped(), liveliness, theirs=True) <= doubler.after(1)
 
@@ -113,7 +113,7 @@ def should_take(stakes: Stakes, chances: Endings, *, liveliness: float = LIVELIN
 def _value(
     stakes: Stakes, chances: Endings, liveliness: float, *, ours: bool = False, theirs: bool = False
 ) -> float:
-    """`ours` and `theirs` say who may double next."""
+    """Our chance of winning the match. `ours` and `theirs` say who may double next."""
     if theirs and stakes.cube_is_dead and liveliness:
         liveliness = 1  # Their double risks nothing, so it never comes too late.
     winning = sum(chances.wins) / sum(chances)

@@ -4,19 +4,21 @@ from collections.abc import Mapping, Sequence
 
 from cardd.core.encoding import Begun, Encoding, Features, one_hot
 from cardd.core.game import Action, Sight
-from cardd.core.games.backgammon.actions import (
+from cardd.core.games.backgammon.board import BAR, CHECKERS, OFF, pips
+from cardd.core.games.backgammon.rules import (
     DOUBLE,
     DROP,
+    HIGHEST_CUBE,
     ROLL,
     TAKE,
     BackgammonAction,
+    Phase,
     Play,
     Roll,
     Skip,
+    Turn,
+    View,
 )
-from cardd.core.games.backgammon.board import BAR, CHECKERS, OFF, pips
-from cardd.core.games.backgammon.state import HIGHEST_CUBE, Phase, View
-from cardd.core.games.backgammon.turn import Turn
 from cardd.core.movegen import Position
 
 _FACES = range(1, 7)

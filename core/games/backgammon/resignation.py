@@ -47,7 +47,7 @@ class _Search:
     def worst(
         self, loser: Side, winner: Side, loser_on_roll: bool, turns: int, dice: Dice | None = None
     ) -> int:
-        """While a hit is possible, it looks `turns` of the loser's turns ahead."""
+        """The size of the loss. While a hit is possible, it looks `turns` of theirs ahead."""
         if sum(loser) < CHECKERS or not any(winner):
             return loss_size(loser)
         if dice is None and not in_contact(loser, winner):
@@ -96,7 +96,7 @@ class _Search:
         )
 
     def _saves_with(self, side: Side, dice: tuple[int, ...], turns: int) -> bool:
-        """The same, with these dice to play before those turns."""
+        """Whether a checker comes off with these dice, or else within so many more turns."""
         key = side, dice, turns
         if key not in self._saved:
             if not dice or sum(side) < CHECKERS:
@@ -121,7 +121,7 @@ class _Search:
 
 
 def _fewest_turns_to_finish(side: Side) -> int:
-    """With 6-6 every time: each of its four steps takes a checker into the next quarter."""
+    """The turns that 6-6 every time would need: each step crosses into the next quarter."""
     return ceil(sum(count * ceil(point / HOME) for point, count in enumerate(side, 1)) / 4)
 
 
@@ -137,7 +137,7 @@ def _way_to_first_off(side: Side) -> list[int]:
 
 
 def _turns_to_cover(distances: Sequence[int]) -> int:
-    """With 2-1 every time, which is three pips and two steps. No roll covers them more slowly."""
+    """The turns that 2-1 every time would need. No roll covers distances more slowly."""
     steps = sum((distance + 1) // 2 for distance in distances)
     return max(ceil(sum(distances) / 3), ceil(steps / 2))
 

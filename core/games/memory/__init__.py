@@ -9,21 +9,15 @@ from cardd.core.game import (
     EVERYONE,
     Chance,
     Game,
-    Picked,
-    Picture,
     Standing,
     Step,
     Told,
     rank_by_score,
 )
-from cardd.core.games.memory import motions, narration, phases, scene
+from cardd.core.games.memory import rules, ui
 from cardd.core.games.memory.bots import LEVELS
 from cardd.core.games.memory.encoding import MemoryEncoding
-from cardd.core.games.memory.entry import parse
-from cardd.core.games.memory.events import MemoryEvent
-from cardd.core.games.memory.scene import MemoryStage
-from cardd.core.games.memory.state import Flip, Options, Phase, State, View, view_of
-from cardd.protocol.scene import Line, Motion
+from cardd.core.games.memory.rules import Flip, MemoryEvent, Options, Phase, State, View, view_of
 
 __all__ = ["Memory"]
 
@@ -49,7 +43,7 @@ class Memory(Game[Options, State, View, Flip]):
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
         empty = State(Phase.DEAL, pairs=(0,) * len(setups))
-        return _to_everyone(*phases.deal(empty, options.pairs, chance))
+        return _to_everyone(*rules.deal(empty, options.pairs, chance))
 
     def deciding(self, state: State) -> Sequence[int]:
         return () if self.is_over(state) else (state.to_move,)
@@ -58,7 +52,7 @@ class Memory(Game[Options, State, View, Flip]):
         return [Flip(place) for place in state.face_down]
 
     def apply(self, state: State, seat: int, action: Flip, chance: Chance) -> Step[State]:
-        return _to_everyone(*phases.flip(state, action.card))
+        return _to_everyone(*rules.flip(state, action.card))
 
     def is_over(self, state: State) -> bool:
         return state.phase is Phase.SCORE
@@ -73,23 +67,16 @@ class Memory(Game[Options, State, View, Flip]):
         return False
 
     def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
-        """Cards that were turned back move too, since no view or scene may keep them."""
+        """Shuffles all face-down cards, even those once seen: no view or scene may keep them."""
         faces, places = list(state.faces), state.face_down
         for place, source in zip(places, chance.sample(places, len(places)), strict=True):
             faces[place - 1] = state.face(source)
         return replace(state, faces=tuple(faces))
 
-    def scene(self, stage: MemoryStage) -> Picture:
-        return scene.picture(stage)
-
-    def motions(self, stage: MemoryStage, index: int) -> Sequence[Motion]:
-        return motions.motions(stage, index)
-
-    def narrate(self, event: MemoryEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
-        return narration.narrate(event, names, seat)
-
-    def parse(self, stage: MemoryStage, entry: Picked | str) -> Flip | None:
-        return parse(stage.view, entry)
+    scene = staticmethod(ui.scene)
+    motions = staticmethod(ui.motions)
+    narrate = staticmethod(ui.narrate)
+    parse = staticmethod(ui.parse)
 
 
 def _to_everyone(state: State, events: Sequence[MemoryEvent]) -> Step[State]:

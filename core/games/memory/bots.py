@@ -7,11 +7,12 @@ from types import MappingProxyType
 from msgspec import Struct
 
 from cardd.core.game import Bot, Chance, Sight
-from cardd.core.games.memory.events import Flipped
-from cardd.core.games.memory.state import Flip, View, kind
+from cardd.core.games.memory.rules import Flip, Flipped, View, kind
 
 
 class _Level(Struct, frozen=True):
+    """A bot that takes a pair that it knows of, and otherwise tries an unknown card."""
+
     span: int | None
     """How many of the latest flips it remembers, or None for all."""
 

@@ -3,9 +3,7 @@
 from cardd.core.cards import DECK
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Sight, Standing
-from cardd.core.games.memory.events import Flipped
-from cardd.core.games.memory.phases import MOST_IDLE_TURNS
-from cardd.core.games.memory.state import Flip, Options, View, kind
+from cardd.core.games.memory.rules import MOST_IDLE_TURNS, Flip, Flipped, Options, View, kind
 from cardd.core.match import AnyGame
 
 _KINDS = tuple(dict.fromkeys(map(kind, DECK)))

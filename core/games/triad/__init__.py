@@ -5,24 +5,25 @@ from typing import get_args
 
 from cardd.core.game import (
     Chance,
-    Draft,
     Game,
-    Picked,
-    Picture,
-    Stage,
     Standing,
     Step,
     rank_by_score,
 )
-from cardd.core.games.triad import motions, narration, phases, scene
-from cardd.core.games.triad.actions import Place
+from cardd.core.games.triad import rules, ui
 from cardd.core.games.triad.bots import LEVELS
 from cardd.core.games.triad.encoding import TriadEncoding
-from cardd.core.games.triad.entry import parse
-from cardd.core.games.triad.events import TriadEvent
-from cardd.core.games.triad.options import Options, Setup
-from cardd.core.games.triad.state import Phase, State, View, disguised, view_of
-from cardd.protocol.scene import Line, Motion
+from cardd.core.games.triad.rules import (
+    Options,
+    Phase,
+    Place,
+    Setup,
+    State,
+    TriadEvent,
+    View,
+    disguised,
+    view_of,
+)
 
 __all__ = ["Triad"]
 
@@ -52,16 +53,16 @@ class Triad(Game[Options, State, View, Place]):
 
     def start(self, options: Options, setups: Sequence[Setup], chance: Chance) -> Step[State]:
         state = State(options, tuple(setup.difficulty for setup in setups))
-        return phases.run_on((state, ()), chance)
+        return rules.run_automatic_phases((state, ()), chance)
 
     def deciding(self, state: State) -> Sequence[int]:
         return (state.to_move,) if state.phase is Phase.PLACE else ()
 
     def legal(self, state: State, seat: int) -> Sequence[Place]:
-        return phases.legal(state)
+        return rules.legal(state)
 
     def apply(self, state: State, seat: int, action: Place, chance: Chance) -> Step[State]:
-        return phases.run_on(phases.place(state, action), chance)
+        return rules.run_automatic_phases(rules.place(state, action), chance)
 
     def is_over(self, state: State) -> bool:
         return state.phase is Phase.OVER
@@ -69,26 +70,17 @@ class Triad(Game[Options, State, View, Place]):
     def result(self, state: State) -> Standing:
         return rank_by_score(state.scores())
 
-    def view(self, state: State, seat: int | None) -> View:
-        return view_of(state, seat)
+    view = staticmethod(view_of)
 
     def is_private(self, view: View) -> bool:
         return not view.options.open
 
-    def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
-        return disguised(state, seat, chance)
+    disguise = staticmethod(disguised)
 
     def is_rated(self, options: Options, setups: Sequence[Setup]) -> bool:
         return all(setup.difficulty == "medium" for setup in setups)
 
-    def scene(self, stage: Stage[View, Place]) -> Picture:
-        return scene.picture(stage)
-
-    def motions(self, stage: Stage[View, Place], index: int) -> Sequence[Motion]:
-        return motions.motions(stage, index)
-
-    def narrate(self, event: TriadEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
-        return narration.narrate(event, names, seat)
-
-    def parse(self, stage: Stage[View, Place], entry: Picked | str) -> Place | Draft | None:
-        return parse(stage, entry)
+    scene = staticmethod(ui.scene)
+    motions = staticmethod(ui.motions)
+    narrate = staticmethod(ui.narrate)
+    parse = staticmethod(ui.parse)

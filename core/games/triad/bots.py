@@ -1,12 +1,11 @@
 """The house bots. `easy` and `medium` see one move, and `hard` as many as its steps allow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from cardd.core.game import Bot, Chance, Sight
-from cardd.core.games.triad.actions import Place
-from cardd.core.games.triad.search import best_move, guess_hands
-from cardd.core.games.triad.state import View
+from cardd.core.games.triad.rules import ELEMENTS, Card, Place, View, draw_card
+from cardd.core.kernels.triad._triad_search import lib
 
 _GUESSES = 40
 _STEPS = 4_000_000
@@ -54,3 +53,62 @@ def _weakest_first(sight: Sight[View, Place], chance: Chance) -> list[Place]:
 LEVELS: Mapping[str, Bot[View, Place]] = MappingProxyType(
     {"easy": easy, "medium": medium, "hard": hard}
 )
+
+
+# The compiled search
+
+Hands = Sequence[Sequence[Card]]
+
+_ELEMENT_CODES = {element: code for code, element in enumerate((None, *ELEMENTS))}
+_NO_CARD = Card(0, (0, 0, 0, 0))
+
+
+def guess_hands(view: View, chance: Chance) -> Hands:
+    """All hands, with the hidden ones dealt anew: the cards played say nothing of those held."""
+    return [
+        hand or [draw_card(number, view.options, difficulty, chance) for number in held]
+        for hand, held, difficulty in zip(view.hands, view.held, view.difficulties, strict=True)
+    ]
+
+
+def best_move(
+    view: View, deals: Sequence[Hands], moves: Sequence[Place], plies: int, steps: int
+) -> Place:
+    """The first of the best moves, by the compiled search: `plies` deep, or as `steps` allow."""
+    held = view.held[view.to_move]
+    choices = [(held.index(move.card), move.cell - 1) for move in moves]
+    hands = [_kernel_hands(deal) for deal in deals]
+    index = lib.triad_choose(
+        [_kernel_board(view)], hands, len(hands), choices, len(choices), plies, steps
+    )
+    if index < 0:
+        raise MemoryError
+    return moves[index]
+
+
+def _kernel_board(view: View) -> dict[str, object]:
+    options, seats = view.options, len(view.held)
+    return {
+        "size": options.size,
+        "seats": seats,
+        "to_move": view.to_move,
+        "classic": options.rules == "classic",
+        "same": options.same,
+        "same_wall": options.same_wall,
+        "plus": options.plus,
+        "elements": [_ELEMENT_CODES[cell.element] for cell in view.board],
+        "board": [_kernel_card(cell.card or _NO_CARD) for cell in view.board],
+        "owned": [
+            sum(1 << index for index, cell in enumerate(view.board) if cell.owner == seat)
+            for seat in range(seats)
+        ],
+    }
+
+
+def _kernel_hands(hands: Hands) -> dict[str, object]:
+    cards = [[_kernel_card(card) for card in hand] for hand in hands]
+    return {"counts": [len(hand) for hand in hands], "cards": cards}
+
+
+def _kernel_card(card: Card) -> tuple[Sequence[int], int]:
+    return card.edges, _ELEMENT_CODES[card.element]

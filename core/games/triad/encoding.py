@@ -2,10 +2,7 @@
 
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Sight
-from cardd.core.games.triad.actions import Place
-from cardd.core.games.triad.cards import ELEMENTS, RANGES, Card
-from cardd.core.games.triad.options import Options
-from cardd.core.games.triad.state import View
+from cardd.core.games.triad.rules import ELEMENTS, RANGES, Card, Options, Place, View
 from cardd.core.match import AnyGame
 
 _NO_CARD = Card(0, (0, 0, 0, 0))

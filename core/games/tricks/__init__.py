@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from cardd.core.game import Chance, Game, Picked, Picture, Standing, Step, rank_by_score
-from cardd.core.games.tricks import motions, narration, phases, scene
-from cardd.core.games.tricks.actions import TricksAction
+from cardd.core.game import Chance, Game, Standing, Step, rank_by_score
+from cardd.core.games.tricks import rules, ui
 from cardd.core.games.tricks.bots import LEVELS
 from cardd.core.games.tricks.encoding import TricksEncoding
-from cardd.core.games.tricks.entry import parse
-from cardd.core.games.tricks.events import TricksEvent
-from cardd.core.games.tricks.options import Options
-from cardd.core.games.tricks.scene import TricksStage
-from cardd.core.games.tricks.state import Phase, State, View, disguised, view_of
-from cardd.protocol.scene import Line, Motion
+from cardd.core.games.tricks.rules import (
+    Options,
+    Phase,
+    State,
+    TricksAction,
+    TricksEvent,
+    View,
+    disguised,
+    view_of,
+)
 
 __all__ = ["Tricks"]
 
@@ -39,16 +42,15 @@ class Tricks(Game[Options, State, View, TricksAction]):
         options.check()
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
-        return phases.start(options, chance)
+        return rules.start(options, chance)
 
     def deciding(self, state: State) -> Sequence[int]:
         return () if state.to_move is None else (state.to_move,)
 
-    def legal(self, state: State, seat: int) -> Sequence[TricksAction]:
-        return phases.legal(state, seat)
+    legal = staticmethod(rules.legal)
 
     def apply(self, state: State, seat: int, action: TricksAction, chance: Chance) -> Step[State]:
-        return phases.apply(state, action, chance)
+        return rules.apply(state, action, chance)
 
     def is_over(self, state: State) -> bool:
         return state.phase is Phase.GAME_OVER
@@ -56,20 +58,9 @@ class Tricks(Game[Options, State, View, TricksAction]):
     def result(self, state: State) -> Standing:
         return rank_by_score(state.tricks if state.options.hands == 1 else state.hands_won)
 
-    def view(self, state: State, seat: int | None) -> View:
-        return view_of(state, seat)
-
-    def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
-        return disguised(state, seat, chance)
-
-    def scene(self, stage: TricksStage) -> Picture:
-        return scene.picture(stage)
-
-    def motions(self, stage: TricksStage, index: int) -> Sequence[Motion]:
-        return motions.motions(stage, index)
-
-    def narrate(self, event: TricksEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
-        return narration.narrate(event, names, seat)
-
-    def parse(self, stage: TricksStage, entry: Picked | str) -> TricksAction | None:
-        return parse(stage, entry)
+    view = staticmethod(view_of)
+    disguise = staticmethod(disguised)
+    scene = staticmethod(ui.scene)
+    motions = staticmethod(ui.motions)
+    narrate = staticmethod(ui.narrate)
+    parse = staticmethod(ui.parse)

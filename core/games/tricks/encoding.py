@@ -4,10 +4,17 @@ from itertools import pairwise
 
 from cardd.core.encoding import Begun, Encoding, Features, many_hot, one_hot
 from cardd.core.game import Sight
-from cardd.core.games.tricks.actions import Pass, Play, TricksAction
-from cardd.core.games.tricks.events import Drew, Exchanged, Played
-from cardd.core.games.tricks.options import Options
-from cardd.core.games.tricks.state import Phase, View
+from cardd.core.games.tricks.rules import (
+    Drew,
+    Exchanged,
+    Options,
+    Pass,
+    Phase,
+    Play,
+    Played,
+    TricksAction,
+    View,
+)
 from cardd.core.match import AnyGame
 
 

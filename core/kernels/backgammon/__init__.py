@@ -1,1 +1,1 @@
-"""The move generator and the nets."""
+"""Backgammon's compiled code: the nets, and the bindings of core/movegen.c."""

@@ -1,3 +1,4 @@
+/* Works out the bear-off table, and looks positions up in it. */
 #include "bgeval_bearoff.h"
 
 #include <stdlib.h>

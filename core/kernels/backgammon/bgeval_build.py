@@ -6,6 +6,9 @@ from pathlib import Path
 from cffi import FFI
 
 HERE = Path("core/kernels/backgammon")
+_FOLDER = Path(__file__).parent  # The trainer may run from another directory.
+SOURCES = ["core/movegen.c", *sorted((HERE / c.name).as_posix() for c in _FOLDER.glob("*.c"))]
+INCLUDE_DIRS = ["core", HERE.as_posix()]
 DECLARATIONS = """
     #define BG_MAX_PLIES ...
     typedef struct { ...; } bg_weights;
@@ -27,9 +30,9 @@ ffibuilder.cdef(DECLARATIONS)
 ffibuilder.set_source(
     "cardd.core.kernels.backgammon._bgeval",
     '#include "bgeval.h"',
-    sources=sorted(source.as_posix() for source in HERE.glob("*.c")),
-    include_dirs=[HERE.as_posix()],
-    depends=[header.as_posix() for header in HERE.glob("*.h")],
+    sources=SOURCES,
+    include_dirs=INCLUDE_DIRS,
+    depends=["core/movegen.h", *(header.as_posix() for header in HERE.glob("*.h"))],
     libraries=[] if sys.platform == "win32" else ["m"],
     extra_compile_args=FLAGS,
 )

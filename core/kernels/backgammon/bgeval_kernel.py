@@ -1,4 +1,4 @@
-"""The internal face of the backgammon evaluator: chances, and plays ranked for a match score."""
+"""Calls the compiled backgammon evaluator: chances, and plays ranked for a match score."""
 
 import os
 import sys
@@ -66,7 +66,7 @@ def rank(
 
 @cache
 def _engine(portable: bool) -> "FFI.CData":
-    """Opened at first use, since that works out the bear-off table."""
+    """The evaluator with its weights, opened at first use since that builds the bear-off table."""
     stored = _WEIGHTS.read_bytes()
     if len(stored) != ffi.sizeof("bg_weights"):
         raise RuntimeError(f"{_WEIGHTS} is damaged: install cardd again")

@@ -20,7 +20,7 @@ ffibuilder.set_source(
     "cardd.core.kernels.backgammon._movegen",
     # Included, since `_bgeval` may be compiling the same file to the same object at this moment.
     '#include "movegen.c"',
-    include_dirs=["core/kernels/backgammon"],
-    depends=["core/kernels/backgammon/movegen.c", "core/kernels/backgammon/movegen.h"],
+    include_dirs=["core"],
+    depends=["core/movegen.c", "core/movegen.h"],
     extra_compile_args=["/O2"] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
 )

@@ -1,3 +1,4 @@
+/* Plays out a hand of tricks: by rule of thumb, and its ending by search. */
 #include "tricks_search.h"
 
 #include <limits.h>

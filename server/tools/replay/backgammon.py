@@ -4,29 +4,30 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cardd.core.game import Event
-from cardd.core.games.backgammon import Backgammon, mat_reader
-from cardd.core.games.backgammon import recorded as recorded_match
+from cardd.core.games.backgammon import Backgammon
+from cardd.core.games.backgammon.formats import mat
+from cardd.core.games.backgammon.formats.mat import has_match
 from cardd.server.files import failure
 from cardd.server.tools.replay.report import Replayed, add_review
+
+__all__ = ["has_match", "replay_mat"]
 
 
 def replay_mat(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
     try:
-        for match in mat_reader.read_matches(text):
+        for match in mat.read_matches(text):
             told: list[Event] = []
-            if games := recorded_match.replay(match, told):
+            if games := mat.replay(match, told):
                 replayed = _tell_match(path, match, games)
                 if review:
-                    options = recorded_match.options_of(match)
+                    options = mat.options_of(match)
                     add_review(replayed, Backgammon(), options, told)
                 yield replayed
-    except mat_reader.MatError as error:
+    except mat.MatError as error:
         raise failure(path, str(error)) from None
 
 
-def _tell_match(
-    path: Path, match: mat_reader.MatchRecord, games: list[recorded_match.GameResult]
-) -> Replayed:
+def _tell_match(path: Path, match: mat.MatchRecord, games: list[mat.GameResult]) -> Replayed:
     names, score = match.players, games[-1].score
     winner = score.index(max(score)) if 0 < match.length <= max(score) else None
     differs = any(game.differences for game in games)
@@ -49,7 +50,3 @@ def _tell_match(
         notes = "".join(f"; it {difference}" for difference in game.differences)
         lines.append(f"  Game {game.number}: {result}{notes}")
     return Replayed(fields, lines, differs)
-
-
-def has_match(text: str) -> bool:
-    return mat_reader.has_match(text)

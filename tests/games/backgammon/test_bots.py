@@ -4,8 +4,7 @@ import pytest
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Sight
-from cardd.core.games.backgammon import Backgammon, phases
-from cardd.core.games.backgammon.actions import DOUBLE, DROP, ROLL, TAKE
+from cardd.core.games.backgammon import Backgammon, rules
 from cardd.core.games.backgammon.bots import LEVELS
 from cardd.core.games.backgammon.cube import (
     Stakes,
@@ -14,8 +13,16 @@ from cardd.core.games.backgammon.cube import (
     should_take,
     worth,
 )
-from cardd.core.games.backgammon.options import Options
-from cardd.core.games.backgammon.state import Phase, State, view_of
+from cardd.core.games.backgammon.rules import (
+    DOUBLE,
+    DROP,
+    ROLL,
+    TAKE,
+    Options,
+    Phase,
+    State,
+    view_of,
+)
 from cardd.core.kernels.backgammon.bgeval_kernel import Endings
 from cardd.core.match import Match
 from cardd.core.movegen import START, Position
@@ -30,8 +37,8 @@ def position(mover, opponent):
 
 def decide(level, board, phase=Phase.ROLL, match=25, **fields):
     state = State(Options(cube=True, match=match), phase, board.id, **fields)
-    (seat,) = phases.deciding(state)
-    sight = Sight(seat, view_of(state, seat), phases.legal(state), (), ())
+    (seat,) = rules.deciding(state)
+    sight = Sight(seat, view_of(state, seat), rules.legal(state), (), ())
     return LEVELS[level](sight, Chance(b"bot"))
 
 

@@ -11,13 +11,10 @@ from functools import cache, partial
 import pytest
 
 from cardd.core.bgeval import rank_plays
-from cardd.core.games.backgammon import events, ids, phases
-from cardd.core.games.backgammon.actions import DOUBLE, DROP, ROLL, SKIP, TAKE, Play
-from cardd.core.games.backgammon.mat_reader import read_matches
-from cardd.core.games.backgammon.mat_writer import write_mat
-from cardd.core.games.backgammon.options import Options
-from cardd.core.games.backgammon.recorded import replay
-from cardd.core.games.backgammon.state import Phase
+from cardd.core.games.backgammon import rules
+from cardd.core.games.backgammon.formats import ids
+from cardd.core.games.backgammon.formats.mat import read_matches, replay, write_mat
+from cardd.core.games.backgammon.rules import DOUBLE, DROP, ROLL, SKIP, TAKE, Options, Phase, Play
 from cardd.core.movegen import Position
 from support.needs import need
 
@@ -59,13 +56,13 @@ def seeded_match(seed):
     """
     rng = random.Random(seed)
     options = Options(cube=seed % 8 != 0, match=(1, 3, 5, 11)[seed % 4])
-    state, told = phases.new_game(options)
+    state, told = rules.new_game(options)
     states = []
     while state.phase is not Phase.OVER:
         states.append(state)
-        seat, legal = phases.deciding(state)[0], phases.legal(state)
+        seat, legal = rules.deciding(state)[0], rules.legal(state)
         if rng.random() < (0.15 if state.phase is Phase.DOUBLED else 0.002):
-            state, fresh = phases.resign(state, rng.randrange(2))
+            state, fresh = rules.resign(state, rng.randrange(2))
         else:
             if state.phase is Phase.DOUBLED:
                 action = rng.choice([TAKE, DROP])
@@ -75,13 +72,13 @@ def seeded_match(seed):
                 action = Play(rank_plays(Position.from_id(state.position), *state.dice)[0][0].steps)
             else:
                 action = rng.choice(legal)
-            state, fresh = phases.apply(state, seat, action, partial(rng.randint, 1, 6))
+            state, fresh = rules.apply(state, seat, action, partial(rng.randint, 1, 6))
         told += fresh
     return options, told, states
 
 
 def wins(told):
-    return [event for event in told if isinstance(event, events.GameWon)]
+    return [event for event in told if isinstance(event, rules.GameWon)]
 
 
 def actions(text):
@@ -102,7 +99,7 @@ def test_the_seeded_matches_cover_the_rules():
     seen = Counter()
     for options, told, states in map(seeded_match, SEEDS):
         seen.update((won.how, won.size, options.match > 1) for won in wins(told))
-        seen.update(("took", e.cube) for e in told if isinstance(e, events.Took))
+        seen.update(("took", e.cube) for e in told if isinstance(e, rules.Took))
         seen["crawford"] += any(state.crawford for state in states)
         for position in (Position.from_id(state.position) for state in states):
             seen["closed"] += position.mover[24] and min(position.opponent[:6]) > 1
@@ -128,7 +125,7 @@ def test_gnubg_reads_our_match_and_gives_it_back(gnubg, tmp_path, seed):
 
     back = (tmp_path / "back.mat").read_text("utf-8")
     # A take or a drop stands for its double too.
-    acts = (events.Played, events.Skipped, *[events.Took, events.Dropped] * 2)
+    acts = (rules.Played, rules.Skipped, *[rules.Took, rules.Dropped] * 2)
     assert len(actions(ours)) == sum(isinstance(event, act) for event in told for act in acts)
     assert actions(back) == actions(ours)
     expected = [(won.seat, won.how, won.points, won.score, []) for won in wins(told)]

@@ -3,7 +3,12 @@
 import pytest
 
 from cardd.core.games.backgammon.board import BLACK, WHITE
-from cardd.core.games.backgammon.ids import Situation, read_situation, write_match_id, write_xgid
+from cardd.core.games.backgammon.formats.ids import (
+    Situation,
+    read_situation,
+    write_match_id,
+    write_xgid,
+)
 from cardd.core.movegen import START
 
 BOARD = "-b----E-C---eE---c-e----B-"

@@ -2,7 +2,7 @@
 
 import random
 
-from cardd.core.games.backgammon.turn import Turn
+from cardd.core.games.backgammon.rules import Turn
 from cardd.core.kernels.backgammon.movegen_kernel import each_steps, find_steps
 from cardd.core.movegen import START, Position, legal_plays
 from tests.support.slow_backgammon import random_board

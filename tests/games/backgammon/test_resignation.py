@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from cardd.core.export.check import RecordCheck
 from cardd.core.export.jsonl import Reader
 from cardd.core.game import Record
-from cardd.core.games.backgammon import events
-from cardd.core.games.backgammon.options import Options
+from cardd.core.games.backgammon import rules
 from cardd.core.games.backgammon.resignation import _most_turns_at_home, worst_loss
+from cardd.core.games.backgammon.rules import Options
 from cardd.core.movegen import Position, legal_plays
-from support.backgammon_table import GAME, START, Table
+from support.rigged_backgammon import GAME, START, RiggedGame
 from support.slow_backgammon import results
 
 ROLLS = list(combinations_with_replacement(range(1, 7), 2))
@@ -30,11 +30,11 @@ def side(points):
 
 def resign(table, seat, game=GAME):
     _, told = game.request(table.state, seat, "resign", None)
-    return next(event for event, _ in told if isinstance(event, events.GameWon))
+    return next(event for event, _ in told if isinstance(event, rules.GameWon))
 
 
 def test_all_home_in_a_race_costs_a_single_game():
-    table = Table(match=7)
+    table = RiggedGame(match=7)
     table.state = GAME.start(Options(match=7, position="uwMAALa7GwAAAA"), [], None)[0]
     assert resign(table, 0).score == (0, 1)
 
@@ -62,7 +62,7 @@ def test_all_home_in_a_race_costs_a_single_game():
     ],
 )
 def test_the_cost_for_the_side_on_roll(black, white, dice, size):
-    table = Table(black, white, dice, match=25).enter(*["roll"] * bool(dice))
+    table = RiggedGame(black, white, dice, match=25).enter(*["roll"] * bool(dice))
     assert resign(table, 0).size == size
 
 
@@ -78,8 +78,14 @@ def test_the_cost_for_the_side_on_roll(black, white, dice, size):
     ],
 )
 def test_the_cost_for_the_side_that_waits(black, white, dice, size):
-    table = Table(black, white, dice, match=25).enter(*["roll"] * bool(dice))
+    table = RiggedGame(black, white, dice, match=25).enter(*["roll"] * bool(dice))
     assert resign(table, 1).size == size
+
+
+def test_resigning_in_answer_to_a_double_costs_what_dropping_would():
+    table = RiggedGame(START, match=7, cube=True).enter("double")
+    assert (resign(table, 1).points, resign(table, 0).points) == (1, 3)
+    assert resign(table, 1, GAME.at_version(1)).points == 3
 
 
 @cache
@@ -161,7 +167,7 @@ def test_no_home_takes_longer_to_bear_one_off_than_the_search_assumes():
     ],
 )
 def test_the_warning_says_what_resigning_then_costs(options, changes, cost):
-    table = Table(**options)
+    table = RiggedGame(**options)
     table.state = replace(table.state, **changes)
     assert GAME.resign_warning(table.stage(0)) == f"This gives Ben {cost}."
     won = resign(table, 0)
@@ -170,7 +176,7 @@ def test_the_warning_says_what_resigning_then_costs(options, changes, cost):
 
 
 def test_a_game_that_began_under_version_1_keeps_its_rule():
-    table, earlier = Table(FULL_HOME, {6: 15}, match=7), GAME.at_version(1)
+    table, earlier = RiggedGame(FULL_HOME, {6: 15}, match=7), GAME.at_version(1)
     assert (earlier.version, GAME.version, GAME.at_version(2)) == (1, 2, GAME)
     assert (resign(table, 0, earlier).points, resign(table, 0).points) == (2, 1)
     assert earlier.resign_warning(table.stage(0)) == "This gives Ben 2 points."

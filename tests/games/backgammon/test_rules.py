@@ -7,10 +7,18 @@ from msgspec.structs import replace
 
 from cardd.core.conformance import check_game
 from cardd.core.game import RefusalError
-from cardd.core.games.backgammon import Backgammon, events, phases
-from cardd.core.games.backgammon.actions import DOUBLE, DROP, ROLL, SKIP, TAKE, Play
-from cardd.core.games.backgammon.options import Options
-from cardd.core.games.backgammon.state import Phase, view_of
+from cardd.core.games.backgammon import Backgammon, rules
+from cardd.core.games.backgammon.rules import (
+    DOUBLE,
+    DROP,
+    ROLL,
+    SKIP,
+    TAKE,
+    Options,
+    Phase,
+    Play,
+    view_of,
+)
 from cardd.core.movegen import Position
 from support.playthrough import check_playthrough, playthrough
 
@@ -22,13 +30,13 @@ def position(black, white):
 
 
 def table(black, white, dice=None, **options):
-    state, _ = phases.new_game(Options(position=position(black, white), **options))
+    state, _ = rules.new_game(Options(position=position(black, white), **options))
     return do(state, ROLL, *dice)[0] if dice else state
 
 
 def do(state, action, *dice, seat=None):
-    seat = phases.deciding(state)[0] if seat is None else seat
-    return phases.apply(state, seat, action, iter(dice).__next__)
+    seat = rules.deciding(state)[0] if seat is None else seat
+    return rules.apply(state, seat, action, iter(dice).__next__)
 
 
 def play(state, *steps):
@@ -36,24 +44,24 @@ def play(state, *steps):
 
 
 def won(told):
-    return next(event for event in told if isinstance(event, events.GameWon))
+    return next(event for event in told if isinstance(event, rules.GameWon))
 
 
 def test_the_start():
-    view = view_of(phases.new_game(Options())[0], 0)
+    view = view_of(rules.new_game(Options())[0], 0)
     assert (view.position, view.pips, view.cube) == ("4HPwATDgc/ABMA", (167, 167), None)
 
 
 def test_the_opening_is_rolled_again_on_a_tie_and_the_higher_plays_both_dice():
-    state, _ = phases.new_game(Options())
-    assert phases.deciding(state) == [0, 1]
+    state, _ = rules.new_game(Options())
+    assert rules.deciding(state) == [0, 1]
     state, _ = do(state, ROLL, 4, seat=1)
     state, told = do(state, ROLL, 4)
-    assert told[-1] == events.Tied(4) and phases.deciding(state) == [0, 1]
+    assert told[-1] == rules.Tied(4) and rules.deciding(state) == [0, 1]
     state, _ = do(state, ROLL, 2)
     state, told = do(state, ROLL, 5)
-    assert told[-1] == events.Rolled(1, (5, 2), opening=True)
-    assert (state.phase, phases.deciding(state)) == (Phase.PLAY, (1,))
+    assert told[-1] == rules.Rolled(1, (5, 2), opening=True)
+    assert (state.phase, rules.deciding(state)) == (Phase.PLAY, (1,))
 
 
 def test_a_hit_sends_the_checker_to_the_bar():
@@ -64,7 +72,7 @@ def test_a_hit_sends_the_checker_to_the_bar():
 
 def test_a_closed_board_leaves_only_skip():
     state = table({25: 1, 8: 2}, CLOSED_BOARD, (6, 6))
-    assert phases.legal(state) == [SKIP]
+    assert rules.legal(state) == [SKIP]
     with pytest.raises(RefusalError, match="no legal move"):
         play(state, (8, 2))
     assert do(state, SKIP)[0].on_roll == 1
@@ -110,7 +118,7 @@ def test_bearing_off_is_not_forced_and_a_large_die_takes_the_highest():
 @pytest.mark.parametrize("dice", [(6, 5), (3, 3)])
 def test_the_last_checker_off_wins_at_once_with_dice_left(dice):
     state, told = play(table({2: 1}, {6: 2}, dice), (2, 0))
-    assert (state.phase, state.score, told[-1]) == (Phase.OVER, (1, 0), events.MatchWon(0))
+    assert (state.phase, state.score, told[-1]) == (Phase.OVER, (1, 0), rules.MatchWon(0))
 
 
 @pytest.mark.parametrize(
@@ -132,9 +140,9 @@ def test_gammons_and_backgammons_count_only_in_a_longer_match(white, size):
 
 def test_the_cube_goes_to_the_taker_and_a_drop_loses_its_former_value():
     state, _ = do(table({8: 2}, {8: 2}, cube=True, match=9), DOUBLE)
-    assert (phases.deciding(state), phases.legal(state)) == ((1,), (TAKE, DROP))
+    assert (rules.deciding(state), rules.legal(state)) == ((1,), (TAKE, DROP))
     state, _ = do(state, TAKE)
-    assert (state.cube, state.cube_owner, phases.legal(state)) == (2, 1, (ROLL,))
+    assert (state.cube, state.cube_owner, rules.legal(state)) == (2, 1, (ROLL,))
     with pytest.raises(RefusalError, match="opponent owns the cube"):
         do(state, DOUBLE)
     state, _ = play(do(state, ROLL, 2, 1)[0], (8, 6), (8, 7))
@@ -145,8 +153,8 @@ def test_the_cube_goes_to_the_taker_and_a_drop_loses_its_former_value():
 def test_crawford_is_the_one_game_after_a_player_first_needs_one_point():
     state, games = table({1: 1}, {1: 1}, cube=True, match=3), []
     for loser in (1, 1, 0, 0):
-        state, _ = phases.resign(state, loser)
-        games.append((state.score, state.crawford, DOUBLE in phases.legal(state)))
+        state, _ = rules.resign(state, loser)
+        games.append((state.score, state.crawford, DOUBLE in rules.legal(state)))
     assert games == [
         ((1, 0), False, True),
         ((2, 0), True, False),
@@ -167,7 +175,7 @@ def test_crawford_is_the_one_game_after_a_player_first_needs_one_point():
 )
 def test_resigning_concedes_the_most_that_could_be_lost(black, white, points):
     state = replace(table(black, white, cube=True, match=25), cube=2)
-    assert phases.resign(state, 0)[0].score == (0, points)
+    assert rules.resign(state, 0)[0].score == (0, points)
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,9 @@ from cardd.core.cards import DECK
 from cardd.core.chance import Chance, derive_key
 from cardd.core.conformance import check_game
 from cardd.core.game import RefusalError
-from cardd.core.games.memory.events import Scored
-from cardd.core.games.memory.state import Options, Phase, Shown
-from support.memory_table import GAME, Table, dealt
+from cardd.core.games.memory.rules import Options, Phase, Scored, Shown
 from support.playthrough import check_playthrough, playthrough
+from support.rigged_memory import GAME, RiggedGame, dealt
 
 COLOURS = {"c": "black", "s": "black", "d": "red", "h": "red"}
 
@@ -42,7 +41,7 @@ def test_too_few_or_too_many_pairs_are_refused(pairs):
 
 
 def test_a_pair_is_kept_and_the_player_goes_again():
-    table = Table().flip(1)
+    table = RiggedGame().flip(1)
     assert (table.view.phase, table.view.up) == (Phase.SECOND_PICK, Shown(1, "7h"))
     view = table.flip(2).view
     assert (view.pairs, view.to_move, view.face_down) == ((1, 0), 0, (3, 4, 5, 6, 7, 8))
@@ -50,12 +49,12 @@ def test_a_pair_is_kept_and_the_player_goes_again():
 
 @pytest.mark.parametrize("second", [3, 5, 7], ids=["rank alone", "colour alone", "neither"])
 def test_a_miss_turns_back_at_once_and_the_turn_passes(second):
-    view = Table().flip(1, second).view
+    view = RiggedGame().flip(1, second).view
     assert (view.pairs, view.to_move, view.up, len(view.face_down)) == ((0, 0), 1, None, 8)
 
 
 def test_the_turn_goes_round_the_table():
-    table = Table(seats=3)
+    table = RiggedGame(seats=3)
     assert [table.flip(1, 3).view.to_move for _ in range(4)] == [1, 2, 0, 1]
 
 
@@ -65,25 +64,25 @@ def test_the_turn_goes_round_the_table():
 )
 def test_only_a_face_down_card_can_be_turned(place, reason):
     with pytest.raises(RefusalError, match=reason):
-        Table().flip(1, 2, 3).flip(place)
+        RiggedGame().flip(1, 2, 3).flip(place)
 
 
 def test_most_pairs_wins_and_equal_top_counts_draw():
-    won = Table().flip(1, 2, 3, 5, 3, 4, 5, 6, 7, 8).match
+    won = RiggedGame().flip(1, 2, 3, 5, 3, 4, 5, 6, 7, 8).match
     assert won.over
     assert won.standing() == ([2, 1], [1, 3])
-    drawn = Table(seats=3).flip(1, 2, 3, 4, 5, 7, 5, 6, 7, 8).match
+    drawn = RiggedGame(seats=3).flip(1, 2, 3, 4, 5, 7, 5, 6, 7, 8).match
     assert drawn.standing() == ([1, 1, 3], [2, 2, 0])
 
 
 def test_alone_the_score_is_the_turns_and_idle_ones_end_nothing():
-    table = Table(seats=1).flip(*[1, 3] * 30, *range(1, 9))
+    table = RiggedGame(seats=1).flip(*[1, 3] * 30, *range(1, 9))
     assert table.fresh[-1] == Scored(34, stalled=False)
     assert table.match.standing() == ([1], [34])
 
 
 def test_twenty_turns_with_no_new_card_and_no_pair_end_the_game():
-    table = Table().flip(7, 8).flip(1, 3).flip(*[1, 3] * 19)
+    table = RiggedGame().flip(7, 8).flip(1, 3).flip(*[1, 3] * 19)
     assert not table.match.over
     assert table.flip(3, 1).fresh[-1] == Scored(22, stalled=True)
     assert table.match.over
@@ -92,7 +91,7 @@ def test_twenty_turns_with_no_new_card_and_no_pair_end_the_game():
 
 @pytest.mark.parametrize("turn", [(6, 1), (1, 6), (3, 4)], ids=["new first", "new second", "pair"])
 def test_a_new_card_or_a_pair_starts_the_twenty_anew(turn):
-    table = Table().flip(1, 3, 4, 5).flip(*[1, 5] * 19).flip(*turn).flip(*[1, 5] * 19)
+    table = RiggedGame().flip(1, 3, 4, 5).flip(*[1, 5] * 19).flip(*turn).flip(*[1, 5] * 19)
     assert not table.match.over
     assert table.flip(1, 5).match.over
 
@@ -107,12 +106,12 @@ def picks(table, level):
     [(1, "easy medium hard"), (2, "medium hard"), (4, "medium hard"), (5, "hard"), (15, "hard")],
 )
 def test_bots_differ_in_how_long_they_remember(turns_since, remembering):
-    table = Table().flip(3, 1, *[5, 7] * turns_since, 2)
+    table = RiggedGame().flip(3, 1, *[5, 7] * turns_since, 2)
     assert [level for level in GAME.bots if picks(table, level) == {1}] == remembering.split()
 
 
 def test_a_bot_takes_a_pair_that_it_knows_and_otherwise_tries_new_cards():
-    table = Table().flip(1, 3)
+    table = RiggedGame().flip(1, 3)
     assert picks(table, "hard") == {2, 4, 5, 6, 7, 8}
     assert picks(table.flip(5, 2), "hard") == {1, 2}
     assert picks(table.flip(1, 2, 7), "hard") == {4, 6, 8}

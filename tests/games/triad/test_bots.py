@@ -7,9 +7,8 @@ import pytest
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import random_bot
 from cardd.core.games.triad import Triad
-from cardd.core.games.triad.bots import LEVELS
-from cardd.core.games.triad.options import Options, Setup
-from cardd.core.games.triad.search import best_move, guess_hands
+from cardd.core.games.triad.bots import LEVELS, best_move, guess_hands
+from cardd.core.games.triad.rules import Options, Setup
 from cardd.core.match import Match
 
 GAME = Triad()
@@ -96,8 +95,9 @@ def test_the_search_orders_all_moves_by_the_games_own_captures(rules):
 
 @both_rule_sets
 @pytest.mark.parametrize("seats", [3, 4])
-def test_with_more_seats_hard_expects_the_worst_of_all_the_others(rules, seats):
-    for seed in range(3):
+@pytest.mark.parametrize("seeds", [1, pytest.param(6, marks=pytest.mark.slow)])
+def test_with_more_seats_hard_expects_the_worst_of_all_the_others(rules, seats, seeds):
+    for seed in range(seeds):
         match = with_cells_left(start(seed, seats, size=4, open=True, **rules), 5)
         worth = values(match.state, match.deciding[0], 5)
         assert worth[choose(match, LEVELS["hard"])] == max(worth.values())

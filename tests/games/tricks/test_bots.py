@@ -1,12 +1,10 @@
 import pytest
 
 from cardd.core.chance import Chance
-from cardd.core.games.tricks import events
-from cardd.core.games.tricks.actions import PASS, Exchange, Play
-from cardd.core.games.tricks.bots import easy, hard, medium, perfect_move
-from cardd.core.games.tricks.knowledge import Knowledge
-from cardd.core.games.tricks.search import Search
-from support.tricks_table import act, minimax, random_game, rigged, start
+from cardd.core.games.tricks import rules
+from cardd.core.games.tricks.bots import Knowledge, Search, easy, hard, medium, perfect_move
+from cardd.core.games.tricks.rules import PASS, Exchange, Play
+from support.rigged_tricks import act, minimax, random_game, rigged, start
 
 
 def choice(bot, match):
@@ -45,10 +43,11 @@ def test_easy_passes_and_medium_exchanges_a_low_plain_card():
     ("suits", "ranks", "size"),
     [("shdc", "789TJQKA", 6), ("hs", "23456789TJQKA", 6), ("cdh", "A9JQKT", 7)],
 )
-def test_with_the_deck_empty_hard_agrees_with_a_plain_minimax(suits, ranks, size, trumps):
+@pytest.mark.parametrize("seeds", [3, pytest.param(12, marks=pytest.mark.slow)])
+def test_with_the_deck_empty_hard_agrees_with_a_plain_minimax(suits, ranks, size, trumps, seeds):
     options = {"suits": [suits], "ranks": [ranks], "hand_size": size, "trumps": trumps}
     mattered = 0
-    for match in (m for seed in range(8) for m, _, _ in random_game(seed, **options)):
+    for match in (m for seed in range(seeds) for m, _, _ in random_game(seed, **options)):
         seat = match.deciding[0]
         sight, hands = match.sight(seat), match.state.hands
         view = sight.view
@@ -60,7 +59,7 @@ def test_with_the_deck_empty_hard_agrees_with_a_plain_minimax(suits, ranks, size
             assert values[choice(hard, match).card] == max(values.values())
             mattered += len(set(values.values())) > 1
     minimax.cache_clear()
-    assert mattered >= 10
+    assert mattered >= seeds
 
 
 def test_hard_still_moves_where_the_ending_is_out_of_reach():
@@ -82,7 +81,7 @@ def test_samples_agree_with_all_that_a_seat_knows(size):
             hand, deck = Knowledge(sight.view, sight.events).sample(chance)
             assert len(hand) == len(real_hand)
             assert sorted(hand + deck) == sorted(real_hand + real_deck)
-            put_under = [e.card for e in sight.events if isinstance(e, events.Exchanged)]
+            put_under = [e.card for e in sight.events if isinstance(e, rules.Exchanged)]
             for card in {state.trump, *put_under} & set(hand + deck):
                 assert card in hand if card in real_hand else deck[real_deck.index(card)] == card
                 tracked += card != state.trump
@@ -96,13 +95,13 @@ def shown_voids(told, seat):
     """Each suit that the seat did not follow, and the most of it that the seat can now hold."""
     voids, led = {}, ""
     for event in told:
-        if isinstance(event, events.Played) and event.lead:
+        if isinstance(event, rules.Played) and event.lead:
             led = event.card[1]
-        if isinstance(event, events.Played) and event.seat == seat:
+        if isinstance(event, rules.Played) and event.seat == seat:
             if event.card[1] in voids:
                 voids[event.card[1]] -= 1
             if event.card[1] != led:
                 voids[led] = 0
-        if isinstance(event, events.Drew) and event.seat == seat:
+        if isinstance(event, rules.Drew) and event.seat == seat:
             voids = {suit: most + 1 for suit, most in voids.items()}
     return voids.items()

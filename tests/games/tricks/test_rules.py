@@ -6,13 +6,11 @@ from msgspec.structs import replace
 from cardd.core.chance import Chance
 from cardd.core.conformance import check_game
 from cardd.core.game import RefusalError
-from cardd.core.games.tricks import events, phases
-from cardd.core.games.tricks.actions import PASS, Exchange, Play
-from cardd.core.games.tricks.options import Options
-from cardd.core.games.tricks.state import Phase
+from cardd.core.games.tricks import rules
+from cardd.core.games.tricks.rules import PASS, Exchange, Options, Phase, Play
 from cardd.core.options import read_record, read_typed
 from support.playthrough import check_playthrough, playthrough
-from support.tricks_table import GAME, act, random_game, rigged, start
+from support.rigged_tricks import GAME, act, random_game, rigged, start
 
 
 def told(move, seat=None):
@@ -40,9 +38,9 @@ def test_later_hands_alternate_the_leader_and_all_are_played():
     moves = list(random_game(1, hands=4, ranks=["K", "A"], hand_size=2))
     heard = [*told(start(1, hands=4, ranks=["K", "A"], hand_size=2)[1])]
     heard += [event for _, move, _ in moves for event in told(move)]
-    leaders = [event.leader for event in heard if isinstance(event, events.HandStarted)]
+    leaders = [event.leader for event in heard if isinstance(event, rules.HandStarted)]
     assert leaders in ([0, 1, 0, 1], [1, 0, 1, 0])
-    winners = [event.winner for event in heard if isinstance(event, events.HandScored)]
+    winners = [event.winner for event in heard if isinstance(event, rules.HandScored)]
     assert len(winners) == 4
     assert moves[-1][2].standing().scores == [winners.count(0), winners.count(1)]
 
@@ -51,8 +49,8 @@ def test_the_exchange_goes_leader_first_and_puts_cards_above_the_trump():
     match = rigged("7s 8s", "7h 8h", "Ac Kc Qc", "9d", exchange=True)
     assert match.sight(0).legal == [PASS, Exchange("7s"), Exchange("8s")]
     match, move = act(match, Exchange("7s"))
-    assert told(move, 0) == [events.Exchanged(0, "7s"), events.Drew(0, "Ac")]
-    assert told(move, 1) == told(move) == [events.Exchanged(0, None), events.Drew(0, None)]
+    assert told(move, 0) == [rules.Exchanged(0, "7s"), rules.Drew(0, "Ac")]
+    assert told(move, 1) == told(move) == [rules.Exchanged(0, None), rules.Drew(0, None)]
     assert (match.state.phase, match.deciding) == (Phase.EXCHANGE, (1,))
     state = act(match, Exchange("8h"))[0].state
     assert (state.phase, state.to_move) == (Phase.LEAD, 0)
@@ -105,14 +103,14 @@ def test_a_wrong_move_is_refused_with_its_reason(before, action, reason):
 def test_who_takes_a_trick_and_leads_next(led, answer, trump, ranks, winner):
     match = rigged(f"{led} 7c", f"{answer} 8c", trump=trump, ranks=[ranks])
     match, move = act(match, led, answer)
-    assert told(move)[-1] == events.TrickWon(winner, (led, answer), 1)
+    assert told(move)[-1] == rules.TrickWon(winner, (led, answer), 1)
     assert (match.state.phase, match.deciding) == (Phase.LEAD, (winner,))
 
 
 def test_the_winner_draws_first_and_all_see_who_draws_the_trump():
     match, move = act(rigged("7s", "8s", "Ac", "9d"), "7s", "8s")
     assert match.state.hands == [["9d"], ["Ac"]]
-    assert told(move)[-2:] == [events.Drew(1, None), events.Drew(0, "9d")]
+    assert told(move)[-2:] == [rules.Drew(1, None), rules.Drew(0, "9d")]
     assert act(match, "Ac", "9d")[0].state.tricks == [1, 1]
 
 
@@ -150,7 +148,7 @@ def test_each_phase_is_entered_once_and_in_order(monkeypatch):
 
         return step
 
-    monkeypatch.setattr(phases, "_PHASES", {p: watched(f) for p, f in phases._PHASES.items()})
+    monkeypatch.setattr(rules, "_PHASES", {p: watched(f) for p, f in rules._PHASES.items()})
     list(random_game(0, ranks=["A"], hand_size=1, hands=2, exchange=True))
     hand = ["DEAL", "EXCHANGE", *["LEAD", "RESPOND", "RESOLVE", "REFILL"] * 2, "SCORE"]
     assert entered == [*hand, *hand, "GAME_OVER"]
