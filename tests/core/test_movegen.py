@@ -53,8 +53,9 @@ def test_the_outside_table_agrees(shared_data):
         assert hashlib.sha256(ids.encode()).hexdigest()[:16] == digest, line
 
 
-def test_plays_agree_with_brute_force_and_their_steps_can_be_played():
-    for position, die1, die2 in random_rows(1, 8000):
+@pytest.mark.parametrize("count", [800, pytest.param(8000, marks=pytest.mark.slow)])
+def test_plays_agree_with_brute_force_and_their_steps_can_be_played(count):
+    for position, die1, die2 in random_rows(1, count):
         plays = legal_plays(position, die1, die2)
         expected = slow.results(board(position), roll(die1, die2))
         assert sorted(board(play.result) for play in plays) == sorted(expected)
@@ -70,8 +71,9 @@ def test_plays_agree_with_brute_force_and_their_steps_can_be_played():
             assert {now for now, _ in states} == {play.result}
 
 
-def test_single_steps_agree_with_brute_force_and_lead_to_the_plays():
-    for position, die1, die2 in random_rows(2, 6000):
+@pytest.mark.parametrize("count", [400, pytest.param(6000, marks=pytest.mark.slow)])
+def test_single_steps_agree_with_brute_force_and_lead_to_the_plays(count):
+    for position, die1, die2 in random_rows(2, count):
         reached, states = set(), {(position, roll(die1, die2))}
         while states:
             following = set()

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from cardd.core.chance import Chance
 from cardd.core.games.backgammon.rules import Play as CheckerPlay
-from cardd.core.games.holdem.actions import Raise
+from cardd.core.games.holdem.rules.moves import Raise
 from cardd.core.pettingzoo import Encoding, GameEnv, env
 from support.guess import GuessGame, Ponder
 
@@ -181,7 +181,7 @@ def test_a_forbidden_action_is_refused_and_changes_nothing(action):
 @pytest.mark.parametrize(
     ("game", "settings", "words"),
     [
-        ("trix", {}, 'Did you mean "tricks"'),
+        ("triks", {}, 'Did you mean "tricks"'),
         ("tricks", {"seats": 3}, "takes 2 players, not 3"),
         ("memory", {"options": {"pair": 3}}, 'Did you mean "pairs"'),
         ("memory", {"bots": ["hrad"]}, 'Did you mean "hard"'),

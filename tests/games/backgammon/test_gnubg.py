@@ -16,6 +16,7 @@ from cardd.core.games.backgammon.formats import ids
 from cardd.core.games.backgammon.formats.mat import read_matches, replay, write_mat
 from cardd.core.games.backgammon.rules import DOUBLE, DROP, ROLL, SKIP, TAKE, Options, Phase, Play
 from cardd.core.movegen import Position
+from support.marks import slow_but_first
 from support.needs import need
 
 SEEDS = range(27)
@@ -110,7 +111,7 @@ def test_the_seeded_matches_cover_the_rules():
     ] == []
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", slow_but_first(SEEDS))
 def test_gnubg_reads_our_match_and_gives_it_back(gnubg, tmp_path, seed):
     options, told, _ = seeded_match(seed)
     ours = write_mat(NAMES[seed // 4 % 4], options, told)
@@ -136,13 +137,15 @@ def test_gnubg_reads_our_match_and_gives_it_back(gnubg, tmp_path, seed):
 
 @pytest.mark.parametrize(
     ("seed", "start"),
-    [
-        (1, ["new match 1"]),
-        (2, ["new match 5"]),
-        (3, ["new match 11"]),
-        (4, ["set jacoby on", "set automatic game off", "new session", *["new game"] * 7]),
-        (5, ["set jacoby off", "set automatic game off", "new session", *["new game"] * 7]),
-    ],
+    slow_but_first(
+        [
+            (1, ["new match 1"]),
+            (2, ["new match 5"]),
+            (3, ["new match 11"]),
+            (4, ["set jacoby on", "set automatic game off", "new session", *["new game"] * 7]),
+            (5, ["set jacoby off", "set automatic game off", "new session", *["new game"] * 7]),
+        ]
+    ),
 )
 def test_we_read_what_gnubg_plays(gnubg, tmp_path, seed, start):
     setup = ["set rng mersenne", f"set seed {seed}", "set display off"]

@@ -147,7 +147,7 @@ async def finished(viewer):
 async def test_the_replay_answers_while_it_reviews_and_then_leads_to_each_slip(server, monkeypatch):
     go_on, judge = threading.Event(), Backgammon.review
 
-    def slowly(*given):
+    def slowly(game, *given):
         go_on.wait(60)
         yield from judge(*given)
 

@@ -20,6 +20,7 @@ from cardd.core.games.backgammon.rules import (
     view_of,
 )
 from cardd.core.movegen import Position
+from support.marks import slow_but_first
 from support.playthrough import check_playthrough, playthrough
 
 CLOSED_BOARD = dict.fromkeys(range(1, 7), 2)
@@ -193,11 +194,13 @@ def test_a_position_that_gives_no_game_is_refused(text, reason):
 
 @pytest.mark.parametrize(
     ("options", "bots"),
-    [
-        ({}, ["random", "easy"]),
-        ({"cube": True, "match": 5}, ["random"]),
-        ({"cube": True, "match": 2}, ["medium", "easy"]),
-    ],
+    slow_but_first(
+        [
+            ({}, ["random", "easy"]),
+            ({"cube": True, "match": 5}, ["random"]),
+            ({"cube": True, "match": 2}, ["medium", "easy"]),
+        ]
+    ),
 )
 def test_backgammon_conforms(options, bots):
     check_game(Backgammon(), options=options, bots=bots, games=1)

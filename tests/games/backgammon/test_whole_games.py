@@ -27,6 +27,7 @@ def answer(person, key):
     person.wait_until(lambda: moment() != before and "Waiting" not in person.lines[-2])
 
 
+@pytest.mark.slow
 def test_a_game_is_played_to_its_end_by_letters():
     position = position_id({25: 1, 13: 2, 6: 3}, {13: 2, 6: 4})
     with PtyScreen(*PLAY, "-o", f"position={position}", "--no-motion") as person:
@@ -66,6 +67,7 @@ def test_wrong_keys_are_answered_and_arrows_and_the_mouse_make_a_play():
         person.wait_for("Ana plays")
 
 
+@pytest.mark.slow
 def test_a_game_is_played_from_the_opening_in_plain_mode():
     with CardcProcess(*PLAY, "--plain") as client:
         while "Game over" not in (line := client.read_until("Choices:", "Game over")):

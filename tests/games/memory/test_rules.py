@@ -10,6 +10,7 @@ from cardd.core.chance import Chance, derive_key
 from cardd.core.conformance import check_game
 from cardd.core.game import RefusalError
 from cardd.core.games.memory.rules import Options, Phase, Scored, Shown
+from support.marks import slow_but_first
 from support.playthrough import check_playthrough, playthrough
 from support.rigged_memory import GAME, RiggedGame, dealt
 
@@ -119,7 +120,9 @@ def test_a_bot_takes_a_pair_that_it_knows_and_otherwise_tries_new_cards():
 
 @pytest.mark.parametrize(
     ("pairs", "seats", "bots"),
-    [(2, 1, ["random"]), (5, 2, ["random"]), (12, 3, ["easy", "medium"]), (26, 4, ["hard"])],
+    slow_but_first(
+        [(2, 1, ["random"]), (5, 2, ["random"]), (12, 3, ["easy", "medium"]), (26, 4, ["hard"])]
+    ),
 )
 def test_conformance(pairs, seats, bots):
     check_game(GAME, options={"pairs": pairs}, seats=seats, bots=bots, games=2 if pairs < 9 else 1)

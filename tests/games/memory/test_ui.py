@@ -6,7 +6,7 @@ import pytest
 
 from cardd.client.plain.describe import describe
 from cardd.client.plain.narrator import Narrator
-from cardd.core.conformance.scenes import stage_of
+from cardd.core.conformance import stage_of
 from cardd.core.game import Picked, RefusalError
 from cardd.core.games.memory.rules import Flip
 from cardd.protocol.cells import to_text

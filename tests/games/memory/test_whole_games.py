@@ -20,6 +20,7 @@ def settle(person, prompt):
     person.wait_until(lambda: re.search(prompt, person.lines[-2]) and "skips" not in person.text)
 
 
+@pytest.mark.slow
 def test_a_game_alone_is_played_to_its_last_screen_and_each_miss_is_seen():
     with PtyScreen(*PLAY, "--seats", "1", "-o", "pairs=2") as person:
         turns = 0
@@ -45,6 +46,7 @@ def test_a_game_alone_is_played_to_its_last_screen_and_each_miss_is_seen():
         assert f"1. Ana ({turns})" in person.text
 
 
+@pytest.mark.slow
 def test_cards_are_picked_by_arrows_mouse_and_number():
     with PtyScreen(*PLAY, "--seats", "1", "-o", "pairs=26", "--no-motion") as person:
         person.wait_for("Turn a card")

@@ -10,19 +10,20 @@ from cardd.core.games.triad import Triad
 from cardd.core.games.triad.bots import LEVELS, best_move, guess_hands
 from cardd.core.games.triad.rules import Options, Setup
 from cardd.core.match import Match
+from support.marks import slow_but_first
 
 GAME = Triad()
 EXTRAS = {"rules": "classic", "same": True, "same_wall": True, "plus": True, "elemental": True}
 RULES = {
+    "extras": EXTRAS,
     "poker": {},
     "classic": {"rules": "classic"},
     "same": {"rules": "classic", "same": True},
     "wall": {"rules": "classic", "same": True, "same_wall": True},
     "plus": {"rules": "classic", "plus": True},
     "elemental": {"rules": "classic", "elemental": True},
-    "extras": EXTRAS,
 }
-each_rule = pytest.mark.parametrize("rules", RULES.values(), ids=RULES)
+each_rule = pytest.mark.parametrize("rules", slow_but_first(RULES.values()), ids=RULES)
 both_rule_sets = pytest.mark.parametrize("rules", [{}, EXTRAS], ids=["poker", "extras"])
 PLENTY = 10**9
 

@@ -12,6 +12,7 @@ from cardd.core.game import RefusalError
 from cardd.core.games.triad import Triad
 from cardd.core.games.triad.rules import Card, Counted, Dealt, Options, Place, Placed, Setup, signs
 from cardd.core.match import Match
+from support.marks import slow_but_first
 from support.playthrough import check_playthrough, playthrough
 
 GAME = Triad()
@@ -145,14 +146,16 @@ def test_sudden_death_deals_each_side_the_cards_that_it_owned():
 
 @pytest.mark.parametrize(
     ("options", "seats", "games"),
-    [
-        ({}, 2, 2),
-        ({"open": True}, 3, 1),
-        ({"size": 4, "hand": 7}, 4, 1),
-        ({"size": 5, **EXTRAS}, 3, 1),
-        ({"size": 6, "open": True, **EXTRAS}, 4, 1),
-        ({"sudden_death": True, **EXTRAS}, 2, 5),
-    ],
+    slow_but_first(
+        [
+            ({}, 2, 2),
+            ({"open": True}, 3, 1),
+            ({"size": 4, "hand": 7}, 4, 1),
+            ({"size": 5, **EXTRAS}, 3, 1),
+            ({"size": 6, "open": True, **EXTRAS}, 4, 1),
+            ({"sudden_death": True, **EXTRAS}, 2, 5),
+        ]
+    ),
 )
 def test_it_conforms(options, seats, games):
     setups = [{"difficulty": level} for level in ("easy", "hard", "medium", "easy")[:seats]]

@@ -120,6 +120,7 @@ def test_the_coin_shows_every_side_and_lands_on_the_starter(seats):
     assert (set(sides), sides[-1]) == (set(range(seats)), match.deciding[0])
 
 
+@pytest.mark.slow
 def test_a_game_is_played_on_a_terminal_to_its_last_screen(bots_do_not_pause):
     with PtyScreen(*PLAY, "--no-motion") as person:
         person.wait_for("Difficulty")

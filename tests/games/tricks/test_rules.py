@@ -9,6 +9,7 @@ from cardd.core.game import RefusalError
 from cardd.core.games.tricks import rules
 from cardd.core.games.tricks.rules import PASS, Exchange, Options, Phase, Play
 from cardd.core.options import read_record, read_typed
+from support.marks import slow_but_first
 from support.playthrough import check_playthrough, playthrough
 from support.rigged_tricks import GAME, act, random_game, rigged, start
 
@@ -189,15 +190,23 @@ def test_options_that_cannot_work_are_refused(options, reason):
 
 @pytest.mark.parametrize(
     ("options", "bots"),
-    [
-        ({}, ["hard", "easy"]),
-        ({"trumps": True, "exchange": True, "hands": 2}, ["random", "medium"]),
-        ({"suits": ["hs"], "ranks": ["KA"], "hand_size": 2, "hands": 3}, ["hard", "medium"]),
-        ({"ranks": ["A"], "hand_size": 1, "hands": 9, "trumps": True, "exchange": True}, ["hard"]),
-        ({"suits": ["cdh"], "ranks": ["AKQ2"], "hand_size": 3, "exchange": True}, ["random"]),
-        ({"ranks": ["23456789TJQKA"], "hand_size": 26}, ["medium", "random"]),
-        ({"ranks": ["23456789TJQKA"], "hand_size": 25, "trumps": True, "exchange": True}, ["easy"]),
-    ],
+    slow_but_first(
+        [
+            ({}, ["hard", "easy"]),
+            ({"trumps": True, "exchange": True, "hands": 2}, ["random", "medium"]),
+            ({"suits": ["hs"], "ranks": ["KA"], "hand_size": 2, "hands": 3}, ["hard", "medium"]),
+            (
+                {"ranks": ["A"], "hand_size": 1, "hands": 9, "trumps": True, "exchange": True},
+                ["hard"],
+            ),
+            ({"suits": ["cdh"], "ranks": ["AKQ2"], "hand_size": 3, "exchange": True}, ["random"]),
+            ({"ranks": ["23456789TJQKA"], "hand_size": 26}, ["medium", "random"]),
+            (
+                {"ranks": ["23456789TJQKA"], "hand_size": 25, "trumps": True, "exchange": True},
+                ["easy"],
+            ),
+        ]
+    ),
 )
 def test_tricks_conforms(options, bots):
     check_game(GAME, options=options, bots=bots, games=1)

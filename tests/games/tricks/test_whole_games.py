@@ -15,6 +15,7 @@ def bots_do_not_pause(own_folders, monkeypatch):
     monkeypatch.setenv("CARDD_BOT_PAUSE", "0")
 
 
+@pytest.mark.slow
 def test_a_game_is_played_to_its_last_screen_by_mouse_and_arrows():
     with PtyScreen(*PLAY, "-o", "trumps=on", "-o", "exchange=on", "--no-motion") as person:
         person.click("p Pass")
