@@ -16,6 +16,7 @@ from cardd.client.session.session import (
     Reply,
     Saved,
     Source,
+    Unsent,
     at_table,
     is_still_due,
 )
@@ -76,7 +77,7 @@ class _Dialogue:
     async def listen(self) -> None:
         while True:
             match await self._visit.next_event():
-                case Saved(text):
+                case Saved(text) | Unsent(text):
                     self._console.say(text)
                 case Notice(text):
                     self._connected = False

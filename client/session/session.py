@@ -6,6 +6,7 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
@@ -20,7 +21,7 @@ from cardd.client.session.fairness import Witness
 from cardd.client.session.player_files import PlayerFiles
 from cardd.client.session.saving import save
 from cardd.protocol.messages import Bring, Open, Pick, Typed, request_id
-from cardd.protocol.scene import Scene, read_scene, walk
+from cardd.protocol.scene import Field, Scene, pickables, read_scene
 
 UNANSWERED = "unanswered"
 """The code of a typed line whose link was lost before its answer came."""
@@ -32,7 +33,8 @@ class VisitEndedError(ClientError):
     """The link is over for good."""
 
 
-class Notice(NamedTuple):
+@dataclass(frozen=True)
+class Notice:
     """A passing state of the link, which lasts until the next scene."""
 
     text: str
@@ -40,6 +42,17 @@ class Notice(NamedTuple):
 
 class Saved(Notice):
     """Where a file went, or why it did not. It comes after the scene that went with it."""
+
+
+@dataclass(frozen=True)
+class Unsent(Notice):
+    """An input that a lost link may have cost, with what was `typed` into its field.
+
+    It comes after the first scene of the new link.
+    """
+
+    widget: str
+    typed: str
 
 
 class Reply(NamedTuple):
@@ -107,6 +120,7 @@ class Visit(Source):
         self._files = files or PlayerFiles(())
         self._ids = itertools.count(1)
         self._unanswered: dict[object, Pick | Typed | Open] = {}
+        self._held: list[Pick] = []
         self._saved: Saved | None = None
         self._witness = Witness()
         self._connected = False
@@ -131,6 +145,9 @@ class Visit(Source):
     def pick(self, widget_id: str, stamp: int, text: str | None = None) -> None:
         if self._connected:
             self._request(Pick(id=next(self._ids), widget=widget_id, stamp=stamp, text=text))
+        elif text is not None and not self._ending:
+            self._held.append(Pick(widget=widget_id, stamp=stamp, text=text))
+            self._tell.send_nowait(Notice("Not connected. That waits until the link is back."))
         elif not self._ending:
             self._tell.send_nowait(Notice("Not connected, so that was not sent. Reconnecting…"))
 
@@ -226,16 +243,35 @@ class Visit(Source):
             break
         self._show(scene)
         self._connected = True
-        if is_still_due(left, scene):
-            # The stamp guards moves alone: a line of chat that was sent again could count twice.
-            moves = {widget.id for widget in walk(scene.body) if scene.your_turn}
-            for request in unanswered:
-                if (
-                    isinstance(request, Pick)
-                    and request.stamp == scene.stamp
-                    and request.widget in moves
-                ):
-                    self.pick(request.widget, request.stamp, request.text)
+        held, self._held = self._held, []
+        for request in unanswered:
+            if isinstance(request, Pick):
+                self._recover(request, left, sent=True)
+        for request in held:
+            self._recover(request, left, sent=False)
+
+    def _recover(self, pick: Pick, left: Scene, *, sent: bool) -> None:
+        """Sends a pick of the scene `left` that a lost link held up, or tells that it cannot."""
+        scene = self._scene
+        widget = next((each for each in pickables(left) if each.id == pick.widget), None)
+        offered = _page_name(scene) == _page_name(left) and any(
+            each.id == pick.widget for each in pickables(scene)
+        )
+        due = is_still_due(left, scene) and pick.stamp == scene.stamp
+        in_menu = widget in left.menu
+        typed_move = bool(widget and widget.pick and widget.pick.spare_keys)
+        is_a_move = at_table(left) and left.your_turn and (typed_move or not in_menu)
+        if sent and is_a_move and not in_menu:
+            # The stamp keeps it from counting twice. If the game went on, the log tells how.
+            if offered and due:
+                self.pick(pick.widget, pick.stamp, pick.text)
+        elif not sent and offered and (due or not is_a_move):
+            self.pick(pick.widget, scene.stamp, pick.text)
+        elif not (sent and pick.text and _times_said(scene, pick) > _times_said(left, pick)):
+            text = "" if isinstance(widget, Field) and widget.secret else pick.text or ""
+            what = f'"{text}"' if text else "Your last choice"
+            fate = "may not have arrived" if sent else "was not sent"
+            self._tell.send_nowait(Unsent(f"{what} {fate}.", pick.widget, text))
 
     async def _connect(self, page: Open | None, *, or_lobby: bool = False) -> Scene:
         """Makes a new link, and gives its first scene."""
@@ -274,6 +310,10 @@ class Visit(Source):
 def _page_name(scene: Scene) -> str:
     """Its address without the state after `?`, which only a reconnect needs."""
     return scene.page.partition("?")[0]
+
+
+def _times_said(scene: Scene, chat: Pick) -> int:
+    return sum(line.text.endswith(f": {chat.text}") for line in scene.log.lines) if scene.log else 0
 
 
 def _entropy() -> str:

@@ -62,8 +62,8 @@ def draw(view: View) -> Drawing:
 
 
 def _trouble(view: View, scene: Scene) -> Line | None:
-    if view.notice:
-        return Line(view.notice, "notice")
+    if notice := view.notice or (view.editor and view.editor.warning):
+        return Line(notice, "notice")
     return None if view.alert_seen else alert_line(scene)
 
 

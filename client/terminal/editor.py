@@ -20,6 +20,12 @@ class Editor:
         self.text = "" if field.secret else clean(text)
         self.caret = len(self.text)
         self.untouched = True
+        self.warning = ""
+
+    def put_back(self, lost: str, warning: str) -> None:
+        """Adds text that did not get through. The warning stands until the editor closes."""
+        self._set(clean(lost if self.untouched else f"{self.text} {lost}"), "")
+        self.warning = warning
 
     def insert(self, typed: str) -> None:
         before, after = ("", "") if self.untouched else self._halves()

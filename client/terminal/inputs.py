@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from cardd.client.session.session import at_table
+from cardd.client.session.session import Unsent, at_table
 from cardd.client.session.slips import Choice, SlipGuard, choice_of
 from cardd.client.terminal.cursor import is_a_stop, neighbour
 from cardd.client.terminal.drawing import CANCEL, SEND
@@ -63,6 +63,15 @@ class Inputs:
             if isinstance(field, Field):
                 view.editor = Editor(field, self._typed.text or "", self._stamp)
             self._typed = None
+
+    def give_back(self, unsent: Unsent) -> None:
+        """Tells of lost input, and puts what was typed into its field again, to send or drop."""
+        view, field = self._view, self._view.picks.get(unsent.widget)
+        view.notice = unsent.text
+        if unsent.typed and isinstance(field, Field) and not field.choices:
+            view.editor = view.editor or Editor(field, "", self._stamp)
+            if view.editor.field.id == field.id:
+                view.editor.put_back(unsent.typed, unsent.text)
 
     def handle(self, event: Event) -> Intent | None:
         view = self._view
@@ -257,6 +266,8 @@ class Inputs:
             editor.insert(event.text.strip())
         elif event in ("enter", "esc"):
             view.editor, view.alert_seen = None, True
+            if view.notice == editor.warning:
+                view.notice = ""
             if event == "enter" and (editor.text or editor.field.value or editor.field.secret):
                 # A move is for the decision in which its typing began.
                 stamp = editor.stamp if view.scene and at_table(view.scene) else self._stamp

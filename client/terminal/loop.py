@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 import trio
 
 from cardd.client.session.countdown import Countdown
-from cardd.client.session.session import Saved, Source
+from cardd.client.session.session import Saved, Source, Unsent
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Event, KeyReader
@@ -65,6 +65,8 @@ class _Loop:
                 self._take_waiting_keys()
                 self._inputs.show(news)
                 self._countdown.follow(news)
+            elif isinstance(news, Unsent):
+                self._inputs.give_back(news)
             elif isinstance(news, Saved):
                 self._view.tell(news.text)
             else:

@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from cardd.client.session.session import Unsent
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Click, KeyReader, Paste, Wheel
@@ -307,3 +308,13 @@ def test_an_old_mouses_click_far_to_the_right_is_no_key():
     (near,) = KeyReader().feed("\x1b[<0;100;5M")
     far = bytes([27, *b"[M", 32, 32 + 100, 32 + 5, 0xFF, *b"f"]).decode("utf-8", "surrogateescape")
     assert KeyReader().feed(far) == [near, "f"]
+
+
+def test_lines_that_a_cut_may_have_cost_come_back_into_their_field():
+    person = Person(RAISE)
+    for typed in ("one", "two"):
+        person.inputs.give_back(Unsent("It may be lost.", "raise", typed))
+    person.sees(RAISE)
+    assert "It may be lost." in person.text
+    assert person.does("!", "enter") == [Send("raise", 1, "one two!")]
+    assert "It may be lost." not in person.text

@@ -6,13 +6,20 @@ import pytest
 
 from cardd.client.net import link
 from cardd.client.net.identities import identity_for
-from cardd.client.session.session import Notice, Visit, VisitEndedError
+from cardd.client.session.session import Notice, Unsent, Visit, VisitEndedError
 from cardd.protocol.messages import Open
 from cardd.protocol.scene import Field, Line, Log, Pickable
 from support.mock_server import mock_server, scene
 
 TABLE = scene("table/KQ7F", stamp=5)
+AMOUNT = Field("Raise", id="raise", pick=Pickable("r"))
+CHAT = Field("Chat", id="chat", pick=Pickable("!"))
 LOST = Notice("Connection lost. Reconnecting…")
+
+
+def deciding(stamp, *said):
+    log = Log([Line(f"Ana: {line}") for line in said])
+    return scene(TABLE.page, stamp, body=AMOUNT, menu=[CHAT], your_turn=True, log=log)
 
 
 @asynccontextmanager
@@ -47,13 +54,11 @@ async def test_it_comes_back_as_the_same_player_to_the_table_and_not_to_play():
 @pytest.mark.parametrize("stamp", [5, 6])
 async def test_an_unanswered_pick_is_sent_again_only_if_it_is_still_due(stamp):
     def first(peer):
-        peer.welcome(TABLE)
-        peer.expect("pick", widget="chat", stamp=5, text="hi")
+        peer.welcome(deciding(5))
         peer.expect("pick", widget="raise", stamp=5, text="60")
 
     def second(peer):
-        amount = Field("Raise", id="raise", pick=Pickable("r"))
-        peer.reopen(scene(TABLE.page, stamp, body=amount, your_turn=True))
+        peer.reopen(deciding(stamp))
         if stamp == 5:
             peer.expect("pick", widget="raise", stamp=5, text="60")
         peer.expect("pick", widget="next")
@@ -62,7 +67,6 @@ async def test_an_unanswered_pick_is_sent_again_only_if_it_is_still_due(stamp):
 
     async with visiting(first, second) as visit:
         await visit.receive()
-        visit.pick("chat", 5, "hi")
         visit.pick("raise", 5, "60")
         assert await visit.receive() == LOST
         visit.pick("fold", 5)
@@ -118,3 +122,46 @@ async def test_a_refusal_without_a_scene_still_shows():
         assert await visit.receive() == scene(alert="Slow down.", log=Log(lines=[Line("old")]))
         visit.pick("chat", 1, "x" * 70_000)
         assert "64 KiB" in (await visit.receive()).alert
+
+
+async def test_nothing_typed_around_a_cut_vanishes_without_a_word():
+    def first(peer):
+        peer.welcome(deciding(5, "lost"))
+        peer.expect("pick", text="arrived")
+        peer.expect("pick", text="lost")
+
+    def second(peer):
+        peer.reopen(deciding(6, "lost", "arrived"))
+        peer.expect("pick", widget="chat", text="held")
+        peer.send(scene())
+        peer.hears_no_more()
+
+    async with visiting(first, second) as visit:
+        await visit.receive()
+        visit.pick("chat", 5, "arrived")
+        visit.pick("chat", 5, "lost")
+        assert await visit.receive() == LOST
+        visit.pick("chat", 5, "held")
+        visit.pick("raise", 5, "60")
+        assert [await visit.receive() for _ in range(6)] == [
+            *[Notice("Not connected. That waits until the link is back.")] * 2,
+            deciding(6, "lost", "arrived"),
+            Unsent('"lost" may not have arrived.', "chat", "lost"),
+            Unsent('"60" was not sent.', "raise", "60"),
+            scene(),
+        ]
+
+
+async def test_a_page_is_reopened_with_its_state_and_a_lost_password_is_not_shown():
+    secret = Field("Password", secret=True, id="password", pick=Pickable())
+    form = scene("new/any?seats=3", body=secret)
+
+    def first(peer):
+        peer.welcome(form)
+        peer.expect("pick", text="sesame")
+
+    async with visiting(first, lambda peer: (peer.reopen(form), peer.hears_no_more())) as visit:
+        assert (await visit.receive()).page == "new/any"
+        visit.pick("password", 1, "sesame")
+        *_, told = [await visit.receive() for _ in range(3)]
+        assert told == Unsent("Your last choice may not have arrived.", "password", "")
