@@ -1,12 +1,11 @@
 """The server behind `cardc play`: a child process on loopback that ends when we do."""
 
 import os
+import re
 import subprocess
 import sys
-import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import IO
+from contextlib import asynccontextmanager, closing, suppress
 
 import trio
 
@@ -23,6 +22,9 @@ _ANNOUNCEMENT = "cardd listening on "
 _HOSTS_OWN = "CARDD_PASSWORD", "CARDD_TLS", "CARDD_DB", "CARDD_PROXY", "CARDD_URL", "CARDD_LOG"
 _START_SECONDS = 60.0
 _STOP_SECONDS = 5.0
+_LARGEST_LOG = 2**20
+_FAULT = re.compile(r"^Traceback |^\S+ \S+ ERROR |did not load", re.MULTILINE)
+_MOST_LINES_SHOWN = 200
 
 
 @asynccontextmanager
@@ -31,14 +33,14 @@ async def private_server() -> AsyncIterator[Address]:
     # -P keeps Python files in the current folder from standing in for the server's modules.
     command = [sys.executable, "-P", "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
     command += ["--data", str(data_folder() / SOLO), "--private"]
-    with tempfile.TemporaryFile() as complaints:
+    with closing(_Log()) as log:
         # It stops when its input closes, so even if we are killed. In a session of its own, it
         # does not get the Ctrl-C that is meant for us.
         process = await trio.lowlevel.open_process(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=complaints,
+            stderr=log.file,
             start_new_session=True,
             env={
                 name: text for name, text in os.environ.items() if not name.startswith(_HOSTS_OWN)
@@ -47,14 +49,46 @@ async def private_server() -> AsyncIterator[Address]:
         try:
             first_line = await _first_line(process)
             if not first_line.startswith(_ANNOUNCEMENT):
-                raise _failure("did not start", complaints)
+                raise log.failure("did not start")
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(_watch, process, complaints)
+                nursery.start_soon(_watch, process, log)
                 yield parse_address(first_line.removeprefix(_ANNOUNCEMENT))
                 nursery.cancel_scope.cancel()
         finally:
             with trio.CancelScope(shield=True):
                 await _stop(process)
+
+
+class _Log:
+    """The private server's log file. Runs add to it, and each reads only its own part."""
+
+    def __init__(self) -> None:
+        self._path = data_folder() / f"{SOLO}.log"
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.file = self._path.open("ab", buffering=0)
+        if self.file.tell() > _LARGEST_LOG:
+            self.file.truncate(0)
+        self._start = self.file.seek(0, os.SEEK_END)
+
+    def close(self) -> None:
+        """Prints the first fault, if there was one, for the author of a game to read."""
+        self.file.close()
+        text = self._read()
+        if fault := _FAULT.search(text):
+            lines = text[text.rfind("\n", 0, fault.start()) + 1 :].splitlines()
+            heading = f"cardc: The private server had a fault. This is from its log, {self._path}:"
+            print(heading, *map(clean, lines[:_MOST_LINES_SHOWN]), sep="\n", file=sys.stderr)
+
+    def failure(self, what_happened: str) -> ClientError:
+        last_words = self._read().strip().rpartition("\n")[2]
+        reason = f": {shorten(clean(last_words), 300)}" if last_words else "."
+        return ClientError(f"The private server {what_happened}{reason}")
+
+    def _read(self) -> str:
+        with suppress(FileNotFoundError), self._path.open("rb") as file:
+            file.seek(self._start)
+            return file.read().decode(errors="replace")
+        return ""
 
 
 async def _first_line(process: trio.Process) -> str:
@@ -66,9 +100,13 @@ async def _first_line(process: trio.Process) -> str:
     return output.partition(b"\n")[0].decode(errors="replace")
 
 
-async def _watch(process: trio.Process, complaints: IO[bytes]) -> None:
+async def _watch(process: trio.Process, log: _Log) -> None:
+    assert process.stdout
+    # What a game prints would otherwise fill the pipe, and stop the server.
+    async for printed in process.stdout:
+        log.file.write(printed)
     await process.wait()
-    raise _failure("stopped", complaints)
+    raise log.failure("stopped")
 
 
 async def _stop(process: trio.Process) -> None:
@@ -80,10 +118,3 @@ async def _stop(process: trio.Process) -> None:
         process.kill()
         await process.wait()
     await process.stdout.aclose()
-
-
-def _failure(what_happened: str, complaints: IO[bytes]) -> ClientError:
-    complaints.seek(0)
-    last_words = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-    reason = f": {shorten(clean(last_words), 300)}" if last_words else "."
-    return ClientError(f"The private server {what_happened}{reason}")

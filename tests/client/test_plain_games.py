@@ -132,3 +132,23 @@ def test_a_private_server_that_cannot_start_says_why():
     done = cardc("play")
     assert done.returncode == 1
     assert re.fullmatch(r"cardc: The private server did not start: .*solo.*\n", done.stderr)
+
+
+def test_the_author_of_a_faulty_game_gets_its_traceback(tmp_path, monkeypatch):
+    (tmp_path / "faulty.py").write_text(
+        "from importlib.metadata import entry_points\n"
+        "class Faulty(entry_points(group='cardd.games')['tricks'].load()):\n"
+        "    name = 'faulty'\n"
+        "    def scene(self, stage):\n"
+        "        print('x' * 100_000, flush=True)\n"
+        "        return 1 / 0\n"
+    )
+    (info := tmp_path / "faulty-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: faulty\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[cardd.games]\nfaulty = faulty:Faulty\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    done = cardc("play", "faulty")
+    log = data_folder() / "solo.log"
+    assert str(log) in done.stderr
+    for text in (done.stderr, log.read_text()):
+        assert 'faulty.py", line 6, in scene' in text and "ZeroDivisionError" in text
