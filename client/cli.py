@@ -1,6 +1,7 @@
 """The `cardc` command. All that is slow to import waits until a subcommand runs."""
 
 import gc
+import io
 import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -203,6 +204,8 @@ def _key_and_value(option: str) -> tuple[str, str]:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         cardc.main(prog_name="cardc", standalone_mode=False)

@@ -139,3 +139,10 @@ def test_the_javascript_bot_reads_and_writes_the_example_frames():
           console.log(message.type);
         }"""
     assert node("--input-type=module", "--eval", script).count("update") == 7
+
+
+def test_what_standard_output_cannot_spell_is_no_failure(server, tmp_path):
+    (tmp_path / "猫.py").write_text(FIRST + 'print("A♠")\n', "utf-8")
+    ended = cardc("bot", tmp_path / "猫.py", server.address, *SHORT, PYTHONIOENCODING="cp1252")
+    assert (ended.returncode, ended.stderr) == (0, "")
+    assert ended.stdout.startswith("A\\u2660\n") and ": ? sits down" in ended.stdout
