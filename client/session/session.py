@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
@@ -162,7 +161,7 @@ class Visit(Source):
         self._request(replace(page, id=next(self._ids)))
 
     def _request(self, request: Pick | Typed | Open) -> None:
-        request = replace(request, entropy=_entropy())
+        request = replace(request, entropy=self._witness.new_number())
         self._unanswered[request.id] = request
         self._post.send_nowait(request)
 
@@ -300,7 +299,7 @@ class Visit(Source):
         """The scenes that come before the answer are of the page that we are leaving."""
         page = replace(page, id=next(self._ids))
         if isinstance(page, Open):
-            page.entropy = _entropy()
+            page.entropy = self._witness.new_number()
         await self._link.send(page)
         while (message := await self._link.receive()).get("id") != page.id:
             pass
@@ -314,11 +313,6 @@ def _page_name(scene: Scene) -> str:
 
 def _times_said(scene: Scene, chat: Pick) -> int:
     return sum(line.text.endswith(f": {chat.text}") for line in scene.log.lines) if scene.log else 0
-
-
-def _entropy() -> str:
-    """Our share in a game's chance. Any input may be the one that takes a seat."""
-    return secrets.token_hex(16)
 
 
 def _keep(file: Message) -> Saved:

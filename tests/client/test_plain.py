@@ -187,3 +187,19 @@ def test_a_revealed_secret_is_checked_against_the_hash_that_was_seen():
     said = [line for line in talk(script, typed="go\n").splitlines() if "checked" in line]
     expected = ["that you saw earlier", "NOT", "did not see it earlier", "NOT"]
     assert all(words in line for words, line in zip(expected, said, strict=True))
+
+
+def test_the_players_number_is_compared_with_those_that_were_sent():
+    def about(table, number):
+        facts = [Text("00", id="fair:commitment"), Text(number, id="fair:entropy")]
+        return scene(f"table/{table}/about", body=Column(facts))
+
+    def script(peer):
+        peer.welcome(scene())
+        asked = peer.expect("typed")
+        peer.send(about("KEPT", asked["entropy"]), about("SWAP", "0" * 32))
+        peer.ok(asked)
+        peer.hears_no_more()
+
+    kept, swapped = (line for line in talk(script, typed="go\n").splitlines() if "cardc" in line)
+    assert "one that it sent" in kept and "did NOT send" in swapped
