@@ -118,8 +118,11 @@ def test_the_clock_runs_for_a_player_elsewhere_and_after_a_handover(fleet, call)
     sees(bo, lambda update: update["seq"] > seq)
     assert fleet.servers[0].stop() == 0
     sees(cy, lambda update: [seat["connected"] for seat in update["seats"]] == [False, True])
-    seq = cy.update["seq"]
-    sees(cy, lambda update: update["seq"] > seq)
+    back = call(1, ana.name)
+    back.do("join", room=room)
+    seq = back.look()["seq"]
+    # Either shows that a time has run out at the new owner.
+    sees(cy, lambda update: update["seq"] > seq or update.get("adjourned"))
     assert len(cy.events) == cy.update["seq"]
 
 
