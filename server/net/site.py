@@ -1,8 +1,9 @@
-"""The one page that is served, the headers that confine it, and QR codes for links to it."""
+"""The phone page, joined from its source files, with its HTTP headers and QR codes for links."""
 
 import base64
 import hashlib
 import re
+from graphlib import TopologicalSorter
 from importlib import resources
 
 import segno
@@ -11,19 +12,29 @@ from cardd.protocol.scene import Qr
 
 Headers = list[tuple[str, str]]
 
+# Read as data: the server imports nothing of the client's.
+_SOURCE = resources.files("cardd.client") / "web"
+_IMPORT = re.compile(r'^import \{[\w\s,]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
 
 class Site:
-    """`url` is where a phone on the LAN finds it, with no slash at the end."""
+    """The page as it is served. `url` is where a phone finds it, with no slash at the end."""
 
     def __init__(self, url: str) -> None:
         self.url = url
-        # Read as data: the server imports nothing of the client's.
-        text = (resources.files("cardd.client") / "web" / "index.html").read_text("utf-8")
-        self.page = text.encode()
-        self._inline = "; ".join(f"{tag}-src {_hash_of(tag, text)}" for tag in ("script", "style"))
+        style, script = _read("style.css"), join_modules()
+        self.page = (
+            _read("page.html")
+            .replace('<link rel="stylesheet" href="style.css">', f"<style>{style}</style>")
+            .replace(' src="js/main.js">', f">{script}")
+            .encode()
+        )
+        self._inline = f"script-src {_csp_hash(script)}; style-src {_csp_hash(style)}"
 
     def headers(self, host: str) -> Headers:
-        """`host` has been checked. Some browsers do not count a WebSocket as 'self'."""
+        """The headers that let the page reach only `host`, which the caller has checked."""
+        # Some browsers do not count a WebSocket as 'self'.
         sockets = "" if host.startswith("[") else f" ws://{host} wss://{host}"
         policy = (
             f"default-src 'none'; {self._inline}; connect-src 'self'{sockets}; img-src data:; "
@@ -37,9 +48,21 @@ class Site:
         ]
 
 
-def _hash_of(tag: str, page: str) -> str:
-    (block,) = re.findall(rf"^\s*<{tag}[^>]*>(.*?)</{tag}>", page, re.DOTALL | re.MULTILINE)
-    return f"'sha256-{base64.b64encode(hashlib.sha256(block.encode()).digest()).decode()}'"
+def join_modules() -> str:
+    """The page's modules as one script, each after those that it imports."""
+    names = sorted(file.name for file in (_SOURCE / "js").iterdir() if file.name.endswith(".js"))
+    modules = {name: _read(f"js/{name}") for name in names}
+    imports = {name: _IMPORT.findall(text) for name, text in modules.items()}
+    ordered = (modules[name] for name in TopologicalSorter(imports).static_order())
+    return _EXPORT.sub("", _IMPORT.sub("", "\n".join(ordered)))
+
+
+def _read(path: str) -> str:
+    return (_SOURCE / path).read_text("utf-8")
+
+
+def _csp_hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 def qr_code(url: str) -> Qr:

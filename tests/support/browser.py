@@ -1,4 +1,4 @@
-"""The real page in a real Chromium, held like a phone."""
+"""The real page in a real Chromium that acts as a phone, and a scripted server for it."""
 
 import shutil
 from contextlib import contextmanager
@@ -6,8 +6,10 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import msgpack
+import msgspec
 from playwright.sync_api import expect, sync_playwright
 
+from cardd.server.net.site import Site
 from support.needs import need
 
 WIDTH, HEIGHT = 390, 844
@@ -29,6 +31,11 @@ _FLAGS = [
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => {
     console.error(`CSP: ${event.violatedDirective} refused ${event.blockedURI}`);
 })"""
+# The page ignores input that follows a change at once. So its clock jumps before each input.
+_TAKE_A_SECOND = """for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => {
+    const now = performance.now.bind(performance);
+    if (!window.hasty) performance.now = () => now() + 1000;
+}, true)"""
 _LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[data-widget]")].map(
     (target) => {
         const {x, y, width, height} = target.getBoundingClientRect();
@@ -39,7 +46,7 @@ _LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[da
 
 @contextmanager
 def chromium():
-    """While it is open, Playwright's event loop counts as running, and trio must not be used."""
+    """A browser. While it is open Playwright's event loop is running, and trio must not be used."""
     found = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     need(found, "Chromium is not installed")
     expect.set_options(timeout=_PATIENCE_MS)
@@ -55,12 +62,18 @@ def lan_url(server, scheme="http"):
 
 
 class Target(NamedTuple):
+    """A widget that can be picked, and where it is in the window."""
+
     id: str
     futile: bool
     x: float
     y: float
     width: float
     height: float
+
+    @property
+    def middle(self):
+        return self.x + self.width / 2, self.y + self.height / 2
 
     @property
     def is_a_move(self):
@@ -82,6 +95,7 @@ class Phone:
         self.errors, self.requests, self.picks = [], [], []
         self.page = self.context.new_page()
         self.page.add_init_script(_REPORT_VIOLATIONS)
+        self.page.add_init_script(_TAKE_A_SECOND)
         self.page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -94,6 +108,15 @@ class Phone:
     def _note_frame(self, frame):
         if (message := msgpack.unpackb(frame))["type"] == "pick":
             self.picks.append(message["widget"])
+
+    def stop_the_clock(self):
+        """From now on, the page's time passes only by `after`."""
+        self.page.clock.pause_at(self.page.evaluate("Date.now() / 1000") + 3600)
+        self.page.evaluate("window.hasty = true")
+
+    def after(self, milliseconds):
+        self.page.clock.run_for(milliseconds)
+        return self
 
     def foreign_requests(self):
         home = urlsplit(self.page.url).netloc
@@ -109,7 +132,7 @@ class Phone:
         return self.page.evaluate("(name) => document.body.dataset[name]", name)
 
     def wait(self, **states):
-        """Until the body has these `data-` attributes."""
+        """Waits until the body has these `data-` attributes."""
         self._wait_for("body" + "".join(f'[data-{k}="{v}"]' for k, v in states.items()))
 
     def _wait_for(self, selector):
@@ -126,17 +149,20 @@ class Phone:
         states, targets = self.page.evaluate(_LOOK)
         return states, [Target(*target) for target in targets]
 
+    def target(self, widget):
+        return next(target for target in self.look()[1] if target.id == widget)
+
     def moves(self):
         return [target for target in self.look()[1] if target.is_a_move]
 
     def touch(self, target):
-        self.page.touchscreen.tap(target.x + target.width / 2, target.y + target.height / 2)
+        self.page.touchscreen.tap(*target.middle)
 
     def control(self, widget):
         return self.page.locator(f'[data-widget="{widget}"]')
 
     def press(self, widget):
-        """A button that is not on the canvas."""
+        """Taps a button that is not on the canvas, and waits for the answer."""
         with self.next_scene():
             self.control(widget).tap()
 
@@ -150,7 +176,7 @@ class Phone:
                 self.page.tap("#send")
 
     def new_table(self, game, fields):
-        """From the lobby, through the form."""
+        """Makes a table from the lobby, through the form."""
         self.press(f"new/{game}")
         for widget, value in fields.items():
             self.fill(widget, value)
@@ -174,3 +200,77 @@ class Phone:
                 with self.next_scene(after=states["scenes"]):
                     if states["turn"] == "true":
                         yield targets
+
+
+class ScriptedServer:
+    """Serves the real page to a phone whose clock is stopped, and sends the scenes that it is told.
+
+    It notes the pages that are `opened` and the `picks`, and answers a pick only when told to.
+    """
+
+    URL = f"http://{LAN_NAME}/"
+
+    def __init__(self, phone, scene):
+        self.phone, self.scene = phone, scene
+        self.opened, self.picks = [], []
+        site = Site(self.URL)
+        headers = dict(site.headers(LAN_NAME))
+        phone.page.route(self.URL, lambda route: route.fulfill(body=site.page, headers=headers))
+        phone.page.route_web_socket("**/ws", self._accept)
+        phone.page.clock.pause_at(0)
+        phone.enter(self.URL, "Ana")
+        phone.page.evaluate("window.hasty = true")
+        phone.after(1000)
+
+    def show(self, scene):
+        self.scene = scene
+        with self.phone.next_scene():
+            self._send(scene)
+
+    def answer(self, scene, refusal=None):
+        """Answers the latest pick: first the scene, as the protocol says."""
+        self.picked()
+        self.show(scene)
+        outcome = {"type": "error", "code": "stale", "message": refusal} if refusal else {}
+        self._send({"type": "ok", "id": self.picks[-1]["id"]} | outcome)
+        self.picked()
+
+    def picked(self):
+        """The widgets of all picks so far. A ping makes sure that none is still on its way."""
+        self._pong = False
+        self._send({"type": "ping"})
+        while not self._pong:
+            self.phone.page.evaluate("0")
+        return [pick["widget"] for pick in self.picks]
+
+    def cut(self):
+        """Ends the connection. The page tries again only once its time passes."""
+        self._socket.close()
+        expect(self.phone.page.locator("#connection")).to_contain_text("Reconnecting")
+
+    def reconnect(self):
+        with self.phone.next_scene():
+            self.phone.after(400)
+
+    def _accept(self, socket):
+        self._socket = socket
+        socket.on_message(self._receive)
+
+    def _send(self, message):
+        self._socket.send(msgpack.packb(msgspec.to_builtins(message)))
+
+    def _receive(self, frame):
+        match message := msgpack.unpackb(frame):
+            case {"type": "hello", "id": id, "name": name, "token": token}:
+                self._send({"type": "welcome", "id": id, "name": name, "token": token})
+                self.token = token
+            case {"type": "open", "id": id, "page": page}:
+                self.opened.append(page)
+                self._send({"type": "ok", "id": id})
+                self._send(self.scene)
+            case {"type": "pick"}:
+                self.picks.append(message)
+            case {"type": "ping"}:
+                self._send({"type": "pong"})
+            case {"type": "pong"}:
+                self._pong = True

@@ -3,9 +3,11 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from support.browser import lan_url
+from cardd.protocol.scene import Button, Card, Motion, Pickable, Row, Scene
+from support.browser import ScriptedServer, lan_url
 from support.caller import Caller
 from support.cardd_process import CarddProcess
 
@@ -25,10 +27,6 @@ def play_alone(phone, server):
 def move(phone):
     with phone.next_scene():
         phone.touch(phone.moves()[0])
-
-
-def stop_the_clock(phone):
-    phone.page.clock.pause_at(phone.page.evaluate("Date.now() / 1000") + 3600)
 
 
 def pixels(phone):
@@ -88,7 +86,7 @@ def test_play_goes_on_after_a_crash_of_the_server(cardd, phone):
     play_alone(phone, cardd)
     move(phone)
     phone.wait(moving="false")
-    table, moves, notice = phone.state("page"), phone.moves(), phone.page.locator("#link")
+    table, moves, notice = phone.state("page"), phone.moves(), phone.page.locator("#connection")
     with phone.next_scene():
         cardd.stop(kill=True)
         expect(notice).to_contain_text("Reconnecting")
@@ -119,29 +117,25 @@ def test_the_title_tells_when_it_is_your_turn(cardd, phone):
 
 
 @with_motions
-def test_a_long_pause_flings_no_card(cardd, phone):
-    phone.page.clock.install()
-    sit_down(phone, cardd, "tricks", {"table:bots": 1})
-    stop_the_clock(phone)
-    move(phone)
-    phone.wait(turn="true", moving="true")
-    queue = "waiting.map(({motion}) => motion.kind)"
-    before, at_rest = phone.page.evaluate(queue), pixels(phone)
-    assert before[0] == "move"
+def test_a_long_pause_flings_no_card(phone):
+    places = Row([Card("empty", id="from"), Card("empty", id="to")])
+    server = ScriptedServer(phone, Scene(page="table/T", stamp=0, title="", body=places))
+    flight = Motion("move", "from", "to", Card("down"))
+    server.show(replace(server.scene, motions=[flight]))
+    at_the_start = pixels(phone)
     phone.page.clock.fast_forward("10:00")
-    assert phone.page.evaluate(queue)[: len(before)] == before
     on_its_way = pixels(phone)
-    phone.page.clock.run_for(50)
-    assert len({at_rest, on_its_way, pixels(phone)}) == 3
-    phone.page.clock.resume()
-    phone.wait(moving="false")
+    assert len({at_the_start, on_its_way, pixels(phone.after(50))}) == 3
+    assert phone.state("moving") == "true"
+    assert phone.after(200).state("moving") == "false"
 
 
 @with_motions
 def test_a_tap_during_motions_only_skips_them(cardd, phone):
     phone.page.clock.install()
     play_alone(phone, cardd)
-    stop_the_clock(phone)
+    phone.stop_the_clock()
+    phone.after(1000)
     first, second, third, *_ = phone.moves()
     phone.touch(first)
     phone.wait(moving="true")
@@ -173,13 +167,11 @@ def test_markup_in_names_and_chat_stays_text(cardd, phone):
 
 
 @with_motions
-def test_a_rematch_waits_until_the_end_has_been_seen(cardd, phone):
-    sit_down(phone, cardd, "triad", {"table:bots": 1})
-    stop_the_clock(phone)
-    last = {"page": phone.state("page"), "stamp": 99, "title": "", "over": True}
-    last |= {"body": {"kind": "card"}, "motions": [{"kind": "hold", "seconds": 1}]}
-    rematch = {"kind": "button", "id": "rematch", "label": "Rematch", "pick": {}}
-    phone.page.evaluate("(scene) => show(scene)", last | {"menu": [rematch]})
+def test_a_rematch_waits_until_the_end_has_been_seen(phone):
+    playing = Scene(page="table/T", stamp=0, title="", body=Card(), prompt="Go.", your_turn=True)
+    rematch = Button("Rematch", id="rematch", pick=Pickable())
+    over = replace(playing, prompt="You win.", your_turn=False, over=True, menu=[rematch])
+    ScriptedServer(phone, playing).show(replace(over, motions=[Motion("hold", seconds=1)]))
     expect(phone.control("rematch")).to_be_hidden()
     expect(phone.page.locator("#prompt")).to_be_empty()
     phone.skip_motions()

@@ -1,0 +1,207 @@
+// The WebSocket to the server: saying hello, requests and their answers, and coming back after a cut.
+
+import { byId, deviceStore, download, showText, tabStore } from "./browser.js";
+import { decode, encode } from "./msgpack.js";
+import { PACE } from "./pace.js";
+
+/** A new name, or a code from another device. @typedef {{name: string, claim?: string}} Credentials */
+/** Why a request failed. @typedef {{code: string, message: string}} Failure */
+/**
+ * What the rest of the page is told. `resumed` follows the first scene of each connection.
+ * @typedef {{
+ *   scene: (scene: Wire.Scene) => void, resumed: () => void, alert: (message: string) => void,
+ *   refused: (error: Failure) => void, replaced: () => void,
+ * }} Listener
+ */
+
+/** The failure of a request that was sent, but not answered before the connection ended. */
+const UNANSWERED = { code: "unanswered", message: "The connection was lost, so that may not have been sent." };
+
+/** @type {Listener} */
+let listener;
+/** @type {WebSocket | undefined} */
+let socket;
+/** How far the wanted page has come: its `open` is `answered` before its scene is `shown`. @type {"wanted" | "answered" | "shown"} */
+let pageState = "wanted";
+/** The lobby, which the server sends first. It is shown only if the wanted page is refused. @type {Wire.Scene | undefined} */
+let firstScene;
+/** Those that were typed, until they are welcomed. @type {Credentials | undefined} */
+let credentials;
+/** What to call with each request's outcome, by its id. @type {Map<unknown, (error?: Failure) => void>} */
+const pending = new Map();
+let lastPage = tabStore.get("page") || "lobby";
+let lastId = 0, retryPause = PACE.firstRetry, retryTimer = 0, watchdog = 0, byeMessage = "", wasConnected = false;
+
+/** @param {Listener} handlers */
+export function listen(handlers) {
+  listener = handlers;
+}
+
+/** Whether input can be sent now. */
+export const isConnected = () => pageState === "shown" && socket?.readyState === WebSocket.OPEN;
+
+/** @param {number} size In bytes. */
+export function randomHex(size) {
+  const bytes = [...crypto.getRandomValues(new Uint8Array(size))];
+  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** @param {Wire.Request} message */
+function send(message) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(encode(message));
+}
+
+/** Sends a request, and calls `then` once: on its answer, or with `UNANSWERED`. @param {Wire.Request} message @param {(error?: Failure) => void} then */
+export function request(message, then) {
+  pending.set(++lastId, then);
+  send({ ...message, id: lastId });
+  resetWatchdog();
+}
+
+// Connecting, and staying connected
+
+/** Opens a new connection. @param {Credentials} [given] */
+export function connect(given = credentials) {
+  disconnect();
+  credentials = given;
+  const opened = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws`);
+  socket = opened;
+  opened.binaryType = "arraybuffer";
+  opened.addEventListener("open", () => opened === socket && sendHello());
+  opened.addEventListener("message", (event) => opened === socket && receive(/** @type {Wire.Message} */ (decode(event.data))));
+  opened.addEventListener("close", () => opened === socket && retry());
+  watchdog = setTimeout(retry, PACE.silence * 1000);
+}
+
+function disconnect() {
+  const old = socket, unanswered = [...pending.values()];
+  socket = firstScene = undefined;
+  pageState = "wanted";
+  pending.clear();
+  clearTimeout(retryTimer);
+  clearTimeout(watchdog);
+  old?.close();
+  for (const then of unanswered) then(UNANSWERED);
+}
+
+/** Disconnects until the person asks to connect again. */
+function giveUp() {
+  disconnect();
+  credentials = undefined;
+  byeMessage = "";
+  showText("connection", "");
+}
+
+/** Connects again after a pause. */
+function retry() {
+  disconnect();
+  showText("connection", `${byeMessage || (wasConnected ? "Connection lost." : "No answer from the server.")} Reconnecting…`);
+  retryTimer = setTimeout(() => connect(), retryPause * (750 + Math.random() * 500));
+  retryPause = Math.min(2 * retryPause, PACE.lastRetry);
+}
+
+/** Pings, and reconnects without an answer. A connection that died in a phone's sleep still looks open. */
+function probe() {
+  send({ type: "ping" });
+  clearTimeout(watchdog);
+  watchdog = setTimeout(retry, PACE.answer * 1000);
+}
+
+function resetWatchdog() {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(probe, (pending.size ? PACE.answer : PACE.silence) * 1000);
+}
+
+/** Checks the connection at once, for when the tab or the network has come back. */
+export function checkConnection() {
+  const wanted = byId("replaced").hidden && (byId("login").hidden || credentials);
+  if (document.hidden || !wanted) return;
+  if (socket?.readyState === WebSocket.OPEN) probe();
+  else connect();
+}
+
+// The conversation
+
+function sendHello() {
+  // Saved first, so that a lost welcome costs nothing.
+  if (!deviceStore.get("token")) deviceStore.set("token", randomHex(32));
+  const identity = { name: deviceStore.get("name"), token: deviceStore.get("token"), ...credentials };
+  request({ type: "hello", protocol: 1, scenes: true, ...identity, password: tabStore.get("password") || undefined }, (error) => {
+    if (!error) {
+      const code = /^\/t\/(\w+)/.exec(location.pathname)?.[1];
+      openPage(code ? `join/${code}` : lastPage);
+    } else if (["storage", "limit"].includes(error.code)) {
+      byeMessage = error.message;
+      retry();
+    } else if (error !== UNANSWERED) {
+      giveUp();
+      listener.refused(error);
+    }
+  });
+}
+
+/** @param {string} page */
+function openPage(page) {
+  request({ type: "open", page, entropy: randomHex(16) }, (error) => {
+    if (error === UNANSWERED) return;
+    if (error?.code === "room_full" && page.startsWith("join/")) return openPage(page.replace("join/", "table/"));
+    pageState = "answered";
+    if (error && firstScene) receiveScene({ ...firstScene, alert: error.message });
+  });
+}
+
+/** @param {Wire.Scene} scene */
+function receiveScene(scene) {
+  if (pageState === "wanted") {
+    firstScene = scene;
+    return;
+  }
+  lastPage = scene.page;
+  tabStore.set("page", lastPage);
+  listener.scene(scene);
+  if (pageState === "shown") return;
+  pageState = "shown";
+  retryPause = PACE.firstRetry;
+  byeMessage = "";
+  wasConnected = true;
+  showText("connection", "");
+  // From here on a reload returns to the last page, and does not take the link's seat again.
+  history.replaceState(history.state, "", "/");
+  listener.resumed();
+}
+
+/** @param {Wire.Message} message */
+function receive(message) {
+  // The ids of the server's pings are its own.
+  const id = "id" in message && message.type !== "ping" ? message.id : undefined, then = pending.get(id);
+  pending.delete(id);
+  resetWatchdog();
+  switch (message.type) {
+    case "ping":
+      send({ type: "pong", id: message.id });
+      break;
+    case "welcome":
+      deviceStore.set("name", message.name);
+      deviceStore.set("token", message.token);
+      credentials = undefined;
+      byId("login").hidden = true;
+      break;
+    case "scene":
+      receiveScene(message);
+      break;
+    case "file":
+      download(message.name, message.text);
+      break;
+    case "error":
+      if (!then) listener.alert(message.message);
+      break;
+    case "bye":
+      byeMessage = message.message;
+      if (message.code === "replaced") {
+        giveUp();
+        listener.replaced();
+      }
+      break;
+  }
+  then?.(message.type === "error" ? message : undefined);
+}

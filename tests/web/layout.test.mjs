@@ -1,0 +1,93 @@
+// Where the page's layout puts widgets, on a canvas that paints nothing and whose letters are 7 pixels wide.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+globalThis.Path2D = class {};
+const { layOut, paintLayout } = await import("../../client/web/js/layout.js");
+const { paintOn, wrapText } = await import("../../client/web/js/paint.js");
+const { evenRows, withStandIns } = await import("../../client/web/js/scene.js");
+
+const methods = { measureText: (text) => ({ width: 7 * text.length }), createLinearGradient: () => ({ addColorStop() {} }) };
+paintOn(new Proxy({}, { get: (_, name) => methods[name] ?? (() => {}) }));
+
+const UPRIGHT = [380, 560], SIDEWAYS = [600, 380];
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const cards = (count, name = "card") => many(count, (index) => ({ kind: "card", id: `${name}${index}` }));
+const group = (kind, children, fields) => ({ kind, children, ...fields });
+const seat = (id, ...children) => group("seat", children, { id, name: id });
+const count = (rects, side) => new Set(rects.map((rect) => Math.round(rect[side]))).size;
+const overlap = (a, b) => ["xw", "yh"].every(([at, size]) => a[at] + 0.01 < b[at] + b[size] && b[at] + 0.01 < a[at] + a[size]);
+
+/** The rectangles of the widgets whose ids begin with a name. They must lie on the canvas, and apart. */
+function placed(body, [w, h], name = "") {
+  const places = paintLayout(layOut(body, w, h), 0, 0).filter(({ widget }) => widget.id.startsWith(name));
+  const rects = places.sort((a, b) => a.widget.id.localeCompare(b.widget.id, "en", { numeric: true })).map(({ rect }) => rect);
+  for (const [index, rect] of rects.entries()) {
+    assert.ok(rect.x >= 0 && rect.y >= 0 && rect.x + rect.w <= w + 0.5 && rect.y + rect.h <= h + 0.5, JSON.stringify(rect));
+    assert.deepEqual(rects.slice(index + 1).filter((other) => overlap(rect, other)), []);
+  }
+  assert.ok(rects.length);
+  return rects;
+}
+
+test("a row of cards is as large as fits", () => {
+  const rects = placed(group("row", cards(5)), UPRIGHT), last = rects.at(-1);
+  assert.equal(count(rects, "y"), 1);
+  assert.ok(last.x + last.w > 0.95 * UPRIGHT[0]);
+});
+
+test("two to nine seats go clockwise around a ring, from the bottom", () => {
+  for (const size of [UPRIGHT, SIDEWAYS]) {
+    for (let seats = 2; seats <= 9; seats++) {
+      const ring = group("ring", many(seats, (at) => seat(`seat${at}`, group("row", cards(2)))), { center: group("row", cards(5)) });
+      const turns = placed(ring, size, "seat").map(({ x, y, w, h }) => {
+        const angle = Math.atan2(size[0] / 2 - (x + w / 2), y + h / 2 - size[1] / 2);
+        return Math.round(100 * (angle / (2 * Math.PI) + 1)) % 100;
+      });
+      assert.equal(turns[0], 0);
+      assert.deepEqual(turns, [...turns].sort((a, b) => a - b), `${seats} seats`);
+    }
+  }
+});
+
+test("upright, each card of a large fan keeps a part that a thumb can hit", () => {
+  const rects = placed(seat("own", group("row", cards(13), { tight: true, fan: true })), UPRIGHT, "card");
+  assert.ok(rects.every(({ w }) => w >= 40));
+  assert.ok(count(rects, "y") > 1);
+});
+
+test("a facing row has the viewer's side at the left, or upright at the bottom", () => {
+  const board = group("grid", many(9, () => ({ kind: "tile", on_board: true })), { columns: 3 });
+  const table = group("row", [seat("seat0"), board, seat("seat1")], { facing: true });
+  const [own, far] = placed(table, UPRIGHT, "seat"), [left, right] = placed(table, SIDEWAYS, "seat");
+  assert.ok(own.y > far.y && left.x < right.x && left.y === right.y);
+});
+
+test("a grid that may reflow takes the columns that fit", () => {
+  assert.ok(count(placed(group("grid", cards(24), { columns: 12, reflow: true }), UPRIGHT), "x") < 8);
+});
+
+test("a board's edges face each other, and upright it is turned a quarter", () => {
+  const edge = (grows) => many(14, (at) => ({ kind: "stack", id: `${grows}${at}`, count: 2, shade: "dark", grows }));
+  const board = group("board", [...edge("down"), ...edge("up")]);
+  const sideways = placed(board, SIDEWAYS), upright = placed(board, UPRIGHT);
+  assert.deepEqual([count(sideways, "x"), count(sideways, "y"), count(upright, "x"), count(upright, "y")], [14, 2, 2, 14]);
+  assert.ok(sideways[0].y < sideways[14].y);
+});
+
+test("a widget of an unknown kind is laid out as its words, or as a column", () => {
+  const [words] = placed({ kind: "hologram", id: "new", words: "four" }, UPRIGHT);
+  assert.equal(words.w, 4 * 7);
+  assert.equal(count(placed(group("carousel", cards(3)), UPRIGHT), "y"), 3);
+});
+
+test("text wraps at spaces, and rows are even", () => {
+  assert.deepEqual(wrapText("one two three\nfour", 7 * 7, 12), ["one two", "three", "four"]);
+  assert.deepEqual(evenRows([..."abcdefg"], 6.9).map((row) => row.join("")), ["abcd", "efg"]);
+});
+
+test("of several stand-ins for a widget, the first counts", () => {
+  const showing = (rank) => ({ kind: "hold", stand_ins: [{ kind: "card", id: "card1", rank }] });
+  const body = withStandIns(group("row", cards(2)), [showing("A"), showing("K")]);
+  assert.deepEqual(body.children.map(({ rank }) => rank), [undefined, "A"]);
+});
