@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from cardd.core.games.pikcards.screen.drafts import END
 from support.browser import HEIGHT, WIDTH, lan_url
 from support.cardc_process import CardcProcess
 
@@ -20,7 +19,7 @@ SHORT_GAMES = {
     "tricks": {},
 }
 # They take a move back, or ask for typing.
-DETOURS = {"back", "undo", "raise"}
+DETOURS = {"back", "undo", "no", "raise"}
 # After so many taps, Pikcards is lost the quick way.
 EAGER_TAPS = 15
 # WCAG 2.2 asks for 24 pixels each way. What is that narrow, as a board's points are, must be long.
@@ -44,7 +43,7 @@ def play_to_the_end(phone):
         moves = {each.id: each for each in targets if each.is_a_move and each.id not in DETOURS}
         move = moves.get("confirm") or chance.choice(list(moves.values()))
         if len(meant) > EAGER_TAPS:
-            move = moves.get(END, move)
+            move = moves.get("end", move)
         meant.append(move.id)
         phone.touch(move)
     assert meant and set(meant) & set(phone.picks)
@@ -64,7 +63,7 @@ def test_a_game_is_played_against_bots(cardd, phone, game):
 
 def check_and_call(client):
     while "Final standings" not in (line := client.read_until("Choices:", "Final standings")):
-        client.type("ready" if "Ready" in line else "c")
+        client.type("ready" if "Ready" in line else "yes" if "Yes (y)" in line else "c")
     return line
 
 

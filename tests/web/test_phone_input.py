@@ -197,18 +197,32 @@ def test_memorys_two_cards_can_be_tapped_quickly(cardd, phone):
     assert phone.picks[-2:] == [first.id, second.id]
 
 
-def test_a_double_tap_on_keep_all_does_not_end_the_turn(cardd, phone):
-    sit_down(phone, cardd, "pikcards", {"table:bots": 1})
-    keep_all = phone.page.locator("#actions button", has_text="Keep all").get_attribute(
-        "data-widget"
-    )
-    with phone.next_scene():
-        phone.touch(phone.target(keep_all))
-    end_turn = phone.page.locator("#actions button", has_text="End")
+def wait_for_the_turn(phone):
     phone.wait(turn="true")
     if phone.state("moving") == "true":
         phone.skip_motions()
-    target, picks = phone.target(end_turn.get_attribute("data-widget")), len(phone.picks)
-    phone.after(DOUBLE_TAP).touch(target)
+
+
+def picks_of_a_double_tap(phone, widget):
+    """The second tap is at its worst: on whichever move then stakes the most."""
+    phone.picks.clear()
+    phone.after(SEEN).press(widget)
+    wait_for_the_turn(phone)
+    moves = {move.id: move for move in phone.moves()}
+    worst = next(moves[id] for id in ("all-in", "end", "call", "ready") if id in moves)
+    phone.after(DOUBLE_TAP).touch(worst)
     phone.after(SEEN).press("room:menu")
-    assert phone.picks[picks:] == ["room:menu"]
+    return phone.picks[:-1]
+
+
+def test_a_double_tap_on_ready_plays_nothing_of_the_next_hand(cardd, phone):
+    sit_down(phone, cardd, "holdem", {"table:seats": 2, "table:bots": 1})
+    if phone.control("fold").count():
+        phone.press("fold")
+        wait_for_the_turn(phone)
+    assert picks_of_a_double_tap(phone, "ready") == ["ready"]
+
+
+def test_a_double_tap_on_keep_all_does_not_end_the_turn(cardd, phone):
+    sit_down(phone, cardd, "pikcards", {"table:bots": 1})
+    assert picks_of_a_double_tap(phone, "confirm") == ["confirm"]

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from cardd.protocol.scene import Card, Column, Field, Pickable, Scene, Text
-from support.browser import ScriptedServer
+from support.browser import ScriptedServer, lan_url
 
 CHAT = Field("Chat", id="room:chat", pick=Pickable("!"))
 TABLE = Scene(page="table/T", stamp=1, title="", body=Card("down"), menu=[CHAT])
@@ -95,6 +95,17 @@ def test_the_last_address_is_reopened_and_half_typed_text_stays(phone):
     phone.page.reload()
     phone.wait(page="new/game")
     assert server.opened == ["lobby", "new/game?seats=3", "new/game?seats=3"]
+
+
+def test_a_real_form_survives_a_reload(cardd, phone):
+    phone.enter(lan_url(cardd), "Ana")
+    phone.press("new/holdem")
+    phone.fill("table:seats", 4)
+    phone.fill("table:password", "sesame")
+    assert "sesame" not in phone.page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+    phone.page.reload()
+    expect(phone.control("table:seats")).to_have_value("4")
+    expect(phone.control("table:password")).to_have_text("••••••")
 
 
 def test_where_storage_is_blocked_a_reload_keeps_the_name_and_the_seat(phone):
