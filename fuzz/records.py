@@ -57,6 +57,7 @@ def _record(hosted: HostedGame, whole: bool) -> bytes:
         commitment=commitment_to(SECRET),
         entropies=["0"] * seats,
         secret=SECRET.hex() if whole else None,
+        reseeds=[(1000, SECRET.hex())] if whole else [],
         material=hosted.material,
     )
     result = Result(names, *steps[-1][0].standing())

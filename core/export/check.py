@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from cardd.core.chance import derive_key
+from msgspec.structs import replace
+
+from cardd.core.chance import game_key
 from cardd.core.codec import Codec
 from cardd.core.export.jsonl import Entry, Reader, RecordError, to_json
 from cardd.core.game import RefusalError, Standing, Told
@@ -13,6 +15,7 @@ from cardd.core.match import AnyGame, Match, Move
 from cardd.protocol.text import shorten
 
 _LONGEST_QUOTE = 300
+_MOST_RESEEDS = 1000
 
 
 def read_hex(text: str) -> str | None:
@@ -22,7 +25,10 @@ def read_hex(text: str) -> str | None:
 
 
 class RecordCheck:
-    """`options` and `setups` are the header's, already checked. It raises `RecordError`."""
+    """Compares a record with what the rules give, move by move. It raises `RecordError`.
+
+    `options` and `setups` are the header's, already checked.
+    """
 
     def __init__(
         self, game: AnyGame, reader: Reader, secret: bytes, options: Any, setups: Sequence[Any]
@@ -31,7 +37,20 @@ class RecordCheck:
         entropies = [entropy for entropy in reader.header.entropies if entropy is not None]
         if len(entropies) != len(setups):
             raise RecordError("it has the secret, but not every player's entropy")
-        self.match, self._start = Match.start(game, options, setups, derive_key(secret, *entropies))
+        reseeds = reader.header.reseeds
+        if len(reseeds) > _MOST_RESEEDS:
+            raise RecordError(f"its reseeds are past the limit of {_MOST_RESEEDS:,}")
+        if any(move < 0 or read_hex(fresh) != fresh for move, fresh in reseeds):
+            raise RecordError("each reseed needs a move's number and 64 hexadecimal digits")
+        self._keys = {
+            move: game_key(secret, entropies, reseeds, move) for move in {0, *dict(reseeds)}
+        }
+        self.match, self._start = Match.start(game, options, setups, self._keys[0])
+
+    def standing(self) -> Standing | None:
+        """The result of the moves so far, if they end the game."""
+        header = self._reader.header
+        return self.match.standing(header.stand_ins, header.forfeits) if self.match.over else None
 
     def differences(self) -> Iterator[str]:
         """Plays to the end, and says on the way where the record is not what the rules give."""
@@ -46,7 +65,7 @@ class RecordCheck:
         if self.match.seats != len(reader.header.names):
             yield f"the header names {len(reader.header.names)}, but {self.match.seats} played"
         recorded = Standing(reader.result.ranks, reader.result.scores) if reader.result else None
-        computed = self.match.standing(reader.header.stand_ins) if self.match.over else None
+        computed = self.standing()
         if to_json(recorded) != to_json(computed):
             yield f"the file records {_tell(recorded)}, but the moves give {_tell(computed)}"
 
@@ -56,6 +75,8 @@ class RecordCheck:
             raise RecordError(f"line {entry.line} needs a seat, and an action or a request")
         if not 0 <= seat < min(len(names), self.match.seats + (action == "join")):
             raise RecordError(f"line {entry.line}: nobody has seat {seat}")
+        if key := self._keys.get(self.match.tally.moves):
+            self.match = replace(self.match, key=key)
         try:
             self.match, move = self.match.play(
                 seat, action if isinstance(action, str) else self._codec.read_action(action)

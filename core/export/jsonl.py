@@ -16,7 +16,8 @@ from cardd.protocol.messages import Result, explain
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
+_NEW_IN_FORMAT_2 = ("forfeits", "reseeds")
 _LONGEST_LINE = 16 * MIB
 
 
@@ -25,10 +26,12 @@ class RecordError(Exception):
 
 
 class Header(Struct, frozen=True, kw_only=True):
-    """With a `secret` a record is whole. Without, it holds what `seat` or a spectator may know.
+    """The first line of a record: what was played, by whom, and with what chance.
 
+    With a `secret` a record is whole. Without, it holds what `seat` or a spectator may know.
     `names` and `bots` cover all who ever sat; `setups` and `entropies` those who began the game.
-    `stand_ins` are the seats in which a bot plays for a person.
+    `stand_ins` are the seats in which a bot plays for a person, and `forfeits` those that rank
+    last. `reseeds` are the secrets added after restores, each after the move that it counts from.
     """
 
     cardd_record: int = FORMAT
@@ -40,11 +43,13 @@ class Header(Struct, frozen=True, kw_only=True):
     names: list[str]
     bots: list[bool]
     stand_ins: list[int] = []
+    forfeits: list[int] = []
     options: dict[str, Any]
     setups: list[dict[str, Any] | None]
     commitment: str
     entropies: list[str | None]
     secret: str | None = None
+    reseeds: list[tuple[int, str]] = []
     material: bytes = b""
 
 
@@ -67,12 +72,16 @@ class Entry(NamedTuple):
 
 
 def to_json(value: Any) -> str:
-    """In ASCII, so that nobody's text can break a line or command a terminal."""
+    """JSON in ASCII, so that nobody's text can break a line or command a terminal."""
     return json.dumps(_plain(value))
 
 
 def write_record(header: Header, moves: Iterable[Move], result: Result | None) -> str:
-    lines: list[Struct] = [header, *map(_line, moves)]
+    """The file's text, in the oldest format that can hold it."""
+    first = _plain(header)
+    if not any(first[field] for field in _NEW_IN_FORMAT_2):
+        first = {k: v for k, v in first.items() if k not in _NEW_IN_FORMAT_2} | {"cardd_record": 1}
+    lines = [first, *map(_line, moves)]
     if result:
         lines.append(_Line(result=result))
     return "".join(to_json(line) + "\n" for line in lines)
@@ -108,8 +117,9 @@ class Reader:
         self.result: Result | None = None
         if not len(header.setups) == len(header.entropies) <= len(header.names) == len(header.bots):
             raise RecordError("its names, bots, setups and entropies do not match in number")
-        if header.seat is not None and not 0 <= header.seat < len(header.names):
-            raise RecordError(f"its header has no name for seat {header.seat}")
+        for seat in (header.seat, *header.stand_ins, *header.forfeits):
+            if seat is not None and not 0 <= seat < len(header.names):
+                raise RecordError(f"its header has no name for seat {seat}")
 
     def entries(self, game: AnyGame) -> Iterator[Entry]:
         events_type: Any = list[union(game.event_types)]  # type: ignore[misc]

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from cardd.core.chance import Chance
 from cardd.core.export.jsonl import Header, write_record
 from cardd.core.game import EVERYONE, Action, Told
 from cardd.core.match import Move
@@ -14,6 +15,9 @@ from cardd.server.catalog import HostedGame
 from cardd.server.table import Table
 
 _RECORD = "jsonl"
+
+UNREADABLE = (msgspec.DecodeError, UnicodeError, TypeError)
+"""What decoding a damaged record raises."""
 
 
 def formats(hosted: HostedGame) -> list[str]:
@@ -42,18 +46,18 @@ def export(
         )
     if not moves:
         raise RefusalError(f"Play has not begun at table {table.code}.", Code.NOT_ALLOWED)
+    whole = everything or table.fairness.secret is not None
     try:
+        known_moves = list(_readable_moves(hosted, table, moves))
+        if not whole:
+            known_moves = list(_as_told(known_moves, seat))
+        if extension == _RECORD:
+            return write_record(_header(hosted, table, seat, whole), known_moves, table.result)
         options = msgspec.convert(table.options, game.options_type)
-        known_moves = [hosted.codec.decode_move(move) for move in moves]
-    except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+    except UNREADABLE as error:
         raise RefusalError(
             f"Table {table.code} is damaged in the store: {error}.", Code.FAULT
         ) from None
-    whole = everything or table.fairness.secret is not None
-    if not whole:
-        known_moves = list(_as_told(known_moves, seat))
-    if extension == _RECORD:
-        return write_record(_header(hosted, table, seat, whole), known_moves, table.result)
     events = [told.event for move in known_moves for told in move.told]
     try:
         return game.formats[extension]([sitter.name for sitter in table.sitters], options, events)
@@ -61,8 +65,19 @@ def export(
         raise RefusalError(refusal.message, Code.NOT_ALLOWED) from None
 
 
+def _readable_moves(hosted: HostedGame, table: Table, moves: list[bytes]) -> Iterator[Move]:
+    """All the moves, or of a table that was closed, those before the first damaged one."""
+    for number, move in enumerate(moves):
+        try:
+            yield hosted.codec.decode_move(move)
+        except UNREADABLE:
+            if table.is_closed and number:
+                return
+            raise
+
+
 def _as_told(moves: list[Move], seat: int | None) -> Iterator[Move]:
-    """Of another's move only what it showed, and no trace of one that showed nothing."""
+    """The moves as a seat saw them, with no trace of another's that showed it nothing."""
     for move in moves:
         told = [Told(each.event, EVERYONE) for each in move.told if each.reaches(seat)]
         if move.seat == seat and isinstance(move.action, Action):
@@ -72,10 +87,13 @@ def _as_told(moves: list[Move], seat: int | None) -> Iterator[Move]:
 
 
 def _header(hosted: HostedGame, table: Table, seat: int | None, whole: bool) -> Header:
-    starters = [
-        sitter if whole or place == seat else None
-        for place, sitter in enumerate(table.sitters[: table.seats_at_start])
-    ]
+    starters = table.sitters[: table.seats_at_start]
+    options, setups = _used_at_start(hosted, table)
+    if not whole:
+        # What came from a player's file, such as a scenario, can name hands.
+        brought = {file.field for file in hosted.game.local_files}
+        options = {name: value for name, value in options.items() if name not in brought}
+    shown = [whole or place == seat for place in range(len(starters))]
     return Header(
         game=table.game,
         rules_version=table.version,
@@ -85,16 +103,27 @@ def _header(hosted: HostedGame, table: Table, seat: int | None, whole: bool) -> 
         names=[sitter.name for sitter in table.sitters],
         bots=[sitter.house for sitter in table.sitters],
         stand_ins=table.stand_ins,
-        options=table.options if whole else _open_options(hosted, table),
-        setups=[sitter.setup if sitter else None for sitter in starters],
+        forfeits=list(table.forfeits),
+        options=options,
+        setups=[setup if shown[place] else None for place, setup in enumerate(setups)],
         commitment=table.fairness.commitment,
-        entropies=[sitter.entropy if sitter else None for sitter in starters],
+        entropies=[one.entropy if shown[place] else None for place, one in enumerate(starters)],
         secret=table.secret.hex() if whole else None,
+        reseeds=list(table.reseeds) if whole else [],
         material=hosted.material,
     )
 
 
-def _open_options(hosted: HostedGame, table: Table) -> dict[str, Any]:
-    """Without those that came from a player's file, such as a scenario, which can name hands."""
-    brought = {file.field for file in hosted.game.local_files}
-    return {name: value for name, value in table.options.items() if name not in brought}
+def _used_at_start(hosted: HostedGame, table: Table) -> tuple[dict[str, Any], list[Any]]:
+    """The options and each starter's setup, without what the game left unused."""
+    game, starters = hosted.game, table.sitters[: table.seats_at_start]
+    try:
+        options = msgspec.convert(table.options, game.options_type)
+        setups = [msgspec.convert(sitter.setup, game.setup_type) for sitter in starters]
+        if trim_start := getattr(game, "trim_start", None):
+            options, setups = trim_start(options, setups, Chance(table.chance_key()))
+    except (msgspec.ValidationError, RefusalError):
+        if table.is_closed:
+            return {}, [None] * len(starters)
+        raise
+    return msgspec.to_builtins(options), [msgspec.to_builtins(game.trim_setup(s)) for s in setups]

@@ -1,5 +1,6 @@
-"""A finished game, as one person may look back on it."""
+"""A game that is over, opened from the store for one person to replay or export."""
 
+import itertools
 from typing import NamedTuple, Self
 
 import trio
@@ -24,7 +25,10 @@ THREADS = trio.CapacityLimiter(2)
 
 
 class Past(NamedTuple):
-    """`hosted` has the table's own material, and `seat` is None unless they played."""
+    """A finished or closed game and its reader, whose `seat` is None unless they played.
+
+    `hosted` has the table's own material and rules.
+    """
 
     store: Store
     hosted: HostedGame
@@ -33,25 +37,29 @@ class Past(NamedTuple):
 
     @classmethod
     async def open(cls, client: RoomClient, code: str, password: str | None) -> Self:
-        """Read from the store and not from a room, which today's rules might fail to load."""
+        """Reads the store, and not a room, which today's rules might fail to load."""
         store, player = client.lobby.store, client.player
         table = await store.table(room_code(code))
         if table is None:
             raise RefusalError(f"There is no table {quote(code)}.", Code.NO_ROOM)
-        table.check_open_to(player)
-        if table.result is None:
+        if not table.seats_at_start:
+            table.check_not_closed()
+        seat = table.seat_of(player)
+        if seat is None and player in table.barred:
+            raise RefusalError(f"The host removed you from table {table.code}.", Code.KICKED)
+        if table.status != "over":
             raise RefusalError(f"The game at table {table.code} is not over.", Code.NOT_ALLOWED)
         if table.is_locked_to(player):
             await client.enter(table.code, SeatRequest(watch=True, password=password), _nothing)
         hosted = await client.lobby.game_at(table)
-        return cls(store, hosted, table, table.seat_of(player))
+        return cls(store, hosted, table, seat)
 
     async def export(self, extension: str, request_id: RequestId = None) -> File:
         table, moves = self.table, list[bytes]()
         # In parts, so that others' reads are served in between.
-        while part := await self.store.moves(
-            table.code, len(moves), len(moves) + _MOVES_IN_ONE_READ
-        ):
+        for start in itertools.count(0, _MOVES_IN_ONE_READ):
+            if not (part := await self.store.moves(table.code, start, start + _MOVES_IN_ONE_READ)):
+                break
             moves += part
         extension = extension.strip().lower().lstrip(".")
         text = await trio.to_thread.run_sync(

@@ -29,7 +29,7 @@ def can_review(game: AnyGame) -> bool:
 
 
 def worst(verdicts: Iterable[Verdict]) -> list[Verdict]:
-    """By seat, and the costliest first."""
+    """Each seat's costliest mistakes, by seat and the costliest first."""
     slips: dict[int, list[Verdict]] = {}
     for verdict in verdicts:
         if verdict.cost > 0:
@@ -46,7 +46,7 @@ def tell(slip: Verdict) -> str:
 
 
 class Review:
-    """Works beside a replay from the moment it is made, and calls `on_done` unless cancelled."""
+    """A background search for a game's worst plays. It calls `on_done` unless cancelled."""
 
     def __init__(self, past: Past, timeline: Timeline, on_done: Callable[[], object]) -> None:
         self.at_work = True

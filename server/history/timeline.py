@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import Self
 
-import msgspec
 import trio
 
 from cardd.core.game import Event
 from cardd.core.match import Match
 from cardd.protocol.errors import Code, RefusalError
+from cardd.server.history.exports import UNREADABLE
 from cardd.server.history.game import THREADS, Past
 from cardd.server.rooms.journal import replay_move
 
@@ -23,7 +23,7 @@ _LEAST_BETWEEN_BOOKMARKS = 25
 
 
 class Timeline:
-    """Moves stay in the store. Kept here are their numbers, and a few states to replay from."""
+    """An index of a game's steps, with a few states to replay from. Moves stay in the store."""
 
     def __init__(self, past: Past) -> None:
         self._past, self._codec = past, past.hosted.codec
@@ -39,7 +39,12 @@ class Timeline:
     @classmethod
     async def load(cls, past: Past) -> Self:
         timeline = cls(past)
-        await timeline._read(0, None, timeline._index)
+        try:
+            await timeline._read(0, None, timeline._index)
+        except UNREADABLE as error:
+            # A table that was closed for its damage is shown as far as it can be read.
+            if not (past.table.is_closed and timeline._steps):
+                raise timeline._unreadable(error) from None
         if not timeline._steps:
             raise timeline._unreadable("it has no moves")
         timeline._faithful = timeline._moves
@@ -50,7 +55,7 @@ class Timeline:
         return len(self._steps)
 
     async def events(self, step: int, count: int) -> list[list[Event]]:
-        """Those of the last `count` steps up to this one, as they were stored."""
+        """The events of the last `count` steps up to this one, as they were stored."""
         found: deque[list[Event]] = deque(maxlen=count)
 
         def take(number: int, record: bytes) -> None:
@@ -112,10 +117,7 @@ class Timeline:
             )
             if not records:
                 return
-            try:
-                await trio.to_thread.run_sync(take_all, start, records, limiter=THREADS)
-            except (msgspec.DecodeError, UnicodeError, TypeError) as error:
-                raise self._unreadable(error) from None
+            await trio.to_thread.run_sync(take_all, start, records, limiter=THREADS)
             start = end
 
     def _unreadable(self, cause: object) -> RefusalError:

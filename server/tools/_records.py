@@ -21,13 +21,14 @@ def open_record(path: Path, text: str) -> Iterator[tuple[HostedGame, Reader]]:
     try:
         reader = Reader(text)
         header = reader.header
-        hosted = Catalog.installed()[header.game]
+        hosted = Catalog.installed()[header.game].with_material(header.material)
+        hosted = hosted.at_version(header.rules_version)
         if header.rules_version != hosted.game.version:
             note = (
                 f" (It was played under version {header.rules_version} of the rules, "
                 f"and these are version {hosted.game.version}.)"
             )
-        yield hosted.with_material(header.material), reader
+        yield hosted, reader
     except (RecordError, RefusalError) as error:
         raise failure(path, f"{error}{note}") from None
     except (LookupError, ValueError, TypeError, ArithmeticError) as error:
@@ -41,6 +42,20 @@ def secret_of(header: Header) -> bytes | None:
     if digits := read_hex(header.secret):
         return bytes.fromhex(digits)
     raise RecordError("its secret is not 64 hexadecimal digits")
+
+
+def taken_on_trust(header: Header) -> Iterator[str]:
+    """A sentence for each thing that shaped the game, and that its moves cannot confirm."""
+    for move, _ in header.reseeds:
+        when = f"move {move:,}" if move else "the start"
+        yield (
+            f"Chance was renewed before {when}, as after a restore from a backup. "
+            "The commitment does not cover the new secret."
+        )
+    for seat in header.stand_ins:
+        yield f"The file says that a bot finished for {header.names[seat]}."
+    for seat in header.forfeits:
+        yield f"The file says that {header.names[seat]} forfeited, and so ranks last."
 
 
 def start_check(hosted: HostedGame, reader: Reader, secret: bytes) -> RecordCheck:

@@ -86,6 +86,7 @@ def _write(
     hosted = Catalog.installed()[table.game]
     if table.material != hosted.material_hash:
         hosted = hosted.with_material(reader.material(table))
+    hosted = hosted.at_version(table.version)
     seat = None if player is None else _seat_of(table, player)
     moves, wanted = reader.moves(table.code), wanted or exports.formats(hosted)[0]
     if reader.table(table.code) != table:  # Someone joined, or it ended, between the two reads.

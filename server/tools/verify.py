@@ -10,7 +10,13 @@ from cardd.core.export.check import read_hex
 from cardd.core.export.jsonl import Header, RecordError
 from cardd.protocol.text import clean, quote
 from cardd.server.files import read_text
-from cardd.server.tools._records import HISTORY_LIMIT, open_record, secret_of, start_check
+from cardd.server.tools._records import (
+    HISTORY_LIMIT,
+    open_record,
+    secret_of,
+    start_check,
+    taken_on_trust,
+)
 
 
 @click.command("verify")
@@ -30,10 +36,10 @@ def command(file: Path, commitment: str | None, entropies: tuple[str, ...]) -> N
         header = reader.header
         secret = _promised_secret(header, commitment)
         _check_entropies(header, entropies)
-        playback = start_check(hosted, reader, secret)
-        if difference := next(playback.differences(), None):
+        check = start_check(hosted, reader, secret)
+        if difference := next(check.differences(), None):
             raise RecordError(difference)
-    moves = playback.match.tally.moves - 1
+    moves = check.match.tally.moves - 1
     for line in _report(header, moves, commitment is not None, bool(entropies)):
         click.echo(clean(line))
 
@@ -65,10 +71,12 @@ def _check_entropies(header: Header, noted: Sequence[str]) -> None:
 
 def _report(header: Header, moves: int, commitment: bool, entropy: bool) -> Iterator[str]:
     state = "" if header.finished else " of this unfinished game"
-    yield f"Verified: every roll and deal in the {moves:,} moves{state} follows from the secret."
+    source = "the secret and its renewals" if header.reseeds else "the secret"
+    yield f"Verified: every roll and deal in the {moves:,} moves{state} follows from {source}."
     yield f"  Commitment: {read_hex(header.commitment)}"
     for name, given in zip(header.names, header.entropies, strict=False):
         yield f"  Entropy of {name}: {given or '(none)'}"
+    yield from taken_on_trust(header)
     if not commitment:
         yield "Without --commitment, this does not show that the secret was fixed before play."
     if not entropy:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import random
+import re
 
 import msgspec
 import pytest
@@ -11,19 +12,23 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from cardd.core.match import Move
+from cardd.protocol.errors import RefusalError
 from cardd.protocol.messages import Result
-from cardd.server.catalog import Catalog
+from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.history.exports import export
 from cardd.server.rooms.journal import start_match
+from cardd.server.store import Lease
 from cardd.server.table import Sitter, Table
 from cardd.server.tools import export as export_tool
 from cardd.server.tools import replay, verify
+from support.guess import GuessGame
 from support.wire import serving
 
 CATALOG = Catalog.installed()
 SECRET = bytes(range(32))
 COMMITMENT = hashlib.sha256(SECRET).hexdigest()
 ENTROPIES = ["ann's 17", "é\u202e\x1b"]
+FRESH = "5a" * 32
 GAMES = ["holdem", "backgammon", "memory", "triad", "tricks", "pikcards"]
 
 
@@ -31,23 +36,23 @@ def run(tool, *arguments):
     return CliRunner().invoke(tool.command, list(map(str, arguments)), catch_exceptions=False)
 
 
-def played(name, most=100_000, verifiable=True, **given):
-    """The offer, table and stored moves of a random game."""
+def played(name, most=100_000, verifiable=True, reseeds=(), setup=None, **given):
+    """The hosted game, table and stored moves of a random game."""
     hosted, dice = CATALOG[name], random.Random(1)
     options = hosted.read_options({"holdem": {"hands": 4}}.get(name, {}) | given, 2)
-    setup = msgspec.to_builtins(hosted.read_setup(options, None))
+    setup = setup or msgspec.to_builtins(hosted.read_setup(options, None))
     seats = [
         Sitter(n, setup=setup, entropy=e) for n, e in zip(["Ann", "Bé"], ENTROPIES, strict=True)
     ]
     table = Table(
         code="KQ7F", game=name, version=hosted.game.version, options=msgspec.to_builtins(options),
         secret=SECRET, host="Ann", size=2, seats=tuple(seats), seats_at_start=2, status="playing",
-        verifiable=verifiable,
+        verifiable=verifiable, reseeds=reseeds,
     )  # fmt: skip
     match, move = start_match(hosted, table)
     moves = [move]
     while not match.over and len(moves) <= most:
-        seat = match.deciding[0]
+        seat, match = match.deciding[0], replace(match, key=table.chance_key(len(moves)))
         match, move = match.play(seat, dice.choice(match.sight(seat).legal))
         moves.append(move)
     if match.over:
@@ -100,7 +105,7 @@ def test_a_game_without_a_public_secret_holds_only_what_was_told(name, seat, end
             move._replace(told=known) if mine else Move(0, "resume", known),
             Move(0, "end", []),
         ]
-    masked = table.with_seat(0, Sitter("Ann", setup={"deck": "other"}, entropy="other"))
+    masked = table.with_seat(0, Sitter("Ann", setup={"deck": "Tide Pool"}, entropy="other"))
     lines = lines_of(game, seat)
     assert lines == lines_of((hosted, masked, list(map(hosted.codec.encode_move, other))), seat)
     assert lines[0]["secret"] is None
@@ -135,6 +140,131 @@ def test_the_documented_scheme_gives_the_dice():
     assert dice == [1 + below(6) for _ in dice]
 
 
+def test_the_documented_scheme_gives_the_dice_after_a_restore():
+    def key_of(*parts):
+        return hashlib.sha256(b"".join(len(p).to_bytes(4, "big") + p for p in parts)).digest()
+
+    key, used = key_of(SECRET, *(entropy.encode() for entropy in ENTROPIES)), 0
+    for number, line in enumerate(lines_of(played("backgammon", reseeds=((9, FRESH),)))[1:]):
+        key = key_of(key, FRESH.encode()) if number == 9 else key
+        rolls = [event for event in events_of([line], "rolled") if not event["opening"]]
+        opening = [event["die"] for event in events_of([line], "opening_rolled")]
+        for die in [*opening, *(die for roll in rolls for die in roll["dice"])]:
+            block = hashlib.blake2b((used // 16).to_bytes(8, "little"), key=key).digest()
+            assert die == 1 + int.from_bytes(block[used % 16 * 4 :][:4], "little") % 6
+            used += 1
+    assert number > 30
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_restored_game_verifies_and_says_where_chance_was_renewed(name, tmp_path):
+    lines = lines_of(played(name, reseeds=((0, FRESH), (3, FRESH), (3, "00" * 32))))
+    assert lines[0]["cardd_record"] == 2
+    path = saved(tmp_path, lines)
+    for done in run(verify, path, "--commitment", COMMITMENT), run(replay, path):
+        assert done.exit_code == 0 and "differs" not in done.stdout, done.stderr
+        assert "renewed before the start" in done.stdout and "renewed before move 3" in done.stdout
+    assert json.loads(run(replay, path, "--json").stdout)["reseeds"] == [0, 3, 3]
+
+
+@pytest.mark.parametrize("ending", [{"most": 3}, {"verifiable": False}])
+def test_a_reseed_is_as_secret_as_the_secret(ending):
+    game = played("holdem", reseeds=((2, FRESH),), **ending)
+    assert FRESH not in export(*game, 0, "jsonl")
+    assert FRESH in export(*game, 0, "jsonl", everything=True)
+
+
+def test_a_record_that_needs_nothing_new_is_of_the_first_format():
+    header = lines_of(played("triad"))[0]
+    assert header["cardd_record"] == 1 and not {"reseeds", "forfeits"} & set(header)
+
+
+def test_a_winner_who_forfeits_ranks_last_and_verify_says_so(tmp_path):
+    hosted, table, moves = played("backgammon")
+    winner = table.result.ranks.index(1)
+    result = replace(table.result, ranks=table.result.ranks[::-1])
+    lines = lines_of((hosted, replace(table, forfeits=(winner,), result=result), moves))
+    assert f"{result.players[winner]} forfeited" in run(verify, saved(tmp_path, lines)).stdout
+    lines[0]["forfeits"] = []
+    assert "but the moves give" in run(verify, saved(tmp_path, lines)).stderr
+
+
+@pytest.mark.parametrize("chosen", ["Deck 1", "random"])
+def test_no_export_holds_a_deck_that_was_not_played(chosen, tmp_path):
+    cards = json.loads(CATALOG["pikcards"].material)["decks"][0]["cards"]
+    decks = [{"name": f"Deck {number}", "cards": cards} for number in range(40)]
+    lines = lines_of(played("pikcards", setup={"deck": chosen, "decks": decks}))
+    assert [len(setup["decks"]) for setup in lines[0]["setups"]] == [1, 1]
+    assert len(set(re.findall(r"Deck \d+", json.dumps(lines)))) <= 2
+    assert run(verify, saved(tmp_path, lines)).stdout.startswith("Verified")
+
+
+class Doubled(GuessGame):
+    """A second version of the rules, which keeps the first."""
+
+    version = 2
+
+    def at_version(self, version):
+        return GuessGame() if version == 1 else self
+
+    def apply(self, state, seat, action, chance):
+        after, told = super().apply(state, seat, action, chance)
+        return after, [*told, *told]
+
+
+async def test_a_record_is_checked_under_the_rules_that_it_was_played_with(tmp_path, monkeypatch):
+    async with serving(tmp_path) as server:
+        code, ana, _ = await server.table("ana", "bo", options={"endless": True})
+        await ana.act(do="guess", digit=1)
+    monkeypatch.setattr(Catalog, "installed", lambda: Catalog([HostedGame(Doubled())]))
+    path = tmp_path / "game.jsonl"
+    run(export_tool, code, "--data", tmp_path, "--all", "--out", path)
+    assert run(verify, path).stdout.startswith("Verified")
+    path.write_text(path.read_text().replace('"rules_version": 1', '"rules_version": 2'))
+    assert "records nothing more" in run(verify, path).stderr
+
+
+async def store_game(server, game, **changes):
+    hosted, table, moves = game
+    store, table = server.service.lobby.store, replace(table, **changes)
+    await store.add_table(table, None, hosted.material)
+    await store.save(Lease(table.code), moves=list(enumerate(moves)))
+
+
+async def test_one_who_was_removed_still_has_their_part(server):
+    await store_game(server, played("holdem", verifiable=False), barred=("Bé", "Cy"), password=b"x")
+    bo, cy = await server.player("Bé", scenes=True), await server.player("Cy")
+    text = (await bo.do("export", room="KQ7F", format="jsonl"))["text"]
+    assert {event["seat"] for event in events_of(map(json.loads, text.splitlines()), "dealt")} == {
+        1
+    }
+    await bo.do("open", page="replay/KQ7F")
+    assert bo.scene["page"].startswith("replay/KQ7F")
+    assert (await cy.refused("export", room="KQ7F", format="jsonl"))[0] == "kicked"
+
+
+@pytest.mark.parametrize("options", [{}, {"options": {"stack": "spoilt"}}])
+async def test_a_closed_table_is_read_as_far_as_its_damage(server, options):
+    hosted, table, moves = played("holdem", most=5, rebuy=True)
+    await store_game(
+        server, (hosted, table, [*moves[:3], b"\xc1", *moves[4:]]), status="over", **options
+    )
+    ann = await server.player("Ann", scenes=True)
+    text = (await ann.do("export", room="KQ7F", format="jsonl"))["text"]
+    header, *lines = map(json.loads, text.splitlines())
+    assert (header["finished"], header["secret"]) == (False, None)
+    assert lines == lines_of((hosted, table, moves[:3]), 0)[1:]
+    if not options:
+        await ann.do("open", page="replay/KQ7F")
+        assert "of 3" in json.dumps(ann.scene)
+
+
+def test_damage_in_a_finished_game_is_no_silent_cut():
+    hosted, table, moves = played("triad")
+    with pytest.raises(RefusalError, match="damaged"):
+        export(hosted, table, [*moves[:3], b"\xc1", *moves[4:]], None, "jsonl")
+
+
 def test_the_documented_scheme_gives_the_cards():
     below, lines, holes = stream(), lines_of(played("holdem", rebuy=True)), []
     assert events_of(lines, "hand_started")[0]["button"] == below(2)
@@ -166,7 +296,11 @@ def test_the_documented_scheme_gives_the_cards():
         (lambda g: g[0].update(names=["Bé", "Ann"]), "not the header's names"),
         (lambda g: g[0].update(names=["Ann"]), "do not match in number"),
         (lambda g: g[0].update(game="chess"), 'no game "chess"'),
-        (lambda g: g[0].update(cardd_record=2), "a newer cardd"),
+        (lambda g: g[0].update(cardd_record=3), "a newer cardd"),
+        (lambda g: g[0].update(reseeds=[[2, FRESH]]), "but the secret and the rules give"),
+        (lambda g: g[0].update(reseeds=[[2, "zz"]]), "each reseed needs"),
+        (lambda g: g[0].update(reseeds=[[2, FRESH]] * 1001), "past the limit of 1,000"),
+        (lambda g: g[0].update(forfeits=[-1]), "no name for seat -1"),
         (lambda g: g[0]["options"].update(stack=999), "line 2 records"),
         (lambda g: g[0]["options"].update(stack=0), "Bad option"),
         (lambda g: events_of(g, "dealt")[-1].update(cards=["As", "As"]), '["As", "As"]}, but'),

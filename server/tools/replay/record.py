@@ -6,7 +6,7 @@ from pathlib import Path
 from cardd.protocol.messages import Result
 from cardd.server.files import failure
 from cardd.server.history.review import can_review
-from cardd.server.tools._records import open_record, secret_of, start_check
+from cardd.server.tools._records import open_record, secret_of, start_check, taken_on_trust
 from cardd.server.tools.replay.report import Replayed, add_review
 
 
@@ -25,12 +25,11 @@ def replay_jsonl(path: Path, text: str, review: bool = False) -> Iterator[Replay
             ]
             result = reader.result
         else:
-            playback = start_check(hosted, reader, secret)
-            for found in playback.differences():
+            check = start_check(hosted, reader, secret)
+            for found in check.differences():
                 difference = difference or found
-            match = playback.match
-            how = f"{match.tally.moves - 1:,} moves, all legal"
-            result = Result(names, *match.standing(header.stand_ins)) if match.over else None
+            how, standing = f"{check.match.tally.moves - 1:,} moves, all legal", check.standing()
+            result = Result(names, *standing) if standing else None
     fields = {
         "file": str(path),
         "game": game.name,
@@ -38,11 +37,14 @@ def replay_jsonl(path: Path, text: str, review: bool = False) -> Iterator[Replay
         "checked": secret is not None,
         "ranks": result and result.ranks,
         "scores": result and result.scores,
+        "reseeds": [move for move, _ in header.reseeds],
         "log": log,
         "difference": difference,
         "differs": difference is not None,
     }
-    lines = [*log, _tell_result(result), *([f"It differs: {difference}"] if difference else [])]
+    lines = [*log, *taken_on_trust(header), _tell_result(result)]
+    if difference:
+        lines.append(f"It differs: {difference}")
     heading = f"{path}: {game.title}; {how}"
     lines = [heading, *(f"  {line}" for line in lines)]
     replayed = Replayed(fields, lines, difference is not None, secret is not None)
