@@ -1,8 +1,8 @@
 """The CPU time that SQLite costs a move, beside a plain INSERT of each into shared commits.
 
-Each of 100 rooms saves a move of 60 bytes as soon as its last is on disk, with 40 µs of other work
-and two system calls in between, as in a busy server. That work's time is taken off. What is left
-is both threads' time, with the hand-offs between them and the filing of moves by room.
+Each of 100 rooms saves a move and a snapshot of 60 bytes each as soon as its last is on disk, with
+40 µs of other work and two system calls in between, as in a busy server. That work's time is taken
+off. What is left is both threads' time, with their hand-offs and the filing of moves by room.
 """
 
 import os
@@ -29,6 +29,8 @@ def _insert_plainly(database: Sqlite, batch: Sequence[Write]) -> None:
     with database._writer as db:
         db.execute("BEGIN IMMEDIATE")
         db.executemany("INSERT INTO moves VALUES (?, ?, ?)", rows)
+        snapshots = [(write.lease.code, write.snapshot) for write in batch if write.lease]
+        db.executemany("INSERT OR REPLACE INTO snapshots VALUES (?, ?)", snapshots)
 
 
 async def cost(plain: bool) -> float:
@@ -48,7 +50,7 @@ async def cost(plain: bool) -> float:
             other += time.thread_time() - start
             number += 1
             if number <= MOVES_A_ROOM:
-                store.save_soon(lease, None, [(number - 1, record)], None, None, move)
+                store.save_soon(lease, None, [(number - 1, record)], record, None, move)
             elif not (playing := playing - 1):
                 finished.set()
 

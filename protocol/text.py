@@ -39,7 +39,7 @@ def _changes_width(char: str) -> bool:
 
 
 def tidy_name(name: str) -> str:
-    """As it is stored and shown. Both ends must agree on it, since a token belongs to a name."""
+    """A name as it is stored and shown. Both ends must agree on it: a token belongs to a name."""
     return " ".join(clean(name).split())
 
 
@@ -48,7 +48,10 @@ def room_code(typed: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What two names share when they differ only in case or in how Unicode spells them."""
+    """What two names share when they differ only in case or in how Unicode spells them.
+
+    It is stored, and tells one player from another, so it must never change.
+    """
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
 
 

@@ -14,7 +14,7 @@ import trio
 
 from cardd.server.store.database import StoreError
 from cardd.server.store.peers import Peers
-from cardd.server.store.postgres import Connection, as_store_error, migrate, reason
+from cardd.server.store.postgres import Connection, as_store_error, prepare, reason
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -88,8 +88,7 @@ class Member:
         with ExitStack() as stack:
             self.links = [stack.enter_context(closing(Connection(url))) for _ in range(3)]
             self.writer, self.reader, self.messenger = self.links
-            with self.writer.transaction():
-                migrate(self.writer)
+            prepare(self.writer)
             # A crash of the database ends every member, so these need not wait for its disk.
             self.messenger.execute("SET synchronous_commit = off")
             self.messenger.connection.add_notify_handler(

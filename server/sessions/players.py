@@ -1,4 +1,4 @@
-"""Who a `hello` comes from. A name belongs to its token for good."""
+"""Finds or adds the player whom a `hello` comes from. A name belongs to its token for good."""
 
 import secrets
 
@@ -6,6 +6,7 @@ from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import PROTOCOL, Hello
 from cardd.server.net.access import Guard
 from cardd.server.store import Store
+from cardd.server.store.names import check_new_name
 from cardd.server.table import read_name
 
 _TOKEN_LENGTHS = range(32, 129)
@@ -30,7 +31,11 @@ async def identify(store: Store, hello: Hello, guard: Guard, address: str) -> tu
             return name, token
         raise RefusalError("That code is wrong, used or too old. Ask for another.", Code.BAD_TOKEN)
     name = read_name(hello.name)
+    check_new_name(name)
     # The second look is for a client that sent the same hello twice at once.
     if not await store.players.add(name, token) and await store.players.name(token) != name:
-        raise RefusalError(f"The name {name} is taken here. Choose another.", Code.NAME_TAKEN)
+        raise RefusalError(
+            f"The name {name} is taken here, or one that looks like it. Choose another.",
+            Code.NAME_TAKEN,
+        )
     return name, token

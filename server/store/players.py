@@ -6,10 +6,12 @@ import time
 
 from cardd.protocol.text import name_key
 from cardd.server.store.database import Database, Sql
+from cardd.server.store.names import skeletons
 from cardd.server.table import CODE_ALPHABET
 
 CLAIM_MINUTES = 15
 _CLAIM_LENGTH = 12
+_ADD_SKELETONS = "INSERT INTO skeletons VALUES (?), (?) ON CONFLICT DO NOTHING"
 
 
 class Players:
@@ -23,17 +25,21 @@ class Players:
         return rows[0][0] if rows else None
 
     async def add(self, name: str, token: str) -> bool:
-        """False if the name or the token is another player's."""
+        """Stores a new player. False if the token, the name or a look-alike is another's."""
+        looks = skeletons(name)
 
         def insert(db: Sql) -> bool:
             key = name_key(name)
             query = "SELECT name FROM tokens JOIN players USING (name_key) WHERE hash = ?"
             if known := db.execute(query, (_hash(token),)).fetchone():
                 return bool(known[0] == name)
+            if db.execute("SELECT 1 FROM skeletons WHERE skeleton IN (?, ?)", looks).fetchone():
+                return False
             query = "INSERT INTO players VALUES (?, ?) ON CONFLICT DO NOTHING"
             added = db.execute(query, (key, name)).rowcount
             if added:
                 db.execute("INSERT INTO tokens VALUES (?, ?)", (_hash(token), key))
+                db.execute(_ADD_SKELETONS, looks)
             return added == 1
 
         return await self._database.write(insert)
@@ -64,6 +70,13 @@ class Players:
         # A second try finds no code if the first has landed, so the token has the last word.
         await self._database.write(spend)
         return await self.name(token) if spent else None
+
+
+def add_missing_skeletons(db: Sql) -> None:
+    """Gives the players of schema 1 their skeletons. Twins among them share one."""
+    if not db.execute("SELECT 1 FROM skeletons LIMIT 1").fetchone():
+        for (name,) in db.execute("SELECT name FROM players").fetchall():
+            db.execute(_ADD_SKELETONS, skeletons(name))
 
 
 def write_claim(db: Sql, name: str, sole: bool) -> str | None:

@@ -14,6 +14,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from cardd.server.store.database import StoreError, check_version
+from cardd.server.store.players import add_missing_skeletons
+from cardd.server.store.restores import read_origin, reseed_open_tables, write_origin
 from cardd.server.store.schema import MIGRATIONS
 
 Query = tuple[str, Sequence[Any]]
@@ -41,6 +43,14 @@ _SETTINGS = """
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') != 'remote_apply'
 """
+# A dump makes new tables, a template a new database, and recovery or failover a new timeline.
+_IDENTITY = """
+    SELECT concat_ws(' ', system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8),
+                     pg_database.oid, 'tables'::regclass::oid)
+    FROM pg_control_system(), pg_database WHERE datname = current_database()
+"""
+# Schema 1 has no origin. It made each key with its table, and a dump makes all the tables first.
+_CAME_FROM_A_DUMP = "SELECT 'players_pkey'::regclass::oid > 'tokens'::regclass::oid"
 _BAD_URL = (
     "its URL is not like postgresql://USER:PASSWORD@HOST:PORT/NAME. "
     "In a password, write @ as %40, / as %2F and % as %25"
@@ -208,8 +218,21 @@ def schema_version(link: Connection) -> int:
     return version
 
 
+def prepare(link: Connection) -> None:
+    """Readies the database for a server. Of servers that start together, the first does it."""
+    with link.transaction():
+        link.execute("SET LOCAL lock_timeout = '10min'; SET LOCAL statement_timeout = '10min'")
+        migrate(link)
+        add_missing_skeletons(link)
+        origin, [(identity,)] = read_origin(link), link.execute(_IDENTITY)
+        if origin != identity:
+            if origin or link.execute(_CAME_FROM_A_DUMP).fetchone() == (True,):
+                reseed_open_tables(link, {})
+            write_origin(link, identity)
+
+
 def migrate(link: Connection) -> None:
-    """Within a transaction. Of servers that start together, the first does it."""
+    """Makes or updates the tables, within a transaction."""
     link.lock_shared_rows()
     version = schema_version(link)
     for number, migration in enumerate(MIGRATIONS[version:], version + 1):

@@ -82,5 +82,11 @@ MIGRATIONS = [
         code TEXT PRIMARY KEY,
         record BLOB NOT NULL
     );
+    CREATE TABLE skeletons (
+        skeleton TEXT PRIMARY KEY
+    ) WITHOUT ROWID;
+    CREATE TABLE origin (
+        identity TEXT NOT NULL
+    );
     """,
 ]

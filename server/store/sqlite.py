@@ -5,9 +5,11 @@ room later. Filed at once, each move would cost a page of the `moves` table, wri
 """
 
 import itertools
+import os
+import secrets
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ from msgspec import Struct
 
 from cardd.server.files import DATABASE_FILE
 from cardd.server.store.database import Database, Sql, StoreError, Write, check_version
+from cardd.server.store.players import add_missing_skeletons
+from cardd.server.store.restores import read_origin, reseed_open_tables, write_origin
 from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
 
 NO_MOVES = 1 << 62
@@ -26,6 +30,7 @@ NO_MOVES = 1 << 62
 _SAVES_KEPT, _SAVES_KEPT_PER_ROOM = 32_000, 200
 _SAVES_FOR_ONE_FILING = 8
 _ROWS_IN_A_STATEMENT = 64
+_STAMP_PREFIX = "cardd.stamp-"
 
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -65,6 +70,11 @@ class RecentMoves:
                 self.add_row(row, msgspec.msgpack.decode(entries, type=list[Entry]), ())
         except (msgspec.DecodeError, UnicodeError, TypeError):
             raise StoreError("its newest moves are damaged") from None
+
+    def move_counts(self) -> dict[str, int]:
+        return {
+            code: run.start + len(run.records) for code, run in self.runs.items() if run.records
+        }
 
     def plan(self, batch: Sequence[Write]) -> tuple[int, list[Entry], set[str]]:
         """The id and the entries of the batch's row, and the rooms to file along with it."""
@@ -215,6 +225,9 @@ async def open_sqlite(folder: Path) -> AsyncIterator[Database]:
                 yield database
         finally:
             database.file_all()
+            # A new stamp, so that a copy made while this server ran is known for one.
+            with suppress(OSError, sqlite3.Error), _stamping(writer, path):
+                pass
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -229,9 +242,16 @@ def _prepare(path: Path) -> tuple[sqlite3.Connection, RecentMoves]:
     try:
         if not path.exists():
             path.touch(mode=0o600)
+        set_aside_foreign_log(path)
         connection = _connect(path)
         _migrate(connection)
         recent = RecentMoves(connection.execute(READ_RECENT))
+        with _stamping(connection, path):
+            add_missing_skeletons(connection)
+            if _is_copy(connection, path):
+                reseed_open_tables(connection, recent.move_counts())
+        # Only now, since a backup is known by not being in this mode.
+        connection.execute("PRAGMA journal_mode = WAL")
         # A restored copy may have come with wider rights. Some file systems have none to set.
         for ending in ("", "-wal", "-shm"):
             with suppress(OSError):
@@ -241,6 +261,49 @@ def _prepare(path: Path) -> tuple[sqlite3.Connection, RecentMoves]:
             connection.close()
         raise StoreError(f"Cannot open {path}: {getattr(error, 'strerror', error)}.") from None
     return connection, recent
+
+
+def set_aside_foreign_log(path: Path) -> None:
+    """Renames the write-ahead log of a database that a backup was copied over.
+
+    SQLite would apply it to the backup. Call this first: closing a file drops its locks.
+    """
+    with path.open("rb") as file:
+        uses_no_log = file.read(20)[18:] == b"\1\1"
+    if uses_no_log:
+        with suppress(FileNotFoundError):
+            Path(f"{path}-wal").replace(f"{path}-wal.old")
+
+
+def _is_copy(connection: sqlite3.Connection, path: Path) -> bool:
+    if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+        return True
+    origin = read_origin(connection)
+    return origin is not None and all(origin != _identity(path, stamp) for stamp in _stamps(path))
+
+
+def _stamps(path: Path) -> list[Path]:
+    return list(path.parent.glob(f"{_STAMP_PREFIX}*"))
+
+
+def _identity(path: Path, stamp: Path) -> str:
+    """What no copy keeps. An inode alone may be used again, but no program can set a ctime."""
+    return f"{path.stat().st_ino} {stamp.name} {stamp.stat().st_ctime_ns}"
+
+
+@contextmanager
+def _stamping(connection: sqlite3.Connection, path: Path) -> Iterator[None]:
+    """A transaction that ends by tying the database to a new stamp, an empty file beside it."""
+    old, stamp = _stamps(path), path.with_name(_STAMP_PREFIX + secrets.token_hex(8))
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        yield
+        stamp.touch(mode=0o600)
+        with stamp.open("r+b") as file:
+            os.fsync(file.fileno())
+        write_origin(connection, _identity(path, stamp))
+    for spent in old:
+        spent.unlink()
 
 
 def schema_version(connection: sqlite3.Connection) -> int:
@@ -255,7 +318,8 @@ def schema_version(connection: sqlite3.Connection) -> int:
 
 def _migrate(connection: sqlite3.Connection) -> None:
     version = schema_version(connection)
-    connection.execute("PRAGMA journal_mode = WAL")
+    if not version:
+        connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
     # On macOS a plain fsync leaves the data in the drive's cache.
     connection.execute("PRAGMA fullfsync = ON")

@@ -12,7 +12,14 @@ import msgspec
 from cardd.server.files import DATABASE_FILE
 from cardd.server.store.database import Sql, StoreError, require_psycopg
 from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
-from cardd.server.store.sqlite import NO_MOVES, READ_RECENT, RecentMoves, Run, schema_version
+from cardd.server.store.sqlite import (
+    NO_MOVES,
+    READ_RECENT,
+    RecentMoves,
+    Run,
+    schema_version,
+    set_aside_foreign_log,
+)
 from cardd.server.table import Table
 
 
@@ -111,6 +118,7 @@ def connect_sqlite(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
         if not path.is_file():
             raise StoreError("there is no such file. Name the server's folder with --data")
+        set_aside_foreign_log(path)
         # On a read-only disk SQLite could not make the write-ahead log that it looks for.
         frozen = not os.access(folder, os.W_OK) and not Path(f"{path}-wal").exists()
         uri = f"{path.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"

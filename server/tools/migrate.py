@@ -14,6 +14,7 @@ from cardd.protocol.text import clean
 from cardd.server.files import try_lock
 from cardd.server.flags import data_option, db_option
 from cardd.server.store.database import StoreError, require_psycopg
+from cardd.server.store.restores import COPIED, write_origin
 from cardd.server.store.sqlite import READ_RECENT, RecentMoves
 from cardd.server.store.tool_access import connect_sqlite
 
@@ -65,7 +66,7 @@ def _transfer(source: sqlite3.Connection, url: str) -> dict[str, int]:
     from cardd.server.store.postgres import migrate, tool_transaction
 
     source.execute("BEGIN")
-    names = [name for (name,) in source.execute(_TABLES) if name != "recent_moves"]
+    names = [name for (name,) in source.execute(_TABLES) if name not in ("recent_moves", "origin")]
     recent = RecentMoves(source.execute(READ_RECENT))
     counts = {}
     with tool_transaction(url) as link:
@@ -84,6 +85,8 @@ def _transfer(source: sqlite3.Connection, url: str) -> dict[str, int]:
                     raise StoreError(f"its {name} differ from the source's, so nothing was kept")
             link.execute(f'ANALYZE "{name}"')
             counts[name] = sent[0]
+        # The folder could be served again, and must not give away the copy's deals.
+        write_origin(link, COPIED)
     return counts
 
 

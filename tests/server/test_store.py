@@ -1,6 +1,5 @@
 """Nothing is heard before it is stored, and what is stored comes back."""
 
-import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -14,6 +13,7 @@ from cardd.server.store import StoreError
 from cardd.server.store.database import Database
 from cardd.server.store.sqlite import Sqlite
 from support.guess import GuessGame, Pondered
+from support.stores import as_after_a_crash
 from support.wire import serving, settle
 
 ENDLESS = {"endless": True}
@@ -22,11 +22,6 @@ ENDLESS = {"endless": True}
 def sql(folder, query, *values):
     with closing(sqlite3.connect(folder / "cardd.sqlite3")) as db, db:
         return db.execute(query, values).fetchall()
-
-
-def as_after_a_crash(folder):
-    """A copy of a running server's files, which has had no clean stop."""
-    return shutil.copytree(folder, folder.with_name("crashed"))
 
 
 async def test_nobody_hears_of_a_move_before_its_commit(server, monkeypatch):

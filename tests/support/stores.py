@@ -1,6 +1,9 @@
 """Rooms and moves for tests that use a store with no server."""
 
 import secrets
+import shutil
+import sqlite3
+from contextlib import closing
 
 from msgspec.structs import replace
 
@@ -23,6 +26,14 @@ async def new_room(store, code):
     """The lease of a newly stored table."""
     assert await store.add_table(new_table(code, "ana"), None, b"")
     return await store.peers.claim(code)
+
+
+def as_after_a_crash(folder):
+    """A running server's files with no clean stop, in a folder that does not pass for a copy."""
+    left = shutil.copytree(folder, folder.with_name("crashed"))
+    with closing(sqlite3.connect(left / "cardd.sqlite3")) as db, db:
+        db.execute("DELETE FROM origin")
+    return left
 
 
 def numbered(start, stop):
