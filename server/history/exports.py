@@ -120,10 +120,9 @@ def _used_at_start(hosted: HostedGame, table: Table) -> tuple[dict[str, Any], li
     try:
         options = msgspec.convert(table.options, game.options_type)
         setups = [msgspec.convert(sitter.setup, game.setup_type) for sitter in starters]
-        if trim_start := getattr(game, "trim_start", None):
-            options, setups = trim_start(options, setups, Chance(table.chance_key()))
+        options, used = game.trim_start(options, setups, Chance(table.chance_key()))
     except (msgspec.ValidationError, RefusalError):
         if table.is_closed:
             return {}, [None] * len(starters)
         raise
-    return msgspec.to_builtins(options), [msgspec.to_builtins(game.trim_setup(s)) for s in setups]
+    return msgspec.to_builtins(options), [msgspec.to_builtins(setup) for setup in used]

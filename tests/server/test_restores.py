@@ -15,9 +15,10 @@ from cardd.server.service import open_any_store
 from cardd.server.store import postgres
 from cardd.server.store.schema import MIGRATIONS
 from cardd.server.store.tool_access import StoreReader
-from cardd.server.tools import backup, migrate
+from cardd.server.tools import backup, export, migrate, verify
 from support.postgres import Cluster, cluster, database_url, sql  # noqa: F401
 from support.stores import finished, new_room, new_table, numbered
+from support.wire import serving
 
 FILE = "cardd.sqlite3"
 
@@ -192,3 +193,31 @@ async def test_a_crash_of_postgresql_is_no_restore_but_a_promotion_is():
         own.start()
         sql(own.url(), "SELECT pg_promote()")
         assert len(await reseeds(url)) == 1
+
+
+async def test_a_restored_game_deals_new_hands_and_verifies(data):
+    async def fold_on(server):
+        """Ana's cards in the hand under way, and in the next four."""
+        players, hands = [await server.player("ana"), await server.player("bo")], []
+        for player in players:
+            await player.do("join", room=code, since=0)
+        while len(hands) < 5:
+            await players[1].sync(), await players[0].sync()
+            events = [event for update in players[0].take("update") for event in update["events"]]
+            hands += [event["cards"] for event in events if event["type"] == "dealt"]
+            mover = next(player for player in players if player.update["legal"])
+            await mover.act(**mover.update["legal"][0])
+        return hands
+
+    copy, restored = data.with_name("backup"), data.with_name("restored")
+    async with serving(data) as server:
+        code, *_ = await server.table("ana", "bo", game="holdem", options={"rebuy": True})
+        run(backup, copy, "--data", data)
+        first = await fold_on(server)
+    restored.mkdir()
+    shutil.copyfile(copy, restored / FILE)
+    async with serving(restored) as server:
+        second = await fold_on(server)
+    assert [one == other for one, other in zip(first, second, strict=True)] == [True] + [False] * 4
+    run(export, code, "--data", restored, "--all", "--out", data / "game.jsonl")
+    assert "renewed before move 1" in run(verify, data / "game.jsonl")

@@ -3,13 +3,15 @@
 import gzip
 import json
 import random
+import re
+import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from cardd.server.tools import export, verify
+from cardd.server.tools import export, migrate, verify
 from support.caller import Caller, play_on
 from support.cardd_process import CarddProcess
 from support.postgres import cluster, database_url  # noqa: F401
@@ -65,3 +67,21 @@ def test_a_crashed_folder_plays_on(tmp_path):
     server = CarddProcess(tmp_path)
     unpack(server.data)
     play_all(server, json.loads(kept("crashed.json")), ["--data", server.data], tmp_path, False)
+
+
+def test_a_crashed_folder_migrates_and_plays_on_with_fresh_chance(tmp_path, database_url):  # noqa: F811
+    unpack(tmp_path / "old")
+    where = "--db", database_url
+    run(migrate, "--data", tmp_path / "old", *where)
+    play_all(
+        CarddProcess(tmp_path, *where), json.loads(kept("crashed.json")), where, tmp_path, True
+    )
+
+
+def test_a_restored_dump_plays_on_with_fresh_chance(tmp_path, cluster, database_url):  # noqa: F811
+    # Older releases of psql do not know these two commands.
+    dump = re.sub(rb"(?m)^\\(un)?restrict .*", b"", kept("shared.sql"))
+    command = [cluster.programs / "psql", "-v", "ON_ERROR_STOP=1", database_url]
+    subprocess.run(command, input=dump, check=True, capture_output=True)
+    where = "--db", database_url
+    play_all(CarddProcess(tmp_path, *where), json.loads(kept("shared.json")), where, tmp_path, True)
