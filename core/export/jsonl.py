@@ -141,8 +141,11 @@ class Reader:
             raise RecordError("it is cut short: the game was finished, but the result is missing")
 
     def _check_result(self, result: Result, number: int) -> None:
-        if result.players != self.header.names:
+        header = self.header
+        if result.players != header.names:
             raise RecordError(f"line {number}: the result's players are not the header's names")
+        if {*result.forfeits} - {*header.forfeits}:
+            raise RecordError(f"line {number}: a forfeit of the result is not in the header")
         if not len(result.players) == len(result.ranks) == len(result.scores):
             raise RecordError(f"line {number}: the result needs a rank and a score for each player")
 

@@ -12,7 +12,6 @@ from cardd.protocol.text import quote, room_code
 from cardd.server.catalog import HostedGame
 from cardd.server.history import exports
 from cardd.server.rooms.client import RoomClient
-from cardd.server.rooms.room import Room
 from cardd.server.store import Store
 from cardd.server.table import Table
 
@@ -50,7 +49,7 @@ class Past(NamedTuple):
         if table.status != "over":
             raise RefusalError(f"The game at table {table.code} is not over.", Code.NOT_ALLOWED)
         if table.is_locked_to(player):
-            await client.enter(table.code, SeatRequest(watch=True, password=password), _nothing)
+            await client.enter(table.code, SeatRequest(watch=True, password=password), None)
         hosted = await client.lobby.game_at(table)
         return cls(store, hosted, table, seat)
 
@@ -72,7 +71,3 @@ class Past(NamedTuple):
                 Code.LIMIT,
             )
         return File(id=request_id, name=f"{table.game}-{table.code}.{extension}", text=text)
-
-
-async def _nothing(room: Room) -> None:
-    pass

@@ -54,6 +54,9 @@ class Timeline:
     def steps(self) -> int:
         return len(self._steps)
 
+    def move_number(self, step: int) -> int:
+        return self._steps[step]
+
     async def events(self, step: int, count: int) -> list[list[Event]]:
         """The events of the last `count` steps up to this one, as they were stored."""
         found: deque[list[Event]] = deque(maxlen=count)

@@ -310,6 +310,7 @@ def test_the_documented_scheme_gives_the_cards():
         (lambda g: g[2].update(action={"do": "raise", "to": 11}), '"to": 11} by '),
         (lambda g: g[2].update(seat=7), "nobody has seat 7"),
         (lambda g: g[-1]["result"].update(scores=[1, -1]), "scores [1, -1], but"),
+        (lambda g: g[-1]["result"].update(forfeits=[0]), "is not in the header"),
         (lambda g: g.pop(0), "does not begin with the header"),
         (lambda g: g.pop(1), "the start of the game"),
         (lambda g: g.pop(-2), "give no result"),

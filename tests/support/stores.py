@@ -19,7 +19,7 @@ def new_table(code, *names):
 
 def finished(code, winner, loser):
     result = Result([winner, loser], [1, 2], [1, 0])
-    return replace(new_table(code, winner, loser), status="over", result=result)
+    return replace(new_table(code, winner, loser), status="over", result=result, seats_at_start=2)
 
 
 async def new_room(store, code):
