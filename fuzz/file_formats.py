@@ -9,7 +9,7 @@ from typing import Any
 import click
 import msgspec
 
-from cardd.core.games.backgammon import ids
+from cardd.core.games.backgammon.formats import ids
 from cardd.core.movegen import legal_plays
 from cardd.core.options import read_record
 from cardd.protocol.files import MAX_DATA_FILE, BadFileError, decode_json, decode_text
