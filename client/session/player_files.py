@@ -269,6 +269,3 @@ def _spelling(value: Any, key: str) -> str:
 def _key(name: str) -> str:
     """What all spellings of a name share."""
     return " ".join(name_key(name).replace("_", " ").replace("’", "'").split())
-
-
-Luggage = PlayerFiles

@@ -1,7 +1,7 @@
 """The replay viewer: a finished game, step by step, as one person was allowed to see it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Self
 
@@ -30,6 +30,7 @@ from cardd.server.pages.board import LINES_KEPT, Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, address_of, button, find_widget
 from cardd.server.rooms.audience import SeatUpdate
+from cardd.server.table import Table
 
 _MOVES = (button("prev", "Prev", "p"), button("next", "Next", "n"))
 _ENDS = (button("start", "Start", "s"), button("end", "End", "e"))
@@ -61,7 +62,6 @@ class ReplayPage(Page):
         self._step = -1
         self._board: Board | None = None
         self._overlay = self._sent = ""
-        self._names = past.table.shown_names(self._game)
         self._review: Review | None = None
 
     @classmethod
@@ -84,14 +84,14 @@ class ReplayPage(Page):
 
     async def _go_to(self, step: int) -> None:
         """Shows a step. Only one step forward has motions."""
-        table, seat = self._past.table, self._past.seat
+        table, seat = self._table_at(step), self._past.seat
         match = await self._playback.match(step)
         board = self._board if match and step == self._step + 1 else None
         *earlier, events = await self._playback.events(step, 1 if board else LINES_KEPT)
         if board is None:
             self._log = TableLog(self._game)
             for number, told in enumerate(earlier, step - len(earlier)):
-                self._add_to_log(told)
+                self._add_to_log(number, told)
                 self._mark(number)
             self._log.fresh = 0
         jumped = board is None and self._step >= 0
@@ -105,7 +105,7 @@ class ReplayPage(Page):
             if board is None:
                 self._board.skip_motions()
         else:
-            self._add_to_log(events)
+            self._add_to_log(step, events)
         self._mark(step)
         if table.result and step == self._playback.steps - 1:
             self._log.add(table_status.standings(table.result))
@@ -113,13 +113,26 @@ class ReplayPage(Page):
             # With nothing new in the log, plain mode tells the picture and the step's number.
             self._log.fresh = 0
 
-    def _add_to_log(self, events: list[Event]) -> None:
+    def _table_at(self, step: int) -> Table:
+        """The table with the stand-ins of that step, and not those of the game's end."""
+        table, move = self._past.table, self._playback.move_number(step)
+        seats = [
+            one and replace(one, handovers=tuple(at for at in one.handovers if at <= move))
+            for one in table.seats
+        ]
+        return replace(table, seats=tuple(seats))
+
+    def _names(self, step: int) -> Sequence[str]:
+        return self._past.table.shown_names(self._game, self._playback.move_number(step))
+
+    def _add_to_log(self, step: int, events: list[Event]) -> None:
+        names = self._names(step)
         for event in events:
-            self._log.add_event(event, self._names, self._past.seat)
+            self._log.add_event(event, names, self._past.seat)
 
     def _mark(self, step: int) -> None:
         if slip := self._review and self._review.slips.get(step):
-            self._log.add([Line(f"?? {self._names[slip.seat]}, {tell(slip)}", "bad")])
+            self._log.add([Line(f"?? {self._names(step)[slip.seat]}, {tell(slip)}", "bad")])
 
     def draw(self) -> Scene:
         table = self._past.table
@@ -176,7 +189,7 @@ class ReplayPage(Page):
             return Text(_AT_WORK, "notice"), "A long match takes some seconds."
         parts: list[AnyWidget] = []
         keys = iter(_SLIP_KEYS)
-        for seat, name in enumerate(self._names):
+        for seat, name in enumerate(self._names(0)):
             cells: list[AnyWidget] = []
             for step, slip in review.slips.items():
                 if slip.seat == seat:
@@ -208,7 +221,8 @@ class ReplayPage(Page):
         if self._review and self._review.at_work:
             return f"{where}. {_AT_WORK}"
         if slip := self._review and self._review.slips.get(self._step + 1):
-            return f"Step {self._step + 1:,}. {self._names[slip.seat]} chose {tell(slip)}"
+            name = self._names(self._step + 1)[slip.seat]
+            return f"Step {self._step + 1:,}. {name} chose {tell(slip)}"
         return f"{where}. To export, open the menu."
 
     async def typed(self, text: str) -> bool:

@@ -151,3 +151,23 @@ async def test_from_the_lobby_to_the_leaderboard_the_history_and_an_export(serve
     assert all(words in screen(ana) for words in ("vs 名", "rated ", "just now"))
     await say(ana, "newer", "a", "export jsonl")
     assert (await ana.next(type="file"))["name"] == f"guess-{code}.jsonl"
+
+
+async def test_a_stand_in_is_named_as_one_from_its_first_move(server):
+    code, ana, bo, cy = await server.table("ana", "bo", "cy", options={"endless": True})
+    for player in ana, bo, cy:
+        await player.act(do="guess", digit=0)
+    await bo.do("leave", room=code)
+    await ana.act(do="guess", digit=1)
+    await cy.my_turn()
+    await ana.do("end", room=code)
+    client = await viewer(server, "ana", code)
+    await say(client, "next", "next")
+    assert log(client) == ["ana: 0", "bo: 0"]
+    while "bot for" not in str(log(client)):
+        await say(client, "next")
+    forwards = log(client)
+    await say(client, "prev", "next", "end")
+    for lines in forwards, log(client):
+        assert lines[:4] == ["ana: 0", "bo: 0", "cy: 0", "ana: 1"]
+        assert lines[4].startswith("bot for bo: ")

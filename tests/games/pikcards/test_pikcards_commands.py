@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from cardd.core.games.pikcards import Pikcards
 from support.cardc_process import CardcProcess
 from support.pty_screen import PtyScreen
 
@@ -54,3 +55,15 @@ def test_a_game_is_played_from_the_opening_in_plain_mode():
     heard = "\n".join(client.heard)
     assert re.search(r"Ana plays .+ in lane \d", heard)
     assert re.search(r"Lane \d: .+ attacks .+ for \d+.*Health \d+ → \d+", heard)
+
+
+def test_an_own_deck_is_offered_and_played(tmp_path):
+    names = list(Pikcards().library.cards)
+    decks = [{"name": f"Mine {n}", "cards": names[n : n + 10] * 4} for n in (0, 10)]
+    (file := tmp_path / "decks.json").write_text(json.dumps(decks))
+    with CardcProcess(*PLAY, "--plain", "--decks", file) as client:
+        assert "random, Mine 0, Mine 10, " in client.read_until("Deck:")
+        client.type("deck mine 10", "sit down")
+        client.read_until("Mark the cards")
+    drawn = re.findall(r"Ana draws (.+)\.", "\n".join(client.heard))
+    assert len(drawn) == 4 and set(drawn) <= set(names[10:20])
