@@ -85,3 +85,12 @@ def test_a_scenario_is_sent_only_the_decks_that_it_counts_to():
     assert brought_with({"current_day": 3})[1] == []
     with pytest.raises(ClientError, match="no deck_index 4: the list has 4"):
         brought_with({"cpu": {"deck_index": 4}})
+
+
+async def test_an_export_holds_one_deck_of_a_client_that_sent_all(tmp_path):
+    async with serving(tmp_path / "data", GAME) as server:
+        setup = {"deck": "random", "decks": OWN}
+        code, ana = await server.table("ana", game="pikcards", bots=["easy"], setup=setup)
+        await ana.do("resign", room=code)
+        export = await (await server.player("cy")).do("export", room=code, format="jsonl")
+    assert len(decks_in(export["text"])) == 1
