@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from cardd.core.game import Action, Chance, RoomRequest, Told
+from cardd.core.game import Action, Chance, Lineup, RoomRequest, Told
 from cardd.core.kernels.match_kernel import Deal
 from cardd.core.match import AnyGame, Match, Move, Tally
 from cardd.core.options import unknown
@@ -41,7 +41,7 @@ class Codec:
         self._actions = {str(kind.__struct_config__.tag): kind for kind in game.action_types}
         action: Any = union(game.action_types)
         event: Any = union(game.event_types)
-        played: Any = action | RoomRequest | None
+        played: Any = action | Lineup | RoomRequest | None
         decoder = msgspec.msgpack.Decoder
         self._move = decoder(tuple[int | None, played, list[tuple[event, int]]])
         snapshot: Any = _Snapshot

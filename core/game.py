@@ -24,6 +24,7 @@ __all__ = [
     "Draft",
     "Event",
     "Game",
+    "Lineup",
     "LocalFile",
     "Picked",
     "Picture",
@@ -62,6 +63,20 @@ class Action(Struct, frozen=True, tag_field="do", tag=_snake_case):
 
     needs_consent: ClassVar[bool] = False
     """If it is the default move, a person whose time runs out sits out instead, where they can."""
+
+
+class Lineup(Action, frozen=True):
+    """One hand at a freezeout's table, as the tournament sets it. No player can send it.
+
+    `seats` are dealt in, clockwise from the small blind, and bring their `stacks`. They begin with
+    the big blind instead if the small blind is dead, or if there are two of them.
+    """
+
+    seats: tuple[int, ...]
+    stacks: tuple[int, ...]
+    blinds: tuple[int, int]
+    ante: int = 0
+    dead_small_blind: bool = False
 
 
 class Event(Struct, frozen=True, tag_field="type", tag=_snake_case):
@@ -425,6 +440,34 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         ranks = standing.ranks
         beaten = [sum((rank < other) + (rank == other) / 2 for other in ranks) for rank in ranks]
         return [(count - 0.5) / max(len(ranks) - 1, 1) for count in beaten]
+
+    # For tournaments and seasons. Any game for two can be played in all formats but the freezeout.
+
+    freezeout_options: Sequence[str] = ()
+    """The options that count in a freezeout. A game that has any has the next two methods."""
+
+    def starting_stack(self, options: OptionsT) -> int:
+        """The chips of one entry. Raises `RefusalError` if no freezeout can have these options."""
+        raise NotImplementedError
+
+    def deal(
+        self, options: OptionsT, state: StateT | None, lineup: Lineup, chance: Chance
+    ) -> Step[StateT]:
+        """Begins a hand of a freezeout: with no `state`, its table's first.
+
+        A seat may be new, and one that is not in the lineup has left. When the hand is over nobody
+        is `deciding`, and the scores of `result` are the stacks. Such a table never ends by itself,
+        and grants no request but `end`.
+        """
+        raise NotImplementedError
+
+    def ends_by_itself(self, options: OptionsT) -> bool:
+        """False for a game that goes on until its host ends it, which no tournament can use."""
+        return True
+
+    def nets(self, options: OptionsT, scores: Sequence[int]) -> Sequence[float] | None:
+        """What each seat has won or lost, for a season's table, if this is a cash game."""
+        return None
 
     # For the house
 

@@ -11,6 +11,7 @@ from cardd.core.game import (
     Action,
     Event,
     Game,
+    Lineup,
     Plan,
     RoomRequest,
     Sight,
@@ -35,7 +36,7 @@ _MOVES_A_SEAT = 20
 class Move(NamedTuple):
     """One entry of a game's record: a seat's action or a request to the room, and its events.
 
-    The first entry is the start, which has neither seat nor action.
+    The first entry is the start, which has neither seat nor action. A `Lineup` has no seat.
     """
 
     seat: int | None
@@ -56,6 +57,13 @@ class Tally(Struct, frozen=True, array_like=True, gc=False):
     seqs: tuple[int, ...]
     ended_early: bool = False
     resigned: tuple[int, ...] = ()
+    lineups: int = 0
+
+
+def _with_seats(tally: Tally, seats: int) -> Tally:
+    """The tally with at least so many seats. A new one has been told what spectators were."""
+    new = max(0, seats - len(tally.turns))
+    return replace(tally, turns=tally.turns + (1,) * new, seqs=tally.seqs + tally.seqs[-1:] * new)
 
 
 class Match(Struct, frozen=True, dict=True):
@@ -76,13 +84,22 @@ class Match(Struct, frozen=True, dict=True):
 
     @classmethod
     def start(
-        cls, game: AnyGame, options: Any, setups: Sequence[Any], key: bytes
+        cls,
+        game: AnyGame,
+        options: Any,
+        setups: Sequence[Any],
+        key: bytes,
+        lineup: Lineup | None = None,
     ) -> tuple[Self, Move]:
+        """A new match. That of a freezeout's table begins with its first `lineup`."""
         chance = Chance(key)
-        state, told = game.start(options, setups, chance)
-        tally = Tally(0, 0, (1,) * len(setups), (0,) * (len(setups) + 1))
+        if lineup:
+            state, told = game.deal(options, None, lineup, chance)
+        else:
+            state, told = game.start(options, setups, chance)
+        tally = Tally(0, 0, (1,) * len(setups), (0,) * (len(setups) + 1), lineups=int(bool(lineup)))
         blank = cls(game, key, state, tally, (), Deal(), {})
-        return blank._after(state, told, chance, tally, (), {}), Move(None, None, told)
+        return blank._after(state, told, chance, tally, (), {}), Move(None, lineup, told)
 
     @property
     def seats(self) -> int:
@@ -189,6 +206,16 @@ class Match(Struct, frozen=True, dict=True):
         after = self._after(state, told, chance, tally, (seat,), last_acts)
         return after, _new_tuple(Move, (seat, action, told))
 
+    def deal_next(self, options: Any, lineup: Lineup) -> tuple[Self, Move]:
+        """The match with a freezeout's next hand begun."""
+        if self.over or self.deciding:
+            raise RefusalError("No hand can be dealt now.", Code.NOT_ALLOWED)
+        chance = Chance(self.key, self.tally.chance_used)
+        state, told = self.game.deal(options, self.state, lineup, chance)
+        tally = _with_seats(self.tally, max(lineup.seats) + 1)
+        tally = replace(tally, lineups=tally.lineups + 1)
+        return self._after(state, told, chance, tally, (), self.last_acts), Move(None, lineup, told)
+
     def _request(self, seat: int, request: Action | RoomRequest) -> tuple[Self, Move]:
         """Anything but the action of a seat that has a decision."""
         if self.over:
@@ -208,7 +235,7 @@ class Match(Struct, frozen=True, dict=True):
                 f"Nobody can {words} during a game of {game.title}.", Code.NOT_ALLOWED
             )
         if request == "join" and seat == self.seats:
-            tally = replace(tally, turns=(*tally.turns, 1), seqs=(*tally.seqs, tally.seqs[-1]))
+            tally = _with_seats(tally, seat + 1)
         elif request == "end":
             tally = replace(tally, ended_early=True)
         elif request == "resign" and "resign" not in game.room_requests:
@@ -240,7 +267,15 @@ class Match(Struct, frozen=True, dict=True):
                 listed[seat] = game.legal(state, seat)
                 turns[seat] += listed[seat] != self.legal(seat)
         seqs, deal = counted(tally.seqs, told), extended(self.deal, told)
-        tally = Tally(tally.moves + 1, chance.position, tuple(turns), seqs, ended, tally.resigned)
+        tally = Tally(
+            tally.moves + 1,
+            chance.position,
+            tuple(turns),
+            seqs,
+            ended,
+            tally.resigned,
+            tally.lineups,
+        )
         after = type(self)(game, self.key, state, tally, deciding, deal, last_acts, chance)
         if listed:
             after.__dict__["listed"] = listed

@@ -213,10 +213,13 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
         numbered = reversed(list(enumerate(self.seats)))
         return {sitter.name: seat for seat, sitter in numbered if sitter and not sitter.house}
 
+    def typed_options(self, game: AnyGame) -> Any:
+        return msgspec.convert(self.options, game.options_type)
+
     def shown_names(self, game: AnyGame, move: float = math.inf) -> Sequence[str]:
         """The seats' names in scenes and the log: now, or at the move with that number."""
         names = [stand_in_name(s.name) if s.has_stand_in(move) else s.name for s in self.sitters]
-        return game.shown_names(msgspec.convert(self.options, game.options_type), names)
+        return game.shown_names(self.typed_options(game), names)
 
     def chance_key(self, move: int = 0) -> bytes:
         """The key of the chance that the move with this number draws on."""

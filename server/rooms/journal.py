@@ -7,7 +7,7 @@ from contextlib import aclosing
 import msgspec
 from msgspec.structs import replace
 
-from cardd.core.game import Event, Told
+from cardd.core.game import Event, Lineup, Told
 from cardd.core.match import Match, Move
 from cardd.server.catalog import HostedGame
 from cardd.server.rooms.audience import ChatLine
@@ -23,11 +23,12 @@ class ReplayError(Exception):
     """Today's rules do not give a stored game's events."""
 
 
-def start_match(hosted: HostedGame, table: Table) -> tuple[Match, Move]:
+def start_match(
+    hosted: HostedGame, table: Table, lineup: Lineup | None = None
+) -> tuple[Match, Move]:
     game, sitters = hosted.game, table.sitters[: table.seats_at_start]
-    options = msgspec.convert(table.options, game.options_type)
     setups = [msgspec.convert(sitter.setup, game.setup_type) for sitter in sitters]
-    return Match.start(game, options, setups, table.chance_key())
+    return Match.start(game, table.typed_options(game), setups, table.chance_key(), lineup)
 
 
 def replay_move(
@@ -47,8 +48,11 @@ def replay_move(
 def _play_again(
     hosted: HostedGame, table: Table, match: Match | None, original: Move
 ) -> tuple[Match, Move]:
+    lineup = original.action if isinstance(original.action, Lineup) else None
     if match is None:
-        return start_match(hosted, table)
+        return start_match(hosted, table, lineup)
+    if lineup:
+        return _with_current_key(match, table).deal_next(table.typed_options(hosted.game), lineup)
     if original.seat is None or original.action is None:
         raise ReplayError(f"move {match.tally.moves} is a second start")
     return _with_current_key(match, table).play(original.seat, original.action)

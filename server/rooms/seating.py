@@ -20,7 +20,7 @@ from cardd.server.table import Sitter, Table
 def new_sitter(
     hosted: HostedGame, table: Table, player: str, setup: Mapping[str, Any] | None, entropy: object
 ) -> Sitter:
-    options = msgspec.convert(table.options, hosted.game.options_type)
+    options = table.typed_options(hosted.game)
     checked = msgspec.to_builtins(hosted.game.trim_setup(hosted.read_setup(options, setup)))
     return Sitter(player, setup=checked, entropy="" if entropy is None else str(entropy))
 

@@ -31,7 +31,10 @@ async def call_down(players, hands):
         for player in players:
             await player.sync()
         view = players[0].update["view"]
-        if players[0].update["result"] or (view["phase"], view["hand_number"]) == ("waiting", hands):
+        if players[0].update["result"] or (view["phase"], view["hand_number"]) == (
+            "waiting",
+            hands,
+        ):
             return
         for player in players:
             await player.sync()

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from support.caller import Caller, wait_until
-from support.fleet import Member, fleet, module_fleet  # noqa: F401
 from support.checked_play import CheckedPlay
+from support.fleet import Member, fleet, module_fleet  # noqa: F401
 from support.postgres import cluster, sql  # noqa: F401
 
 # ruff: noqa: F811
