@@ -1,4 +1,4 @@
-"""The JSON Schemas and the example frames, for `generate.py`."""
+"""Makes the JSON Schemas and the example frames that `generate.py` writes."""
 
 import json
 import textwrap
@@ -124,7 +124,7 @@ def _conversation(hosted: HostedGame) -> Iterator[Any]:
 
 
 def _first_move(hosted: HostedGame, given: dict[str, Any]) -> tuple[messages.Update, messages.Act]:
-    """In the first of some seeded games in which the seat 0 begins."""
+    """An update and the act that answers it, from a seeded game in which seat 0 begins."""
     options = hosted.read_options(given, 2)
     setups = [hosted.read_setup(options, None)] * 2
     starts = (Match.start(hosted.game, options, setups, derive_key(_SECRET, n)) for n in range(99))
@@ -174,7 +174,7 @@ def _shown(message: Any) -> Iterator[str]:
 
 
 def _wrapped(message: dict[str, Any]) -> str:
-    """Lines break only between values, so that it is still JSON."""
+    """The message as JSON, with lines that break only between values."""
     text = json.dumps(message, ensure_ascii=False, separators=(",\n", ": ")).replace(" ", "\0")
     lines = textwrap.wrap(text, 96, break_long_words=False, break_on_hyphens=False)
     return "\n ".join(lines).replace("\0", " ")

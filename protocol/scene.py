@@ -247,7 +247,8 @@ class Row(Group):
     """Side by side. `tight` children belong together, as the cards of a hand do.
 
     The cards of a `fan` may overlap. A `facing` row runs across the table, from the viewer's side
-    to the far one, so an upright screen may show it from the bottom to the top.
+    to the far one, so an upright screen may show it from the bottom to the top. A row of seats
+    may wrap.
     """
 
     tight: bool = False
