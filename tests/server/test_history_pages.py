@@ -59,7 +59,9 @@ async def test_each_sees_their_own_view_and_no_trace_of_a_secret_move(server):
         assert f"1 to {steps}" in (await client.refused("typed", text="9"))[1]
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    "game", [one if one == "holdem" else pytest.param(one, marks=pytest.mark.slow) for one in GAMES]
+)
 async def test_every_game_fits_and_looks_the_same_in_both_directions(tmp_path, game):
     dice = random.Random(1)
     async with serving(tmp_path, *GAMES.values(), request_rate=10_000) as server:

@@ -17,6 +17,7 @@ def bots_do_not_pause(own_folders, monkeypatch):
     monkeypatch.setenv("CARDD_BOT_PAUSE", "0")
 
 
+@pytest.mark.slow
 def test_a_scenario_is_played_on_a_terminal_to_its_last_screen(tmp_path):
     def side(name):
         return {"starting_hand_num": 5, "deck_index": -1, "deck_override": [name] * 30}
@@ -42,6 +43,7 @@ def test_a_scenario_is_played_on_a_terminal_to_its_last_screen(tmp_path):
         assert re.search(r"Health -?[01]  Energy", person.lines[1])
 
 
+@pytest.mark.slow
 def test_a_game_is_played_from_the_opening_in_plain_mode():
     with CardcProcess(*PLAY, "--plain", "-s", "deck=random") as client:
         client.read_until("Mark the cards")
