@@ -304,7 +304,7 @@ class Membership:
             self.known |= live
             for sender, body in incoming:
                 self.known.add(sender)
-                _call(self._peers.on_mail, sender, body)
+                _call(self._peers.on_message, sender, body)
             for server, codes in departed.items():
                 self.known.discard(server)
                 _call(self._peers.on_departure, server, codes)

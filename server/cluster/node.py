@@ -196,7 +196,7 @@ class Node(Registry):
         self._changed_for: set[str] = set()
         self._changed = trio.Event()
         lobby.on_local_change = self._note_local_change
-        peers.on_mail, peers.on_departure = self._deliver, self._note_departure
+        peers.on_message, peers.on_departure = self._deliver, self._note_departure
         peers.on_reset = lambda: self._note_departure("", ())
         nursery.start_soon(self._broadcast_changes)
 

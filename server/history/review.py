@@ -10,7 +10,7 @@ import trio
 
 from cardd.core.game import Game, Verdict
 from cardd.core.match import AnyGame
-from cardd.server.history.game import Past
+from cardd.server.history.stored_game import StoredGame
 from cardd.server.history.timeline import Timeline
 
 log = logging.getLogger(__name__)
@@ -48,39 +48,43 @@ def tell(slip: Verdict) -> str:
 class Review:
     """A background search for a game's worst plays. It calls `on_done` unless cancelled."""
 
-    def __init__(self, past: Past, timeline: Timeline, on_done: Callable[[], object]) -> None:
+    def __init__(
+        self, stored_game: StoredGame, timeline: Timeline, on_done: Callable[[], object]
+    ) -> None:
         self.at_work = True
         self.slips: dict[int, Verdict] = {}
         """The worst, in order, by the step at which each was made."""
         self.shortfall = ""
         """Why not all of the game was reviewed."""
         self._scope = trio.CancelScope()
-        trio.lowlevel.spawn_system_task(self._run, past, timeline, on_done)
+        trio.lowlevel.spawn_system_task(self._run, stored_game, timeline, on_done)
 
     def cancel(self) -> None:
         self._scope.cancel()
 
-    async def _run(self, past: Past, timeline: Timeline, on_done: Callable[[], object]) -> None:
+    async def _run(
+        self, stored_game: StoredGame, timeline: Timeline, on_done: Callable[[], object]
+    ) -> None:
         with self._scope:
             try:
-                await self._judge(past, timeline)
+                await self._judge(stored_game, timeline)
             except Exception:
                 # Rules that have changed may fail in any way on an old game.
-                log.exception("Room %s cannot be reviewed", past.table.code)
+                log.exception("Room %s cannot be reviewed", stored_game.table.code)
                 self.shortfall = "This game cannot be reviewed. The host's log has the cause."
             self.at_work = False
             await trio.lowlevel.checkpoint_if_cancelled()
             try:
                 on_done()
             except Exception:
-                log.exception("The review of room %s cannot be shown", past.table.code)
+                log.exception("The review of room %s cannot be shown", stored_game.table.code)
 
-    async def _judge(self, past: Past, timeline: Timeline) -> None:
-        game, count = past.hosted.game, min(timeline.steps, MAX_STEPS)
+    async def _judge(self, stored_game: StoredGame, timeline: Timeline) -> None:
+        game, count = stored_game.hosted.game, min(timeline.steps, MAX_STEPS)
         told = await timeline.events(count - 1, count)
         steps = [step for step, events in enumerate(told) for _ in events]
         verdicts: list[Verdict] = []
-        options = msgspec.convert(past.table.options, game.options_type)
+        options = msgspec.convert(stored_game.table.options, game.options_type)
         coming = iter(game.review(options, [event for events in told for event in events]))
 
         def judge_some() -> bool:

@@ -12,7 +12,7 @@ from cardd.core.game import Event
 from cardd.core.match import Match
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.history.exports import UNREADABLE
-from cardd.server.history.game import THREADS, Past
+from cardd.server.history.stored_game import THREADS, StoredGame
 from cardd.server.rooms.journal import replay_move
 
 log = logging.getLogger(__name__)
@@ -25,8 +25,8 @@ _LEAST_BETWEEN_BOOKMARKS = 25
 class Timeline:
     """An index of a game's steps, with a few states to replay from. Moves stay in the store."""
 
-    def __init__(self, past: Past) -> None:
-        self._past, self._codec = past, past.hosted.codec
+    def __init__(self, stored_game: StoredGame) -> None:
+        self._stored_game, self._codec = stored_game, stored_game.hosted.codec
         self._moves = 0
         self._steps = array("I")
         self.deals = array("I")
@@ -37,13 +37,13 @@ class Timeline:
         """How many moves are not known to give other events under today's rules."""
 
     @classmethod
-    async def load(cls, past: Past) -> Self:
-        timeline = cls(past)
+    async def load(cls, stored_game: StoredGame) -> Self:
+        timeline = cls(stored_game)
         try:
             await timeline._read(0, None, timeline._index)
         except UNREADABLE as error:
             # A table that was closed for its damage is shown as far as it can be read.
-            if not (past.table.is_closed and timeline._steps):
+            if not (stored_game.table.is_closed and timeline._steps):
                 raise timeline._unreadable(error) from None
         if not timeline._steps:
             raise timeline._unreadable("it has no moves")
@@ -88,17 +88,22 @@ class Timeline:
 
     def _told(self, record: bytes) -> list[Event]:
         told = self._codec.decode_move(record).told
-        return [item.event for item in told if item.reaches(self._past.seat)]
+        return [item.event for item in told if item.reaches(self._stored_game.seat)]
 
     def _play(self, number: int, record: bytes) -> None:
         if number >= self._faithful:
             return
         try:
-            match, _ = replay_move(self._past.hosted, self._past.table, self._latest, record)
+            match, _ = replay_move(
+                self._stored_game.hosted, self._stored_game.table, self._latest, record
+            )
         except Exception as error:
             # Rules that have changed may fail in any way on an old game.
             log.info(
-                "Room %s has no picture from move %d: %r", self._past.table.code, number, error
+                "Room %s has no picture from move %d: %r",
+                self._stored_game.table.code,
+                number,
+                error,
             )
             self._faithful = number
             return
@@ -115,8 +120,8 @@ class Timeline:
 
         while stop is None or start < stop:
             end = start + _MOVES_IN_ONE_READ
-            records = await self._past.store.moves(
-                self._past.table.code, start, min(end, stop or end)
+            records = await self._stored_game.store.moves(
+                self._stored_game.table.code, start, min(end, stop or end)
             )
             if not records:
                 return
@@ -124,7 +129,7 @@ class Timeline:
             start = end
 
     def _unreadable(self, cause: object) -> RefusalError:
-        code = self._past.table.code
+        code = self._stored_game.table.code
         log.error("Room %s cannot be replayed: %s", code, cause)
         return RefusalError(
             f"The record of table {code} cannot be read. The host's log has the cause.", Code.FAULT

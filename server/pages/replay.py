@@ -22,8 +22,8 @@ from cardd.protocol.scene import (
     walk,
 )
 from cardd.server.history import exports
-from cardd.server.history.game import Past
 from cardd.server.history.review import Review, can_review, tell
+from cardd.server.history.stored_game import StoredGame
 from cardd.server.history.timeline import Timeline
 from cardd.server.pages import table_status
 from cardd.server.pages.board import LINES_KEPT, Board, TableLog
@@ -56,20 +56,24 @@ class ReplayPage(Page):
 
     _log: TableLog
 
-    def __init__(self, screen: Navigator, past: Past, playback: Timeline) -> None:
+    def __init__(self, screen: Navigator, stored_game: StoredGame, playback: Timeline) -> None:
         super().__init__(screen)
-        self._past, self._playback, self._game = past, playback, past.hosted.game
+        self._stored_game, self._playback, self._game = (
+            stored_game,
+            playback,
+            stored_game.hosted.game,
+        )
         self._step = -1
         self._board: Board | None = None
         self._overlay = self._sent = ""
         self._review: Review | None = None
 
     @classmethod
-    async def load(cls, screen: Navigator, past: Past) -> Self:
-        page = cls(screen, past, await Timeline.load(past))
+    async def load(cls, screen: Navigator, stored_game: StoredGame) -> Self:
+        page = cls(screen, stored_game, await Timeline.load(stored_game))
         await page._go_to(0)
         if can_review(page._game):
-            page._review = Review(past, page._playback, screen.show)
+            page._review = Review(stored_game, page._playback, screen.show)
         return page
 
     async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
@@ -84,7 +88,7 @@ class ReplayPage(Page):
 
     async def _go_to(self, step: int) -> None:
         """Shows a step. Only one step forward has motions."""
-        table, seat = self._table_at(step), self._past.seat
+        table, seat = self._table_at(step), self._stored_game.seat
         match = await self._playback.match(step)
         board = self._board if match and step == self._step + 1 else None
         *earlier, events = await self._playback.events(step, 1 if board else LINES_KEPT)
@@ -115,7 +119,7 @@ class ReplayPage(Page):
 
     def _table_at(self, step: int) -> Table:
         """The table with the stand-ins of that step, and not those of the game's end."""
-        table, move = self._past.table, self._playback.move_number(step)
+        table, move = self._stored_game.table, self._playback.move_number(step)
         seats = [
             one and replace(one, handovers=tuple(at for at in one.handovers if at <= move))
             for one in table.seats
@@ -123,22 +127,22 @@ class ReplayPage(Page):
         return replace(table, seats=tuple(seats))
 
     def _names(self, step: int) -> Sequence[str]:
-        return self._past.table.shown_names(self._game, self._playback.move_number(step))
+        return self._stored_game.table.shown_names(self._game, self._playback.move_number(step))
 
     def _add_to_log(self, step: int, events: list[Event]) -> None:
         names = self._names(step)
         for event in events:
-            self._log.add_event(event, names, self._past.seat)
+            self._log.add_event(event, names, self._stored_game.seat)
 
     def _mark(self, step: int) -> None:
         if slip := self._review and self._review.slips.get(step):
             self._log.add([Line(f"?? {self._names(step)[slip.seat]}, {tell(slip)}", "bad")])
 
     def draw(self) -> Scene:
-        table = self._past.table
+        table = self._stored_game.table
         state = {"step": str(self._step + 1)} if self._step else {}
         address = address_of(f"replay/{table.code}", self._overlay, state)
-        watching = " · as a spectator" if self._past.seat is None else ""
+        watching = " · as a spectator" if self._stored_game.seat is None else ""
         title = f"{self._game.title} · replay of {table.code}{watching}"
         if self._overlay == "rules":
             return help_scene(address, self._game, table.options)
@@ -206,18 +210,22 @@ class ReplayPage(Page):
     def _choices(self) -> list[AnyWidget]:
         formats = [
             button(f"export/{name}", f"Export {name}", _EXPORT_KEYS[place : place + 1])
-            for place, name in enumerate(exports.formats(self._past.hosted))
+            for place, name in enumerate(exports.formats(self._stored_game.hosted))
         ]
         return [_GO, *formats, *_PLACES]
 
     def _whereabouts(self) -> str:
-        steps, deals, result = self._playback.steps, self._playback.deals, self._past.table.result
+        steps, deals, result = (
+            self._playback.steps,
+            self._playback.deals,
+            self._stored_game.table.result,
+        )
         where = f"Step {self._step + 1:,} of {steps:,}"
         if len(deals) > 1:
             number = bisect_right(deals, self._step)
             where += f", {self._game.deal_name} {number:,} of {len(deals):,}"
         if result and self._step == steps - 1:
-            return f"{where}. {table_status.verdict(result, self._past.seat)}"
+            return f"{where}. {table_status.verdict(result, self._stored_game.seat)}"
         if self._review and self._review.at_work:
             return f"{where}. {_AT_WORK}"
         if slip := self._review and self._review.slips.get(self._step + 1):
@@ -235,7 +243,9 @@ class ReplayPage(Page):
             if picked := find_widget(text, self._choices()):
                 return await self.pick(picked, 0)
         if text.strip().lower() == "export":
-            return await self.pick(Picked(f"export/{exports.formats(self._past.hosted)[0]}"), 0)
+            return await self.pick(
+                Picked(f"export/{exports.formats(self._stored_game.hosted)[0]}"), 0
+            )
         return await super().typed(text)
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
@@ -248,7 +258,7 @@ class ReplayPage(Page):
             case ["history" | "lobby" as address]:
                 await self.screen.open(address)
             case ["export", extension]:
-                file = await self._past.export(extension)
+                file = await self._stored_game.export(extension)
                 self.screen.send_file(file)
                 self._overlay, self._sent = "", f"Exported as {file.name}."
             case ["slip", number]:

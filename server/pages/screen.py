@@ -23,7 +23,7 @@ from cardd.protocol.messages import (
 from cardd.protocol.scene import Scene, pickables
 from cardd.protocol.text import clean, quote
 from cardd.server.catalog import HostedGame, check_brought
-from cardd.server.history.game import Past
+from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.connection import Connection
 from cardd.server.pages.forms import (
     NewTablePage,
@@ -170,8 +170,8 @@ class Screen:
 
     async def _replay(self, code: str) -> None:
         async def attempt(password: str | None) -> None:
-            past = await Past.open(self.client, code, password)
-            self._turn_to(await ReplayPage.load(self, past))
+            stored_game = await StoredGame.open(self.client, code, password)
+            self._turn_to(await ReplayPage.load(self, stored_game))
 
         await self._with_password(f"replay/{clean(code)}", attempt)
 

@@ -4,7 +4,7 @@ from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Create, Join, Joined, Ok, Request, Rooms
 from cardd.protocol.text import room_code
-from cardd.server.history.game import Past
+from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.connection import Connection
 from cardd.server.pages.screen import Screen
 from cardd.server.rooms.client import RoomClient
@@ -70,8 +70,8 @@ class Router:
             leaders = await results.leaders(game, request.limit)
             own = await results.standing(game, self.player)
             return messages.Leaders(id=request.id, game=game, leaders=leaders, you=own)
-        past = await Past.open(self.client, request.room, request.password)
-        return await past.export(request.format, request.id)
+        stored_game = await StoredGame.open(self.client, request.room, request.password)
+        return await stored_game.export(request.format, request.id)
 
     async def _ask_room(self, request: messages.ToRoom) -> bool:
         async def answer(room: Room) -> None:

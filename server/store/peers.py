@@ -28,7 +28,7 @@ class Peers:
     def __init__(self) -> None:
         self.id = ""
         """What the others know this server by. It changes after each reset."""
-        self.on_mail: Callable[[str, bytes], None] = lambda sender, body: None
+        self.on_message: Callable[[str, bytes], None] = lambda sender, body: None
         self.on_departure: Callable[[str, Sequence[str]], None] = lambda server, codes: None
         """Another server has expired or left. `codes` are the rooms that it held."""
         self.on_reset: Callable[[], None] = lambda: None

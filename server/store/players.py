@@ -44,6 +44,19 @@ class Players:
 
         return await self._database.write(insert)
 
+    async def data(self, name: str, subject: str) -> bytes | None:
+        """What is kept for a player on a subject, such as their preferences in one game."""
+        query = "SELECT record FROM player_data WHERE player = ? AND subject = ?"
+        rows = await self._database.read(query, name, subject)
+        return rows[0][0] if rows else None
+
+    async def set_data(self, name: str, subject: str, record: bytes) -> None:
+        query = (
+            "INSERT INTO player_data VALUES (?, ?, ?)"
+            " ON CONFLICT (player, subject) DO UPDATE SET record = excluded.record"
+        )
+        await self._database.write(lambda db: db.execute(query, (name, subject, record)))
+
     async def new_claim(self, name: str) -> str:
         """A code for another device of theirs."""
         code = await self._database.write(lambda db: write_claim(db, name, sole=False))

@@ -85,6 +85,42 @@ MIGRATIONS = [
     CREATE TABLE skeletons (
         skeleton TEXT PRIMARY KEY
     ) WITHOUT ROWID;
+    CREATE TABLE player_data (
+        player TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        record BLOB NOT NULL,
+        PRIMARY KEY (player, subject)
+    );
+    CREATE TABLE tournaments (
+        code TEXT PRIMARY KEY,
+        host TEXT NOT NULL,
+        status TEXT NOT NULL,
+        changed REAL NOT NULL,
+        version BIGINT NOT NULL,
+        record BLOB NOT NULL
+    );
+    CREATE INDEX open_tournaments ON tournaments (changed) WHERE status != 'over';
+    CREATE TABLE tournament_parts (
+        code TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        number BIGINT NOT NULL,
+        version BIGINT NOT NULL,
+        record BLOB NOT NULL,
+        PRIMARY KEY (code, kind, number)
+    );
+    CREATE INDEX parts_by_version ON tournament_parts (code, version);
+    CREATE TABLE placings (
+        code TEXT NOT NULL,
+        player TEXT NOT NULL,
+        finished REAL NOT NULL,
+        season TEXT NOT NULL,
+        place INTEGER,
+        field INTEGER NOT NULL,
+        net REAL NOT NULL,
+        PRIMARY KEY (code, player)
+    );
+    CREATE INDEX placings_by_player ON placings (player, finished);
+    CREATE INDEX placings_by_season ON placings (season) WHERE season != '';
     CREATE TABLE origin (
         identity TEXT NOT NULL
     );

@@ -10,7 +10,7 @@ from cardd.core.export.check import read_hex
 from cardd.core.export.jsonl import Header, RecordError
 from cardd.protocol.text import clean, quote
 from cardd.server.files import read_text
-from cardd.server.tools._records import (
+from cardd.server.tools._record_file import (
     HISTORY_LIMIT,
     open_record,
     secret_of,

@@ -11,8 +11,8 @@ from openskill.models import PlackettLuce
 from cardd.core.export.jsonl import Reader
 from cardd.core.games.triad import Triad
 from cardd.server.files import DATABASE_FILE
-from cardd.server.history import game as past
-from cardd.server.tools._records import start_check
+from cardd.server.history import stored_game as past
+from cardd.server.tools._record_file import start_check
 from support.guess import GuessGame
 from support.wire import serving
 

@@ -66,7 +66,7 @@ async def test_every_game_fits_and_looks_the_same_in_both_directions(tmp_path, g
     dice = random.Random(1)
     async with serving(tmp_path, *GAMES.values(), request_rate=10_000) as server:
         code, ana = await server.table("ana", game=game, bots=["random"])
-        for _ in range(12):
+        for _ in range(20):
             if legal := (await ana.my_turn())["legal"]:
                 await ana.ask("act", room=code, turn=ana.update["turn"], action=dice.choice(legal))
         await ana.ask("end", room=code)

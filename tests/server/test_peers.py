@@ -27,7 +27,7 @@ async def peer(url):
     """A store, whose `news` are all that its callbacks were told."""
     async with open_shared_store(url) as store:
         news = store.news = []
-        store.peers.on_mail = lambda sender, body: news.append((sender, body))
+        store.peers.on_message = lambda sender, body: news.append((sender, body))
         store.peers.on_departure = lambda server, codes: news.append((server, list(codes)))
         store.peers.on_reset = lambda: news.append("reset")
         yield store
@@ -101,7 +101,7 @@ async def test_messages_and_departures_wait_for_no_renewal(url, monkeypatch):
     monkeypatch.setattr("cardd.server.cluster.membership.LEASE_SECONDS", 9999)
     async with peer(url) as b:
         async with peer(url) as a:
-            a.peers.on_mail = lambda sender, body: a.peers.send(sender, body)
+            a.peers.on_message = lambda sender, body: a.peers.send(sender, body)
             for count in range(1, 30):
                 b.peers.send(a.peers.id, b"echo")
                 await until(lambda count=count: len(b.news) == count)

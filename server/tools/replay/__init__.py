@@ -9,7 +9,7 @@ import click
 
 from cardd.protocol.text import clean
 from cardd.server.files import failure, read_text
-from cardd.server.tools._records import HISTORY_LIMIT
+from cardd.server.tools._record_file import HISTORY_LIMIT
 from cardd.server.tools.replay.backgammon import has_match, replay_mat
 from cardd.server.tools.replay.poker import replay_phh
 from cardd.server.tools.replay.record import replay_jsonl

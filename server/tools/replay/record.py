@@ -6,7 +6,7 @@ from pathlib import Path
 from cardd.protocol.messages import Result
 from cardd.server.files import failure
 from cardd.server.history.review import can_review
-from cardd.server.tools._records import open_record, secret_of, start_check, taken_on_trust
+from cardd.server.tools._record_file import open_record, secret_of, start_check, taken_on_trust
 from cardd.server.tools.replay.report import Replayed, add_review
 
 

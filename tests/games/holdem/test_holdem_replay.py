@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 
-from cardd.server.tools._records import HISTORY_LIMIT
+from cardd.server.tools._record_file import HISTORY_LIMIT
 from cardd.server.tools.replay import command
 from support.cardd_process import SCRIPTS
 

@@ -1,4 +1,4 @@
-"""What `cardd replay` and `cardd verify` share: opening an exported game."""
+"""Opens an exported game, for `cardd replay` and `cardd verify`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -23,7 +23,7 @@ THREADS = trio.CapacityLimiter(2)
 """For replays and exports, which must never take all the threads that bots think in."""
 
 
-class Past(NamedTuple):
+class StoredGame(NamedTuple):
     """A finished or closed game and its reader, whose `seat` is None unless they played.
 
     `hosted` has the table's own material and rules.
