@@ -3,21 +3,81 @@
 import gc
 import io
 import sys
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 from click.core import ParameterSource
 
-from cardd.client.errors import ClientError, OutputClosedError, UsageError
-from cardd.client.launch import INTERRUPTED, exit_after, fail, flag, run, screen_options
+from cardd.client.errors import ClientError, OutputClosedError, RefusedError, UsageError, first_leaf
+from cardd.protocol.errors import Code
 
-if TYPE_CHECKING:
-    from cardd.client.net.address import Address
-
+INTERRUPTED = 130
 _GAME_FLAGS = "A game may add flags for files of your own, --FLAG [FILE]. Its rules list them."
 # More than the imports make, so that no collection delays the first screen.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# The server judges the game, options and name of a command line.
+_USAGE_REFUSALS = (Code.NO_GAME, Code.BAD_OPTIONS, Code.BAD_NAME)
+
+
+def flag(*names: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """An option that can also be given as a CARDC_* variable."""
+    variable = "CARDC_" + names[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(*names, envvar=variable, **settings)
+
+
+def screen_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        flag("--name", metavar="NAME", help="Your name. By default, the one you last gave."),
+        flag("--plain", is_flag=True, help="Lines of text, for screen readers and pipes."),
+        flag("--ascii", "ascii_only", is_flag=True, help="Use ASCII characters only."),
+        flag("--four-colours", is_flag=True, help="Give each suit a colour of its own."),
+        flag("--no-motion", is_flag=True, help="Show no animations."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def run(session: Callable[..., Awaitable[None]], *arguments: object) -> None:
+    """Runs a coroutine function under trio, and exits as its failure calls for."""
+    import trio
+
+    try:
+        trio.run(session, *arguments)
+    except BaseException as raised:
+        exit_after(raised)
+
+
+def exit_after(raised: BaseException) -> None:
+    """Exits with the message and the status that fit an exception, or raises it again."""
+    match error := first_leaf(raised):
+        case OutputClosedError():
+            pass
+        case KeyboardInterrupt():
+            sys.exit(INTERRUPTED)
+        case UsageError():
+            fail(str(error), 2)
+        case RefusedError() if error.code in _USAGE_REFUSALS:
+            fail(str(error), 2)
+        case ClientError() | OSError():
+            fail(str(error), 1)
+        case SystemExit():
+            raise error from None
+        case _:
+            raise raised
+
+
+def fail(message: str, status: int) -> NoReturn:
+    from cardd.protocol.text import clean
+
+    click.echo(f"cardc: {clean(message)}", err=True)
+    sys.exit(status)
+
+
+if TYPE_CHECKING:
+    from cardd.client.net.address import Address
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,7 +99,7 @@ def connect(
     name: str | None,
     password: str | None,
     claim: str | None,
-    **looks: bool,
+    **display: bool,
 ) -> None:
     """Go to the lobby of a server.
 
@@ -47,23 +107,23 @@ def connect(
 
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
-    from cardd.client.commands import Looks, visit_server
+    from cardd.client.commands import Display, connect_to_server
     from cardd.client.session.player_files import PlayerFiles
 
     address = _address(words[0]) if words and not words[0].startswith("-") else None
     files = PlayerFiles(words[bool(address) :])
-    run(visit_server, address, name, password, claim, files, Looks(**looks))
+    run(connect_to_server, address, name, password, claim, files, Display(**display))
 
 
 @cardc.command()
 @click.argument("address", metavar="HOST[:PORT]")
 def forget(address: str) -> None:
     """Forget a server's pinned TLS certificate. Your names there are kept."""
-    from cardd.client.net import pins
+    from cardd.client.net import transport
 
     server = _address(address)
     try:
-        pins.forget(server.key)
+        transport.forget_pin(server.key)
     except ClientError as error:
         fail(str(error), 1)
     click.echo(f"Forgot the certificate of {server}. The next one that it shows will be pinned.")
@@ -94,14 +154,14 @@ def play(
     humans: int | None,
     guests: tuple[str, ...],
     name: str | None,
-    **looks: bool,
+    **display: bool,
 ) -> None:
     """Play at once against house bots, with no server to start.
 
     Without GAME you begin in the lobby, which lists the games. Repeat -o for each option, and
     --bot for each bot. For example: cardc play holdem -o hands=20 --bot hard --bot easy
     """
-    from cardd.client.commands import Looks, play_here
+    from cardd.client.commands import Display, play_locally
     from cardd.client.session.player_files import PlayerFiles
     from cardd.protocol.messages import Open
 
@@ -127,12 +187,12 @@ def play(
     ):
         raise click.UsageError("-o, -s, --seats, --bot, --humans and --guest need a GAME.")
     run(
-        play_here,
+        play_locally,
         page,
         name,
         [*guests, *[None] * (humans - 1 - len(guests))],
         files,
-        Looks(**looks),
+        Display(**display),
     )
 
 
@@ -152,8 +212,8 @@ def play(
 @flag("--tables", type=click.IntRange(1, 64), metavar="N", help="Games to play at once.")
 @flag("--password", metavar="TEXT", help="The server's.")
 @flag("--table-password", metavar="TEXT", help="Opens the table, or locks a new one.")
-@click.option("--arena", "guest", is_flag=True, hidden=True)
-def bot(source: str, address: str, guest: bool, **flags: Any) -> None:
+@click.option("--arena", "in_arena", is_flag=True, hidden=True)
+def bot(source: str, address: str, in_arena: bool, **flags: Any) -> None:
     """Let a bot of your own play on a server.
 
     FILE is a Python file with a function decide(update) that returns an action. It can also be
@@ -165,19 +225,19 @@ def bot(source: str, address: str, guest: bool, **flags: Any) -> None:
     from cardd.client.bot.blame import authors_traceback
 
     server = _address(address)
-    if guest:
-        from cardd.client.bot.guest import be_guest
+    if in_arena:
+        from cardd.client.bot.guest import play_in_arena
 
-        session = partial(be_guest, source, server, flags["name"])
+        session = partial(play_in_arena, source, server, flags["name"])
     else:
-        from cardd.client.bot.command import Wishes, play_live
+        from cardd.client.bot.command import BotFlags, play_live
 
         given = click.get_current_context().get_parameter_source
         for_new_tables = map(given, ("bots", "seats", "options", "games", "tables"))
         if flags["rooms"] and ParameterSource.COMMANDLINE in for_new_tables:
             raise click.UsageError("--bot, --seats, -o, --games and --tables are not for --room.")
         flags |= {key: dict(map(_key_and_value, flags[key])) for key in ("options", "setup")}
-        session = partial(play_live, source, server, Wishes(**flags))
+        session = partial(play_live, source, server, BotFlags(**flags))
     try:
         session()
     except (ClientError, OutputClosedError, KeyboardInterrupt, SystemExit) as error:

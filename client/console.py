@@ -19,6 +19,8 @@ _IN_ASCII = str.maketrans(
 
 
 class Console:
+    """Reads and prints lines, respelling what the output's encoding lacks."""
+
     def __init__(self, *, ascii_only: bool = False) -> None:
         self.interactive = sys.stdin is not None and sys.stdin.isatty()
         self._encoding = "ascii" if ascii_only or not sys.stdout else sys.stdout.encoding
@@ -30,7 +32,7 @@ class Console:
         self._write("".join(clean(line).rstrip() + "\n" for line in lines))
 
     def hide_typing(self, hidden: bool) -> None:
-        """Whoever hides it must show it again."""
+        """Switches the terminal's echo off or on. Whoever hides typing must show it again."""
         if self.interactive and hidden != self._hidden:
             self._hidden = hidden
             _set_echo(not hidden)

@@ -2,7 +2,7 @@
 
 
 class ClientError(Exception):
-    """Its text is one line that is safe to print."""
+    """A failure whose text is one line that is safe to print."""
 
 
 class UsageError(ClientError):

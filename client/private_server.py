@@ -29,7 +29,10 @@ _MOST_LINES_SHOWN = 200
 
 @asynccontextmanager
 async def private_server() -> AsyncIterator[Address]:
-    """Raises `ClientError`, out of the `async with` too, if the server stops by itself."""
+    """Runs the server, and gives its address.
+
+    Raises `ClientError`, out of the `async with` too, if the server stops by itself.
+    """
     # -P keeps Python files in the current folder from standing in for the server's modules.
     command = [sys.executable, "-P", "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
     command += ["--data", str(data_folder() / SOLO), "--private"]

@@ -2,8 +2,8 @@
 
 import click
 
-from cardd.client.commands import Looks, play_here
-from cardd.client.launch import run, screen_options
+from cardd.client.cli import run, screen_options
+from cardd.client.commands import Display, play_locally
 from cardd.client.session.player_files import PlayerFiles
 from cardd.protocol.messages import Open
 
@@ -11,8 +11,8 @@ from cardd.protocol.messages import Open
 @click.command()
 @click.argument("code")
 @screen_options
-def main(code: str, name: str | None, **looks: bool) -> None:
-    run(play_here, Open(page=f"replay/{code}"), name, [], PlayerFiles(()), Looks(**looks))
+def main(code: str, name: str | None, **display: bool) -> None:
+    run(play_locally, Open(page=f"replay/{code}"), name, [], PlayerFiles(()), Display(**display))
 
 
 if __name__ == "__main__":

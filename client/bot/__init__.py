@@ -11,7 +11,7 @@ from itertools import repeat
 from typing import Any
 
 from cardd.client.bot.blame import drop_our_frames
-from cardd.client.bot.mind import Decide, Mind, Update
+from cardd.client.bot.decider import Decide, Decider, Update
 from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.net.address import parse_address
 from cardd.protocol.errors import Code
@@ -24,7 +24,10 @@ MOST_TABLES = 64
 
 
 class BotError(Exception):
-    """It cannot play on. `code` is the protocol's, `unreachable`, `certificate` or `local`."""
+    """Raised when a bot cannot play on.
+
+    `code` is the protocol's, `unreachable`, `certificate` or `local`.
+    """
 
     def __init__(self, message: str, code: str = "local") -> None:
         super().__init__(message)
@@ -56,7 +59,7 @@ def play(
     is raised from here. A link that is lost is made again, however long that takes; any other
     failure is a `BotError`.
     """
-    with _AuthorsErrors():
+    with _PublicErrors():
         request = _request(room, game, options, seats, bots, setup, table_password)
         return _play(decide, server, name, password, [request], 1)[0]
 
@@ -82,7 +85,7 @@ def play_many(
     Give `rooms` to play at all of those at once. Or give `game`, to play so many `games` at so many
     `tables` at a time. With several tables, a plain `decide` is called from a thread for each.
     """
-    with _AuthorsErrors():
+    with _PublicErrors():
         if isinstance(rooms, str) or (rooms and (games, tables) != (None, None)):
             raise ValueError("rooms is a list of codes, and does not go with games or tables.")
         codes = list(dict.fromkeys(map(room_code, rooms)))
@@ -132,9 +135,8 @@ def _play(
     requests: Iterable[Create | Join],
     at_once: int,
 ) -> list[dict[str, Any]]:
-    # A bot's file may import this module and then run as a guest, which has no use for trio.
-    from cardd.client.bot.line import Line
-    from cardd.client.bot.tables import play_tables
+    # A bot's file may import this module and then run in the arena, which has no use for trio.
+    from cardd.client.bot.connection import Connection, play_tables
 
     results: dict[int, dict[str, Any]] = {}
 
@@ -146,12 +148,12 @@ def _play(
             raise RefusedError(f"The table {update['room']} closed with no result.", Code.NO_ROOM)
         results[number] = update["result"]
 
-    with Line(parse_address(server), name, password) as line:
-        play_tables(line, Mind(decide), requests, at_once, on_seat, on_end)
+    with Connection(parse_address(server), name, password) as connection:
+        play_tables(connection, Decider(decide), requests, at_once, on_seat, on_end)
     return [results[number] for number in sorted(results)]
 
 
-class _AuthorsErrors:
+class _PublicErrors:
     """Makes a `BotError` of each of our failures, and leaves the author's exceptions their own."""
 
     def __enter__(self) -> None:

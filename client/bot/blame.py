@@ -4,13 +4,13 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-_MACHINERY = ("cardd.client.", "importlib.", "_frozen_importlib")
+_LIBRARY_MODULES = ("cardd.client.", "importlib.", "_frozen_importlib")
 
 
 def drop_our_frames(error: BaseException) -> None:
-    """Those that lead to the author's code."""
+    """Removes from a traceback the library's frames that lead to the author's code."""
     entry = error.__traceback__
-    while entry and f"{entry.tb_frame.f_globals.get('__name__')}.".startswith(_MACHINERY):
+    while entry and f"{entry.tb_frame.f_globals.get('__name__')}.".startswith(_LIBRARY_MODULES):
         entry = entry.tb_next
     error.__traceback__ = entry
 

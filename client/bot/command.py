@@ -1,15 +1,14 @@
 """`cardc bot` on a live server: which tables it sits at, and what it prints."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from cardd.client.bot.line import Line
-from cardd.client.bot.mind import Mind, Update
-from cardd.client.bot.source import Source, load
-from cardd.client.bot.tables import play_tables
-from cardd.client.bot.typed import read_typed
+from cardd.client.bot.connection import Connection, play_tables
+from cardd.client.bot.decider import Decider, Update
+from cardd.client.bot.loader import LoadedBot, load
 from cardd.client.console import Console
 from cardd.client.errors import RefusedError, UsageError
 from cardd.client.net.address import Address
@@ -18,7 +17,7 @@ from cardd.protocol.messages import Create, GameInfo, Join
 from cardd.protocol.text import MAX_NAME, room_code
 
 
-class Wishes(NamedTuple):
+class BotFlags(NamedTuple):
     """The flags of the command."""
 
     name: str | None
@@ -34,26 +33,31 @@ class Wishes(NamedTuple):
     table_password: str | None
 
 
-def play_live(bot: str, address: Address, wishes: Wishes) -> None:
+def play_live(bot: str, address: Address, flags: BotFlags) -> None:
+    """Loads the bot, and plays the games that the flags ask for."""
     source = load(bot)
-    game = wishes.game or source.game
-    if not game and not wishes.rooms:
+    game = flags.game or source.game
+    if not game and not flags.rooms:
         raise UsageError(
             f'{bot} does not say which game it plays. Put a line such as GAME = "memory" in it, '
             "or give --game or --room."
         )
-    name = wishes.name or source.name[:MAX_NAME]
+    name = flags.name or source.name[:MAX_NAME]
     try:
-        with Line(address, name, wishes.password) as line:
-            info = next((info for info in line.games if info.name == (game or "").lower()), None)
-            joins = _joins(line.games, wishes)
-            at_once = len(joins) or wishes.tables or 1
-            requests = joins or repeat(
-                _create(game or "", info, source, wishes), wishes.games or at_once
+        with Connection(address, name, flags.password) as connection:
+            info = next(
+                (info for info in connection.games if info.name == (game or "").lower()), None
             )
-            report = _Report(line.name, game, address)
+            joins = _joins(connection.games, flags)
+            at_once = len(joins) or flags.tables or 1
+            requests = joins or repeat(
+                _create(game or "", info, source, flags), flags.games or at_once
+            )
+            report = _Report(connection.name, game, address)
             try:
-                play_tables(line, Mind(source.decide), requests, at_once, report.seat, report.end)
+                play_tables(
+                    connection, Decider(source.decide), requests, at_once, report.seat, report.end
+                )
             finally:
                 report.sum_up()
     except RefusedError as error:
@@ -62,34 +66,36 @@ def play_live(bot: str, address: Address, wishes: Wishes) -> None:
         raise RefusedError(f"Someone else has the name {name} there. Give --name.") from None
 
 
-def _joins(games: Sequence[GameInfo], wishes: Wishes) -> list[Join]:
+def _joins(games: Sequence[GameInfo], flags: BotFlags) -> list[Join]:
     # A table's game is not known before sitting down, so any game's setup may be meant.
     fields = {k: v for game in games for k, v in game.setup.get("properties", {}).items()}
-    setup = read_typed({"properties": fields}, wishes.setup)
-    codes = dict.fromkeys(map(room_code, wishes.rooms))
-    return [Join(room=code, setup=setup, password=wishes.table_password) for code in codes]
+    setup = read_typed({"properties": fields}, flags.setup)
+    codes = dict.fromkeys(map(room_code, flags.rooms))
+    return [Join(room=code, setup=setup, password=flags.table_password) for code in codes]
 
 
-def _create(game: str, info: GameInfo | None, source: Source, wishes: Wishes) -> Create:
+def _create(game: str, info: GameInfo | None, source: LoadedBot, flags: BotFlags) -> Create:
     if info is None:
         # The server's refusal names the games that it has.
         return Create(game=game)
-    bots = list(wishes.bots)
-    if not bots and wishes.seats is None:
+    bots = list(flags.bots)
+    if not bots and flags.seats is None:
         opponents = min(max(info.min_seats, 2), info.max_seats) - 1
         bots = ["easy" if "easy" in info.bots else "random"] * opponents
     usual = source.options if (source.game or game).lower() == info.name else {}
     return Create(
         game=info.name,
-        options=usual | read_typed(info.options, wishes.options),
-        setup=read_typed(info.setup, wishes.setup),
-        seats=wishes.seats,
+        options=usual | read_typed(info.options, flags.options),
+        setup=read_typed(info.setup, flags.setup),
+        seats=flags.seats,
         bots=bots,
-        password=wishes.table_password,
+        password=flags.table_password,
     )
 
 
 class _Report:
+    """Prints a line as each game begins and ends, and a tally at the end."""
+
     def __init__(self, name: str, game: str | None, address: Address) -> None:
         self._name, self._game, self._address = name, game, address
         self._say = Console().say
@@ -122,3 +128,35 @@ class _Report:
             tally = "won {won}, drew {drew} and lost {lost}".format_map(self._outcomes)
             mean = self._scored / games
             self._say(f"Of {games:,} games {self._name} {tally}. Its mean score was {mean:,.2f}.")
+
+
+_SWITCH = {"off": False, "on": True, "no": False, "yes": True, "false": False, "true": True}
+
+
+def read_typed(schema: Mapping[str, Any], typed: Mapping[str, str]) -> dict[str, Any]:
+    """Reads typed options by the JSON Schema that the server gave for them.
+
+    What does not fit stays text, so that the server is the one to explain it.
+    """
+    fields = schema.get("properties", {})
+    names = (name.lower().replace("-", "_") for name in typed)
+    return {
+        name: _read_value(fields.get(name, {}), text.strip())
+        for name, text in zip(names, typed.values(), strict=True)
+    }
+
+
+def _read_value(schema: Mapping[str, Any], text: str) -> Any:
+    schema = next((one for one in schema.get("anyOf", ()) if one.get("type") != "null"), schema)
+    match schema.get("type"):
+        case "boolean":
+            return _SWITCH.get(text.lower(), text)
+        case "integer" if re.fullmatch(r"[-+]?[0-9]{1,18}", text):
+            return int(text)
+        case "array":
+            items = schema.get("prefixItems") or [schema.get("items") or {}]
+            words = re.findall(r"[^\s,/\[\]]+", text)
+            return [
+                _read_value(items[min(at, len(items) - 1)], word) for at, word in enumerate(words)
+            ]
+    return next((one for one in schema.get("enum", ()) if str(one).lower() == text.lower()), text)

@@ -1,4 +1,4 @@
-"""A bot that plays wherever its server seats it, as in the arena.
+"""Runs a bot as the arena's child process, playing wherever it is seated.
 
 A contest starts many and asks each very often, so this is a blocking socket with no event loop.
 """
@@ -14,9 +14,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from cardd.client.bot.decisions import OVERTAKEN, Decisions
-from cardd.client.bot.mind import Mind
-from cardd.client.bot.source import load
+from cardd.client.bot.decider import OVERTAKEN, Decider, Decisions
+from cardd.client.bot.loader import load
 from cardd.client.errors import LinkError, RefusedError
 from cardd.client.net.address import Address
 from cardd.protocol import frames
@@ -27,7 +26,7 @@ _DIAL_SECONDS = 10
 _GRACE_SECONDS = 1
 
 
-def be_guest(bot: str, address: Address, name: str | None) -> None:
+def play_in_arena(bot: str, address: Address, name: str | None) -> None:
     """Plays until the server says `bye` or hangs up. It says hello once the bot has loaded."""
     try:
         link = socket.create_connection(address, _DIAL_SECONDS)
@@ -39,16 +38,16 @@ def be_guest(bot: str, address: Address, name: str | None) -> None:
         threading.Thread(target=_exit_after_server, args=[link], daemon=True).start()
     source = load(bot)
     _send(link, Hello(protocol=PROTOCOL, name=name or source.name))
-    _play(link, Mind(source.decide))
+    _play(link, Decider(source.decide))
 
 
-def _play(link: socket.socket, mind: Mind) -> None:
+def _play(link: socket.socket, decider: Decider) -> None:
     decisions, greeted, action = Decisions(), False, {}
     for message in _messages(link):
         match message["type"]:
             case "update" if decisions.take(message):
                 room, turn = message["room"], message["turn"]
-                action = mind.ask(message)
+                action = decider.ask(message)
                 _send(link, Act(room=room, turn=turn, action=action))
             case "joined":
                 decisions = Decisions()

@@ -12,6 +12,8 @@ _THIS_MACHINE = frozenset({"localhost", "127.0.0.1", "::1"})
 
 
 class Address(NamedTuple):
+    """A server's host and port."""
+
     host: str
     port: int
 

@@ -36,6 +36,8 @@ class Identity:
 
 
 class _Line(msgspec.Struct, omit_defaults=True):
+    """One line of the token file."""
+
     server: str
     name: str
     token: Annotated[str, msgspec.Meta(min_length=32, max_length=128)]

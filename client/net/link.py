@@ -9,7 +9,7 @@ import msgspec
 import trio
 
 from cardd.client.errors import LinkError, RefusedError
-from cardd.client.net import pins
+from cardd.client.net import transport
 from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity
 from cardd.client.net.transport import open_tcp, open_tls
@@ -25,13 +25,16 @@ QUIET_SECONDS = 8.0
 """After this much silence we ping, and after as much again the link counts as lost."""
 
 _WANTS_TLS = ByeCode.TLS
-_PASSING_BYES = (ByeCode.SHUTDOWN, ByeCode.TIMEOUT, ByeCode.LIMIT)
-PASSING_ERRORS = (Code.RATE_LIMITED, Code.STORAGE)
+_TEMPORARY_BYES = (ByeCode.SHUTDOWN, ByeCode.TIMEOUT, ByeCode.LIMIT)
+TEMPORARY_ERRORS = (Code.RATE_LIMITED, Code.STORAGE)
 _OTHER_PROTOCOLS = {b"HTTP": "a web server", b"<!DO": "a web server", b"SSH-": "an SSH server"}
 
 
 class Link:
-    """Every failure is a `LinkError`, if trying again may help, or else a `RefusedError`."""
+    """One connection to a server, as messages in and out.
+
+    Every failure is a `LinkError`, if trying again may help, or else a `RefusedError`.
+    """
 
     def __init__(self, stream: trio.abc.Stream, address: Address) -> None:
         self._stream = stream
@@ -48,7 +51,10 @@ class Link:
         await trio.aclose_forcefully(self._stream)
 
     async def send(self, message: object) -> None:
-        """A failure to send is left for `receive` to report, after the server's last words."""
+        """Sends a message.
+
+        A failure to send is left for `receive` to report, after the server's last words.
+        """
         frame = _frame(message)
         async with self._sending:
             try:
@@ -68,7 +74,7 @@ class Link:
                     await self.send(Pong(id=request_id(message)))
                 case "pong" if not pongs:
                     pass
-                case "bye" if message.get("code") in _PASSING_BYES:
+                case "bye" if message.get("code") in _TEMPORARY_BYES:
                     raise LinkError(str(refusal(message)))
                 case "bye":
                     raise refusal(message)
@@ -84,7 +90,7 @@ class Link:
         return messages
 
     async def wants_tls(self) -> bool:
-        """Asks with a ping, which holds no secret."""
+        """Whether the server requires TLS. It is asked with a ping, which holds no secret."""
         try:
             await self._exchange(Ping(), "pong")
         except RefusedError as error:
@@ -118,7 +124,7 @@ class Link:
                 pass
             if answer["type"] == wanted:
                 return answer
-            if answer.get("code") in PASSING_ERRORS:
+            if answer.get("code") in TEMPORARY_ERRORS:
                 raise LinkError(str(refusal(answer)))
             raise refusal(answer)
         if self._first_bytes:
@@ -173,7 +179,7 @@ async def dial(address: Address, server: str) -> Link:
 
     `server` is the key that its pin is saved under.
     """
-    if not pins.pinned(server):
+    if not transport.pinned(server):
         async with _closed_on_failure(Link(await open_tcp(address), address)) as plain:
             if not await plain.wants_tls():
                 return plain

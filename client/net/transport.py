@@ -1,15 +1,18 @@
-"""A stream to a server: TCP, or TLS with a certificate that is the one we know."""
+"""Opens a stream to a server: TCP, or TLS with a certificate that is pinned on first use."""
 
 import errno
+import hashlib
 import os
 import socket
 import ssl
+from pathlib import Path
+from urllib.parse import quote
 
 import trio
 
-from cardd.client.errors import LinkError, RefusedError, first_leaf
-from cardd.client.net import pins
+from cardd.client.errors import ClientError, LinkError, RefusedError, first_leaf
 from cardd.client.net.address import Address
+from cardd.client.net.identities import data_folder
 
 DIAL_SECONDS = 5.0
 UNTRUSTED = "certificate"
@@ -34,13 +37,16 @@ async def open_tcp(address: Address) -> trio.SocketStream:
 
 
 async def open_tls(address: Address, server: str) -> trio.abc.Stream:
-    """`server` is the key of its pin. A certificate is pinned before anything is sent to it."""
-    known = pins.pinned(server)
+    """Opens a TLS stream, and checks its certificate against the pinned one.
+
+    `server` is the key of its pin. A certificate is pinned before anything is sent to it.
+    """
+    known = pinned(server)
     advice = f"Nothing was sent. If its host confirms the change, run: cardc forget {address}"
     # The pin stands in for an authority's word.
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
-    opened = await _shake_hands(address, trusting)
+    opened = await _handshake(address, trusting)
     if opened is None and known:
         raise RefusedError(f"{address} used TLS before, and now does not. {advice}", UNTRUSTED)
     if opened is None:
@@ -50,7 +56,7 @@ async def open_tls(address: Address, server: str) -> trio.abc.Stream:
         return stream
     if known:
         await trio.aclose_forcefully(stream)
-        renewed = await _shake_hands(address, ssl.create_default_context())
+        renewed = await _handshake(address, ssl.create_default_context())
         if renewed is None:
             raise RefusedError(
                 f"The certificate of {address} has changed, so someone may be posing as it. "
@@ -59,14 +65,14 @@ async def open_tls(address: Address, server: str) -> trio.abc.Stream:
             )
         stream, seen = renewed
     try:
-        pins.pin(server, seen)
+        pin(server, seen)
     except BaseException:
         await trio.aclose_forcefully(stream)
         raise
     return stream
 
 
-async def _shake_hands(
+async def _handshake(
     address: Address, context: ssl.SSLContext
 ) -> tuple[trio.abc.Stream, str] | None:
     """The stream and its certificate's fingerprint. None if TLS failed, and not just the link."""
@@ -84,7 +90,7 @@ async def _shake_hands(
         ):
             return None
         raise LinkError(f"{address} did not finish the TLS handshake.") from None
-    return stream, pins.fingerprint(stream.getpeercert(binary_form=True) or b"")
+    return stream, fingerprint(stream.getpeercert(binary_form=True) or b"")
 
 
 def _why_unreachable(address: Address, error: OSError) -> str:
@@ -93,3 +99,55 @@ def _why_unreachable(address: Address, error: OSError) -> str:
     if number == errno.ECONNREFUSED:
         return f"{address} refused the connection. Is cardd running there, on that port?"
     return f"Cannot reach {address}: {os.strerror(number) if number else error}."
+
+
+def fingerprint(certificate: bytes) -> str:
+    """A DER certificate's SHA-256, as `cardd` and `openssl x509 -fingerprint` print it."""
+    return hashlib.sha256(certificate).digest().hex(":").upper()
+
+
+def pinned(server: str) -> str | None:
+    """The fingerprint that the server had when we first met it, from its own small file.
+
+    A damaged pin matches no certificate, so damage never opens a way in.
+    """
+    try:
+        return _pin_path(server).read_text("utf-8-sig", "replace").strip().upper() or "(empty)"
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise _pin_failure("read", server, error) from None
+
+
+def pin(server: str, seen: str) -> None:
+    path = _pin_path(server)
+    draft = path.with_name(f".{os.urandom(8).hex()}")
+    try:
+        data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        draft.touch(mode=0o600)
+        with draft.open("w", encoding="ascii") as file:
+            print(seen, file=file, flush=True)
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise _pin_failure("keep", server, error) from None
+
+
+def forget_pin(server: str) -> None:
+    try:
+        _pin_path(server).unlink()
+    except FileNotFoundError:
+        raise ClientError(f"No certificate is pinned for {server}.") from None
+    except OSError as error:
+        raise _pin_failure("remove", server, error) from None
+
+
+def _pin_path(server: str) -> Path:
+    return data_folder() / "pins" / quote(server, safe="")
+
+
+def _pin_failure(verb: str, server: str, error: OSError) -> ClientError:
+    return ClientError(
+        f"Cannot {verb} the pinned certificate {_pin_path(server)}: {error.strerror}."
+    )

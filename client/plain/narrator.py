@@ -14,6 +14,8 @@ _SHORTEST_RUN = 5
 
 
 class Narrator:
+    """Turns each scene into the lines to print, given what was said before."""
+
     scene: Scene
     """The latest that it was told."""
 
@@ -93,7 +95,7 @@ def _own_time(timer: Timer) -> str:
 
 
 def _boards(scene: Scene) -> list[list[str]]:
-    """A board makes sense only whole, so one that changes is told anew."""
+    """The lines of each board. A board makes sense only whole, so one that changes is told anew."""
     return [describe(widget) for widget in walk(scene.body) if isinstance(widget, Board)]
 
 
@@ -106,7 +108,10 @@ def _listed(heading: str, choices: list[str]) -> list[str]:
 
 
 def _in_runs(choices: list[str]) -> Iterator[str]:
-    """Many that only count up, in number and in key, are told by the first and the last."""
+    """The choices, with long runs shortened.
+
+    Many that only count up, in number and in key, are told by the first and the last.
+    """
 
     def run_of(entry: tuple[int, str]) -> object:
         place, found = entry[0], _NUMBERED.fullmatch(entry[1])
@@ -123,7 +128,10 @@ def _added(now: list[str], before: list[str]) -> list[str]:
 
 
 def _missed(told: list[str], lines: list[str]) -> list[str]:
-    """A log that comes back may have lost lines and gained them, and not only at its ends."""
+    """The lines of a log that were not told before a lost link.
+
+    A log that comes back may have lost lines and gained them, and not only at its ends.
+    """
     changes = SequenceMatcher(None, told, lines, autojunk=False).get_opcodes()
     new = [lines[start:end] for how, _, _, start, end in changes if how != "equal"]
     return [line for run in new for line in run]

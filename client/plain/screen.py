@@ -15,10 +15,10 @@ from cardd.client.session.session import (
     Notice,
     Reply,
     Saved,
-    Source,
+    SceneSource,
     Unsent,
     at_table,
-    is_still_due,
+    is_still_awaited,
 )
 from cardd.client.session.slips import Choice, SlipGuard, choice_of
 from cardd.protocol.errors import Code
@@ -36,29 +36,31 @@ class _TypedLine(NamedTuple):
     scene: Scene
 
 
-async def run_plain(visit: Source, console: Console) -> None:
-    """Returns on `quit`, or when the input has ended and all of it has been answered."""
-    first = await visit.receive()
+async def run_plain(session: SceneSource, console: Console) -> None:
+    """Shows a session as lines, until `quit` or until all of the input has been answered."""
+    first = await session.receive()
     assert isinstance(first, Scene)
     console.say(
         "Type a choice or its key, and after a field's name its value.",
         '"help" explains, "look" repeats the screen, and "quit" leaves.',
     )
     try:
-        dialogue = _Dialogue(visit, console, first)
+        screen = _PlainScreen(session, console, first)
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(dialogue.listen)
-            nursery.start_soon(dialogue.watch_the_clock)
-            nursery.start_soon(dialogue.read_lines, nursery.cancel_scope)
-            await dialogue.obey()
+            nursery.start_soon(screen.listen)
+            nursery.start_soon(screen.watch_the_clock)
+            nursery.start_soon(screen.read_lines, nursery.cancel_scope)
+            await screen.send_lines()
             nursery.cancel_scope.cancel()
     finally:
         console.hide_typing(False)
 
 
-class _Dialogue:
-    def __init__(self, visit: Source, console: Console, first: Scene) -> None:
-        self._visit = visit
+class _PlainScreen:
+    """The tasks of plain mode, and the state that they share."""
+
+    def __init__(self, session: SceneSource, console: Console, first: Scene) -> None:
+        self._session = session
         self._console = console
         self._countdown = Countdown()
         self._countdown.follow(first)
@@ -76,7 +78,7 @@ class _Dialogue:
 
     async def listen(self) -> None:
         while True:
-            match await self._visit.next_event():
+            match await self._session.next_event():
                 case Saved(text) | Unsent(text):
                     self._console.say(text)
                 case Notice(text):
@@ -111,9 +113,12 @@ class _Dialogue:
         self._scene, self._connected = scene, True
 
     def _guard_secrets(self, scene: Scene) -> None:
-        """On a page that only asks for a password, any line may be that."""
-        at_a_door = any(field.pick and field.pick.key == "enter" for field in _secrets(scene))
-        self._console.hide_typing(at_a_door or self._asking_a_secret)
+        """Hides typing while a password may be typed.
+
+        On a page that only asks for a password, any line may be that.
+        """
+        asks_only_that = any(field.pick and field.pick.key == "enter" for field in _secrets(scene))
+        self._console.hide_typing(asks_only_that or self._asking_a_secret)
 
     async def _ask_secret(self, field: Field) -> None:
         self._asking_a_secret = True
@@ -123,7 +128,7 @@ class _Dialogue:
         self._asking_a_secret = False
         self._guard_secrets(self._scene)
         if secret is not None:
-            self._visit.pick(field.id, self._scene.stamp, secret.text)
+            self._session.pick(field.id, self._scene.stamp, secret.text)
 
     def _secret_named(self, line: str) -> Field | None:
         for field in _secrets(self._scene):
@@ -141,7 +146,7 @@ class _Dialogue:
                     whole.cancel()
                 await self._add_line.send(_TypedLine(line, trio.current_time(), self._scene))
 
-    async def obey(self) -> None:
+    async def send_lines(self) -> None:
         async for typed in self._lines:
             line = typed.text
             if self._means_quit(line):
@@ -163,7 +168,7 @@ class _Dialogue:
 
     async def _send(self, line: str) -> RefusedError | None:
         self._awaiting_reply = True
-        self._visit.type_line(line)
+        self._session.type_line(line)
         await self._until(lambda: not self._awaiting_reply)
         return self._refusal
 
@@ -185,7 +190,7 @@ class _Dialogue:
         return await self._send(text)
 
     async def _send_patiently(self, line: _TypedLine) -> RefusedError | None:
-        """A script cannot see when to speak, so its line is kept until it can be heard."""
+        """Sends a script's line, again if need be, since a script cannot see when to speak."""
         while True:
             await self._until(lambda: self._connected)
             before = self._scene
@@ -204,7 +209,7 @@ class _Dialogue:
             return self._scene.page == before.page
         if refusal.code == UNANSWERED:
             await self._until(lambda: self._connected)
-            return is_still_due(before, self._scene)
+            return is_still_awaited(before, self._scene)
         return False
 
     async def _until(self, condition: Callable[[], bool]) -> None:

@@ -1,1 +1,1 @@
-"""A person's stay on a server, whichever screen shows it."""
+"""A person's session with a server, whichever screen shows it."""

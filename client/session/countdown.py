@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import trio
 from msgspec.structs import replace
 
-from cardd.protocol.cells.clocks import WARNING_SECONDS
+from cardd.protocol.cells.screen import WARNING_SECONDS
 from cardd.protocol.scene import Scene, Timer
 
 _A_MOMENT = 0.01
 
 
 class Countdown:
+    """The clocks of the latest scene, as they stand now."""
+
     def __init__(self) -> None:
         self._timers: Sequence[Timer] = ()
         self._since = 0.0

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from cardd.protocol.scene import Column, Scene, Text, walk
 
 
-class Witness:
+class FairnessCheck:
     """Makes the numbers that this player adds to a game's chance, and remembers hashes."""
 
     def __init__(self) -> None:

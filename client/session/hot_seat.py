@@ -1,4 +1,4 @@
-"""Several people at one keyboard: a visit for each, shown to whoever must act."""
+"""Several people at one keyboard: a session for each, shown to whoever must act."""
 
 import math
 from collections.abc import AsyncIterator, Sequence
@@ -9,7 +9,7 @@ import trio
 from msgspec.structs import replace
 
 from cardd.client.errors import RefusedError
-from cardd.client.session.session import Notice, Reply, Source, Visit, at_table
+from cardd.client.session.session import Notice, Reply, SceneSource, Session, at_table
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import Open
 from cardd.protocol.scene import Button, Column, Motion, Pickable, Scene, Text
@@ -23,8 +23,10 @@ _QUIT = Button("Quit", id="quit", pick=Pickable("q"))
 
 @dataclass(eq=False)
 class _Person:
+    """One of the people at the keyboard, with the latest scene of their session."""
+
     name: str
-    visit: Visit
+    session: Session
     scene: Scene | None = None
     unseen_lines: int = 0
 
@@ -34,82 +36,85 @@ class _Person:
         return scene is not None and (scene.your_turn or scene.page.startswith("join/"))
 
 
-class HotSeat(Source):
-    """Each visit has arrived. Wherever one person goes to a table, the others sit down too."""
+class HotSeat(SceneSource):
+    """Shows several started sessions on one screen.
 
-    def __init__(self, visits: Sequence[tuple[str, Visit]]) -> None:
+    Wherever one person goes to a table, the others sit down too.
+    """
+
+    def __init__(self, sessions: Sequence[tuple[str, Session]]) -> None:
         super().__init__()
-        self._people = [_Person(name, visit) for name, visit in visits]
+        self._people = [_Person(name, session) for name, session in sessions]
         self._holder = self._people[0]
         self._passing = False
         self._table = ""
-        self._hear, self._heard = trio.open_memory_channel[tuple[_Person, Scene | Notice | Reply]](
-            math.inf
-        )
+        self._add_event, self._pending = trio.open_memory_channel[
+            tuple[_Person, Scene | Notice | Reply]
+        ](math.inf)
 
     @asynccontextmanager
-    async def kept_up(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             for person in self._people:
-                await stack.enter_async_context(person.visit.kept_up())
+                await stack.enter_async_context(person.session.running())
             async with trio.open_nursery() as nursery:
                 for person in self._people:
                     nursery.start_soon(self._listen, person)
-                nursery.start_soon(self._direct)
+                nursery.start_soon(self._route_events)
                 yield
                 nursery.cancel_scope.cancel()
 
     def pick(self, widget_id: str, stamp: int, text: str | None = None) -> None:
         if not self._passing:
-            self._holder.visit.pick(widget_id, stamp, text)
+            self._holder.session.pick(widget_id, stamp, text)
         elif widget_id == _READY.id:
             self._reveal()
 
     def type_line(self, text: str) -> None:
         if not self._passing:
-            self._holder.visit.type_line(text)
+            self._holder.session.type_line(text)
         elif text.strip().casefold() == "ready":
             self._reveal()
-            self._tell.send_nowait(Reply(None))
+            self._emit.send_nowait(Reply(None))
         else:
             advice = f'Pass the keyboard to {self._holder.name}, who types "ready".'
-            self._tell.send_nowait(Reply(RefusedError(advice, Code.UNREADABLE)))
+            self._emit.send_nowait(Reply(RefusedError(advice, Code.UNREADABLE)))
 
     async def _listen(self, person: _Person) -> None:
         while True:
-            self._hear.send_nowait((person, await person.visit.next_event()))
+            self._add_event.send_nowait((person, await person.session.next_event()))
 
-    async def _direct(self) -> None:
-        async for first in self._heard:
+    async def _route_events(self) -> None:
+        async for first in self._pending:
             await trio.sleep(_SETTLE_SECONDS)
             batch = [first]
             with suppress(trio.WouldBlock):
                 while True:
-                    batch.append(self._heard.receive_nowait())
+                    batch.append(self._pending.receive_nowait())
             for person, event in batch:
                 if isinstance(event, Scene):
                     self._take(person, event)
                 elif isinstance(event, Notice) and person is self._holder:
-                    self._tell.send_nowait(event)
-            self._hand_on()
+                    self._emit.send_nowait(event)
+            self._pass_keyboard()
             # Replies come last, so that a script's next line goes to the next person.
             for _, event in batch:
                 if isinstance(event, Reply):
-                    self._tell.send_nowait(event)
+                    self._emit.send_nowait(event)
 
     def _take(self, person: _Person, scene: Scene) -> None:
         person.scene = scene
         if person is self._holder and not self._passing:
-            self._tell.send_nowait(scene)
+            self._emit.send_nowait(scene)
         elif scene.log:
             person.unseen_lines += scene.log.fresh
         if at_table(scene) and scene.page != self._table and person is self._holder:
             self._table = scene.page
             for other in self._people:
                 if other is not person:
-                    other.visit.open(Open(page=scene.page.replace("table/", "join/")))
+                    other.session.open(Open(page=scene.page.replace("table/", "join/")))
 
-    def _hand_on(self) -> None:
+    def _pass_keyboard(self) -> None:
         leaving, scene = self._holder, self._holder.scene
         if scene is None or not at_table(scene) or leaving.is_needed or self._passing:
             return
@@ -126,8 +131,8 @@ class HotSeat(Source):
             return
         self._passing = True
         log = scene.log and replace(scene.log, fresh=0)
-        self._tell.send_nowait(replace(scene, log=log, motions=[_LAST_LOOK]))
-        self._tell.send_nowait(_curtain(person.name))
+        self._emit.send_nowait(replace(scene, log=log, motions=[_LAST_LOOK]))
+        self._emit.send_nowait(_handover_scene(person.name))
 
     def _reveal(self) -> None:
         person, self._passing = self._holder, False
@@ -135,10 +140,10 @@ class HotSeat(Source):
         log = person.scene.log
         log = log and replace(log, fresh=min(person.unseen_lines, len(log.lines)))
         person.unseen_lines = 0
-        self._tell.send_nowait(replace(person.scene, log=log))
+        self._emit.send_nowait(replace(person.scene, log=log))
 
 
-def _curtain(name: str) -> Scene:
+def _handover_scene(name: str) -> Scene:
     lines = [Text(f"Pass the keyboard to {name}.", "strong"), Text("Everyone else, look away.")]
     return Scene(
         page=f"pass/{name}",

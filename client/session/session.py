@@ -1,11 +1,13 @@
-"""A person's stay on a server: scenes in, picks out, over as many connections as it takes."""
+"""A person's session with a server: scenes in, picks out, over as many links as it takes."""
 
 import itertools
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -16,19 +18,18 @@ from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity
 from cardd.client.net.link import Link, Message, connect, refusal, retry_pauses
-from cardd.client.session.fairness import Witness
+from cardd.client.session.fairness import FairnessCheck
 from cardd.client.session.player_files import PlayerFiles
-from cardd.client.session.saving import save
 from cardd.protocol.messages import Bring, Open, Pick, Typed, request_id
 from cardd.protocol.scene import Field, Scene, pickables, read_scene
 
 UNANSWERED = "unanswered"
 """The code of a typed line whose link was lost before its answer came."""
 
-_ARRIVAL_SECONDS = 20.0
+_FIRST_SCENE_SECONDS = 20.0
 
 
-class VisitEndedError(ClientError):
+class SessionEndedError(ClientError):
     """The link is over for good."""
 
 
@@ -61,11 +62,11 @@ class Reply(NamedTuple):
 
 
 def at_table(scene: Scene) -> bool:
-    """The game itself, and not a page that lies over it, such as its rules."""
+    """Whether the scene shows a game, and not a page that lies over it, such as its rules."""
     return scene.page.startswith("table/") and scene.page.count("/") == 1
 
 
-def is_still_due(before: Scene, now: Scene) -> bool:
+def is_still_awaited(before: Scene, now: Scene) -> bool:
     """Whether a move that was sent in the scene `before` has not counted.
 
     Only at a table does a stamp outlive the link.
@@ -73,25 +74,28 @@ def is_still_due(before: Scene, now: Scene) -> bool:
     return at_table(now) and (now.page, now.stamp) == (before.page, before.stamp)
 
 
-class Source(ABC):
-    """What a screen shows, and sends its input to. It works within `async with kept_up()`."""
+class SceneSource(ABC):
+    """What a screen shows, and sends its input to. It works within `async with running()`."""
 
     def __init__(self) -> None:
         self._ending = ""
-        self._tell, self._told = trio.open_memory_channel[Scene | Notice | Reply](math.inf)
+        self._emit, self._events = trio.open_memory_channel[Scene | Notice | Reply](math.inf)
 
     @abstractmethod
-    def kept_up(self) -> AbstractAsyncContextManager[None]: ...
+    def running(self) -> AbstractAsyncContextManager[None]: ...
 
     @abstractmethod
     def pick(self, widget_id: str, stamp: int, text: str | None = None) -> None: ...
 
     @abstractmethod
     def type_line(self, text: str) -> None:
-        """Exactly one `Reply` follows, unless the visit ends."""
+        """Sends a typed line. Exactly one `Reply` follows, unless the session ends."""
 
     async def receive(self) -> Scene | Notice:
-        """Safe to cancel. Raises `VisitEndedError` once all that came before the end is read."""
+        """The next scene or notice.
+
+        Safe to cancel. Raises `SessionEndedError` once all that came before the end is read.
+        """
         while isinstance(event := await self.next_event(), Reply):
             pass
         return event
@@ -99,13 +103,13 @@ class Source(ABC):
     async def next_event(self) -> Scene | Notice | Reply:
         """As `receive`, for a screen that also types lines."""
         try:
-            return await self._told.receive()
+            return await self._events.receive()
         except trio.EndOfChannel:
-            raise VisitEndedError(self._ending) from None
+            raise SessionEndedError(self._ending) from None
 
 
-class Visit(Source):
-    """`arrive()` first."""
+class Session(SceneSource):
+    """One person's scenes and input, with reconnection. Call `start` before `running`."""
 
     _link: Link
     _scene: Scene
@@ -121,21 +125,21 @@ class Visit(Source):
         self._unanswered: dict[object, Pick | Typed | Open] = {}
         self._held: list[Pick] = []
         self._saved: Saved | None = None
-        self._witness = Witness()
+        self._fairness = FairnessCheck()
         self._connected = False
         self._post, self._posted = trio.open_memory_channel[Pick | Typed | Open](math.inf)
 
-    async def arrive(self, page: Open | None = None) -> None:
+    async def start(self, page: Open | None = None) -> None:
         """Says hello and goes to `page`, or the lobby. Raises `ClientError` if that fails."""
         scene = await self._connect(page)
         self._show(replace(scene, alert=scene.alert or self._files.complaint))
         self._connected = True
 
     @asynccontextmanager
-    async def kept_up(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[None]:
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._keep_up)
+                nursery.start_soon(self._stay_connected)
                 yield
                 nursery.cancel_scope.cancel()
         finally:
@@ -146,36 +150,36 @@ class Visit(Source):
             self._request(Pick(id=next(self._ids), widget=widget_id, stamp=stamp, text=text))
         elif text is not None and not self._ending:
             self._held.append(Pick(widget=widget_id, stamp=stamp, text=text))
-            self._tell.send_nowait(Notice("Not connected. That waits until the link is back."))
+            self._emit.send_nowait(Notice("Not connected. That waits until the link is back."))
         elif not self._ending:
-            self._tell.send_nowait(Notice("Not connected, so that was not sent. Reconnecting…"))
+            self._emit.send_nowait(Notice("Not connected, so that was not sent. Reconnecting…"))
 
     def type_line(self, text: str) -> None:
         if self._connected:
             self._request(Typed(id=next(self._ids), text=text))
         elif not self._ending:
             unsent = RefusedError("Not connected, so that was not sent.", UNANSWERED)
-            self._tell.send_nowait(Reply(unsent))
+            self._emit.send_nowait(Reply(unsent))
 
     def open(self, page: Open) -> None:
         self._request(replace(page, id=next(self._ids)))
 
     def _request(self, request: Pick | Typed | Open) -> None:
-        request = replace(request, entropy=self._witness.new_number())
+        request = replace(request, entropy=self._fairness.new_number())
         self._unanswered[request.id] = request
         self._post.send_nowait(request)
 
-    async def _keep_up(self) -> None:
+    async def _stay_connected(self) -> None:
         try:
             while True:
-                await self._converse()
+                await self._exchange_messages()
                 await self._reconnect()
         except RefusedError as error:
             self._ending = str(error)
-            self._tell.close()
+            self._emit.close()
 
-    async def _converse(self) -> None:
-        """Returns when the link is lost."""
+    async def _exchange_messages(self) -> None:
+        """Sends requests and handles messages until the link is lost."""
         async with aclosing(self._link), trio.open_nursery() as nursery:
             nursery.start_soon(self._send_requests)
             try:
@@ -205,7 +209,7 @@ class Visit(Source):
                 self._show(_read(message))
             case "file" if self._unanswered and not self._saved:
                 # One file for one input of the person's, and none that nobody asked for.
-                self._saved = _keep(message)
+                self._saved = _save_reply(message)
             case "ok":
                 self._settle(request_id(message), None)
             case "error":
@@ -213,10 +217,10 @@ class Visit(Source):
 
     def _settle(self, answered: object, error: RefusedError | None) -> None:
         if self._saved and answered in self._unanswered:
-            self._tell.send_nowait(self._saved)
+            self._emit.send_nowait(self._saved)
             self._saved = None
         if isinstance(self._unanswered.pop(answered, None), Typed):
-            self._tell.send_nowait(Reply(error))
+            self._emit.send_nowait(Reply(error))
         elif error and str(error) != self._scene.alert:
             log = self._scene.log and replace(self._scene.log, fresh=0)
             self._show(replace(self._scene, alert=str(error), log=log, motions=()))
@@ -224,14 +228,14 @@ class Visit(Source):
     def _show(self, scene: Scene) -> None:
         self._scene = scene
         shown = replace(self._files.add_choices(scene), page=_page_name(scene))
-        self._tell.send_nowait(self._witness.check(shown))
+        self._emit.send_nowait(self._fairness.check(shown))
 
     async def _reconnect(self) -> None:
-        self._tell.send_nowait(Notice("Connection lost. Reconnecting…"))
+        self._emit.send_nowait(Notice("Connection lost. Reconnecting…"))
         unanswered, self._unanswered = self._unanswered.values(), {}
         if any(isinstance(request, Typed) for request in unanswered):
             unknown = RefusedError("Your last line may not have arrived.", UNANSWERED)
-            self._tell.send_nowait(Reply(unknown))
+            self._emit.send_nowait(Reply(unknown))
         left = self._scene
         for pause in retry_pauses():
             await trio.sleep(pause)
@@ -256,7 +260,7 @@ class Visit(Source):
         offered = _page_name(scene) == _page_name(left) and any(
             each.id == pick.widget for each in pickables(scene)
         )
-        due = is_still_due(left, scene) and pick.stamp == scene.stamp
+        due = is_still_awaited(left, scene) and pick.stamp == scene.stamp
         in_menu = widget in left.menu
         typed_move = bool(widget and widget.pick and widget.pick.spare_keys)
         is_a_move = at_table(left) and left.your_turn and (typed_move or not in_menu)
@@ -270,13 +274,13 @@ class Visit(Source):
             text = "" if isinstance(widget, Field) and widget.secret else pick.text or ""
             what = f'"{text}"' if text else "Your last choice"
             fate = "may not have arrived" if sent else "was not sent"
-            self._tell.send_nowait(Unsent(f"{what} {fate}.", pick.widget, text))
+            self._emit.send_nowait(Unsent(f"{what} {fate}.", pick.widget, text))
 
     async def _connect(self, page: Open | None, *, or_lobby: bool = False) -> Scene:
         """Makes a new link, and gives its first scene."""
         self._link = await connect(self._address, self._identity, scenes=True)
         try:
-            with trio.move_on_after(_ARRIVAL_SECONDS):
+            with trio.move_on_after(_FIRST_SCENE_SECONDS):
                 for bring in self._files.pack(self._link.games):
                     if refused := await self._open(bring):
                         raise refused
@@ -296,10 +300,10 @@ class Visit(Source):
             raise
 
     async def _open(self, page: Open | Bring) -> RefusedError | None:
-        """The scenes that come before the answer are of the page that we are leaving."""
+        """Sends a request and gives its refusal, if any, skipping the scenes of the page before."""
         page = replace(page, id=next(self._ids))
         if isinstance(page, Open):
-            page.entropy = self._witness.new_number()
+            page.entropy = self._fairness.new_number()
         await self._link.send(page)
         while (message := await self._link.receive()).get("id") != page.id:
             pass
@@ -315,7 +319,7 @@ def _times_said(scene: Scene, chat: Pick) -> int:
     return sum(line.text.endswith(f": {chat.text}") for line in scene.log.lines) if scene.log else 0
 
 
-def _keep(file: Message) -> Saved:
+def _save_reply(file: Message) -> Saved:
     try:
         return Saved(f"Saved as {save(file.get('name'), file.get('text'))}")
     except ClientError as error:
@@ -327,3 +331,41 @@ def _read(message: Message) -> Scene:
         return read_scene(message)
     except (msgspec.ValidationError, TypeError, RecursionError):
         raise RefusedError("The server sent a screen that this cardc cannot read.") from None
+
+
+# Nothing that a shell, an editor or `cardc` itself would run or read unasked.
+_EXTENSIONS = ("jsonl", "phh", "phhs", "mat", "sgf", "pgn")
+_LONGEST_STEM = 80
+
+
+def save(name: object, text: object) -> Path:
+    """Saves a file from the server in the current folder, or raises `ClientError`.
+
+    It gets a plain form of `name`, with a number if that is taken.
+    """
+    stem, _, extension = str(name).replace("\\", "/").rpartition("/")[2].rpartition(".")
+    if extension not in _EXTENSIONS or not isinstance(text, str):
+        raise ClientError(f"Not saved: cardc keeps only {', '.join(_EXTENSIONS)} files.")
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", stem).strip("-")[:_LONGEST_STEM] or "game"
+    try:
+        for number in itertools.count(1):
+            path = Path.cwd() / f"{stem}{f'-{number}' * (number > 1)}.{extension}"
+            if _create(path, text.encode()):
+                break
+    except OSError as error:
+        raise ClientError(f"Cannot save {stem}.{extension} here: {error.strerror}.") from None
+    return path
+
+
+def _create(path: Path, data: bytes) -> bool:
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(data)
+    except OSError:
+        path.unlink()
+        raise
+    return True

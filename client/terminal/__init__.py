@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cardd.client.session.session import Source
+from cardd.client.session.session import SceneSource
 
 __all__ = ["run_terminal", "terminal_works"]
 
@@ -24,10 +24,14 @@ def terminal_works() -> bool:
 
 
 async def run_terminal(
-    visit: Source, *, ascii_only: bool = False, four_colours: bool = False, motion: bool = True
+    session: SceneSource,
+    *,
+    ascii_only: bool = False,
+    four_colours: bool = False,
+    motion: bool = True,
 ) -> None:
-    """Shows the visit until the person quits, or a signal asks us to end."""
+    """Shows the session until the person quits, or a signal asks us to end."""
     # Not every Python has curses, and the plain mode must start without it.
-    from cardd.client.terminal.loop import run
+    from cardd.client.terminal.screen import run_screen
 
-    await run(visit, ascii_only=ascii_only, four_colours=four_colours, motion=motion)
+    await run_screen(session, ascii_only=ascii_only, four_colours=four_colours, motion=motion)

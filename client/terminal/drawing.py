@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from cardd.client.terminal.motions import Moment
 from cardd.client.terminal.view import View
+from cardd.protocol.cells.board import landing
 from cardd.protocol.cells.canvas import Canvas, Rect
-from cardd.protocol.cells.counters import landing
 from cardd.protocol.cells.layout import Layout, lay_out
 from cardd.protocol.cells.screen import (
     Viewing,
@@ -25,7 +25,7 @@ CANCEL = Button(id="editor/cancel", label="Cancel", pick=Pickable("esc"))
 
 
 class Drawing(NamedTuple):
-    """`caret` is the column and row at which text is being typed."""
+    """A drawn screen. `caret` is the column and row at which text is being typed."""
 
     canvas: Canvas
     caret: tuple[int, int] | None = None
@@ -113,7 +113,7 @@ def _scene_during(moment: Moment, canvas: Canvas) -> Scene:
 def _paint_flight(canvas: Canvas, motion: Motion, progress: float, layout: Layout) -> None:
     if motion.piece is None:
         return
-    piece = layout.room.measure(replace(motion.piece, id=""))
+    piece = layout.space.measure(replace(motion.piece, id=""))
     middle = Rect(layout.x, layout.y, layout.body.width, layout.body.height)
     source, target = (
         landing(canvas.places, end) or middle for end in (motion.source, motion.target)

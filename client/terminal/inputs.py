@@ -5,18 +5,18 @@ from typing import Literal, NamedTuple
 
 from cardd.client.session.session import Unsent, at_table
 from cardd.client.session.slips import Choice, SlipGuard, choice_of
-from cardd.client.terminal.cursor import is_a_stop, neighbour
 from cardd.client.terminal.drawing import CANCEL, SEND
-from cardd.client.terminal.editor import Editor
 from cardd.client.terminal.keys import Click, Event, Paste, Wheel
-from cardd.client.terminal.view import View
+from cardd.client.terminal.view import Editor, View, is_a_stop, neighbour
 from cardd.protocol.cells.canvas import Rect
-from cardd.protocol.cells.controls import steps_back
 from cardd.protocol.cells.layout import Layout
+from cardd.protocol.cells.text import steps_back
 from cardd.protocol.scene import AnyWidget, Field, Scene
 
 
 class Send(NamedTuple):
+    """A pick to send to the server."""
+
     widget: str
     stamp: int
     text: str | None = None
@@ -215,7 +215,7 @@ class Inputs:
         return {key: view.places[key] for key in ids if key in view.places}
 
     def _step(self, direction: str, scene: Scene, layout: Layout) -> None:
-        """To the nearest widget in sight; or else the page scrolls; or else on to the menu."""
+        """Moves the cursor to the nearest widget in sight, or else scrolls, or goes to the menu."""
         view, window = self._view, layout.window
         reach = view.within_reach
         body = {k: place for k, place in view.body_places().items() if is_a_stop(reach[k])}

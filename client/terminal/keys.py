@@ -14,7 +14,7 @@ class Click(NamedTuple):
 
 
 class Wheel(NamedTuple):
-    """`down` is 1 towards the person, and -1 away."""
+    """A notch of the mouse wheel. `down` is 1 towards the person, and -1 away."""
 
     x: int
     y: int
@@ -51,6 +51,8 @@ _LEFT_BUTTON, _WHEEL_UP, _WHEEL_DOWN = 0, 64, 65
 
 
 class KeyReader:
+    """Turns text from the terminal into events, however it is cut into pieces."""
+
     def __init__(self) -> None:
         self._unread = ""
 

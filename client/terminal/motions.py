@@ -32,6 +32,8 @@ class Moment(NamedTuple):
 
 
 class MotionQueue:
+    """The motions still to play, each with the scene that it leads to."""
+
     def __init__(self) -> None:
         self._waiting: deque[tuple[Scene, Motion]] = deque()
         self._elapsed = 0.0

@@ -1,12 +1,24 @@
-"""A grid of styled cells, which remembers where each widget was drawn."""
+"""A grid of styled cells, and the boxes in which widgets are measured and painted on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from cardd.protocol.scene import Element, Mark, Tone
-from cardd.protocol.text import width
+from cardd.protocol.scene import (
+    AnyWidget,
+    Banner,
+    Button,
+    Card,
+    Element,
+    Field,
+    Figure,
+    Mark,
+    Tile,
+    Tone,
+    Widget,
+)
+from cardd.protocol.text import clean, shorten, width
 
 # `edge` is an outline that stands in for a ground, and so shows only where there is no colour.
 Ink = Tone | Element | Literal["key", "edge", "trace", "rail", "pattern", "c", "d", "h", "s"]
@@ -63,10 +75,11 @@ def spans_width(spans: list[Span]) -> int:
 
 
 class Canvas:
-    """A wide character takes its cell, and leaves an empty string in the next.
+    """A grid of styled cells, which remembers where each widget was drawn.
 
-    `cursor` is the id of the widget under the cursor. `turning` is the id of one that is being
-    turned over, and the share of its width that shows.
+    A wide character takes its cell, and leaves an empty string in the next. `cursor` is the id of
+    the widget under the cursor. `turning` is the id of one that is being turned over, and the share
+    of its width that shows.
     """
 
     def __init__(
@@ -156,3 +169,106 @@ def _mend_halves(chars: list[str], start: int, end: int) -> None:
         chars[start - 1] = " "
     if end < len(chars) and not chars[end]:
         chars[end] = " "
+
+
+KEY = Style("key", bold=True)
+_KEY_NAMES = {"enter": "Enter", "esc": "Esc", "backspace": "Bksp", " ": "Space"}
+_SHOW_THEIR_KEY = (Button, Field, Card, Tile, Figure, Banner)
+
+
+class Scale(NamedTuple):
+    """How large things are drawn, in columns and rows. `air` is spare rows.
+
+    `tiles` are the sizes of one on a board, of one off it, and of a minor one. `figure` is one's
+    greatest width, and its rows on the field and in a hand.
+    """
+
+    card: tuple[int, int]
+    minor: tuple[int, int]
+    air: int
+    counter: tuple[int, int]
+    tiles: tuple[tuple[int, int], ...]
+    figure: tuple[int, int, int]
+
+
+class Box(NamedTuple):
+    """A measured widget. It is wider than its space only when it cannot be made narrower.
+
+    The last `aside` columns are a remark, which does not count when the box is centred.
+    """
+
+    width: int
+    height: int
+    paint: Callable[[Canvas, int, int], None]
+    aside: int = 0
+
+
+class Space(NamedTuple):
+    """Where a widget is measured. `caption` and `entry` are widths shared with its neighbours."""
+
+    kinds: Mapping[type, Callable[[Any, "Space"], Box]]
+    scale: Scale
+    width: int
+    caption: int = 0
+    entry: int = 0
+
+    def sized(self, width: int, caption: int = 0, entry: int = 0) -> "Space":
+        return Space(self.kinds, self.scale, width, caption, entry)
+
+    def measure(self, widget: AnyWidget) -> Box:
+        measure = self.kinds[type(widget)]
+        if widget.pick and widget.pick.key and not isinstance(widget, _SHOW_THEIR_KEY):
+            key = key_label(widget)
+            box = keyed(key, measure(widget, self.sized(self.width - len(key) - 1)))
+        else:
+            box = measure(widget, self)
+        return tracked(widget, box) if widget.id or widget.mark else box
+
+
+def key_label(widget: Widget) -> str:
+    key = clean(widget.pick.key) if widget.pick else ""
+    return _KEY_NAMES.get(key) or shorten(key, 5)
+
+
+def tracked(widget: Widget, box: Box) -> Box:
+    """The box with what any widget may have: a place, a mark, the cursor and a turning over."""
+
+    def paint(canvas: Canvas, x: int, y: int) -> None:
+        area = shown = Rect(x, y, box.width, box.height)
+        if widget.id:
+            canvas.places[widget.id] = area
+        if canvas.turning and canvas.turning[0] == widget.id:
+            hidden = round((box.width - 1) // 2 * (1 - canvas.turning[1]))
+            shown = Rect(x + hidden, y, box.width - 2 * hidden, box.height)
+        with canvas.clipped(shown):
+            box.paint(canvas, x, y)
+            if widget.mark:
+                canvas.mark(area, widget.mark)
+            if widget.id and widget.id == canvas.cursor and not isinstance(widget, Field):
+                canvas.mark(area, "cursor")
+
+    return box._replace(paint=paint)
+
+
+def line(spans: list[Span]) -> Box:
+    return Box(spans_width(spans), 1, lambda canvas, x, y: canvas.put_spans(x, y, spans))
+
+
+def keyed(key: str, box: Box) -> Box:
+    label = line([(key + " ", KEY)])
+    return arranged(label.width + box.width, box.height, [(0, 0, label), (label.width, 0, box)])
+
+
+def arranged(width: int, height: int, parts: Sequence[tuple[int, int, Box]]) -> Box:
+    """Boxes at their offsets, as one."""
+
+    def paint(canvas: Canvas, x: int, y: int) -> None:
+        for across, down, box in parts:
+            box.paint(canvas, x + across, y + down)
+
+    return Box(width, height, paint)
+
+
+def centred(inner: int, outer: int) -> int:
+    """An offset, rounded so that what is centred stays put when a box between them grows."""
+    return outer // 2 - inner // 2

@@ -4,43 +4,30 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cardd.protocol import scene as kinds
-from cardd.protocol.cells import (
-    board,
-    cards,
-    controls,
-    counters,
-    dice,
-    figures,
-    groups,
-    qr,
-    table,
-    tiles,
-    words,
-)
-from cardd.protocol.cells.box import Box, Room, Scale, centred
-from cardd.protocol.cells.canvas import Rect
+from cardd.protocol.cells import board, cards, groups, qr, text
+from cardd.protocol.cells.canvas import Box, Rect, Scale, Space, centred
 from cardd.protocol.scene import Column, Scene, readables
 
 # A new kind of widget needs one function, and a line here.
-_KINDS: dict[type, Callable[[Any, Room], Box]] = {
-    kinds.Text: words.measure_text,
-    kinds.Pile: words.measure_pile,
-    kinds.Log: words.measure_log,
+_KINDS: dict[type, Callable[[Any, Space], Box]] = {
+    kinds.Text: text.measure_text,
+    kinds.Pile: text.measure_pile,
+    kinds.Log: text.measure_log,
     kinds.Card: cards.measure_card,
-    kinds.Tile: tiles.measure_tile,
-    kinds.Figure: figures.measure_figure,
-    kinds.Banner: figures.measure_banner,
-    kinds.Spread: figures.measure_spread,
-    kinds.Die: dice.measure_die,
-    kinds.Stack: counters.measure_stack,
+    kinds.Tile: cards.measure_tile,
+    kinds.Figure: cards.measure_figure,
+    kinds.Banner: cards.measure_banner,
+    kinds.Spread: cards.measure_spread,
+    kinds.Die: board.measure_die,
+    kinds.Stack: board.measure_stack,
     kinds.Qr: qr.measure_qr,
-    kinds.Button: controls.measure_button,
-    kinds.Field: controls.measure_field,
+    kinds.Button: text.measure_button,
+    kinds.Field: text.measure_field,
     kinds.Row: groups.measure_row,
     kinds.Column: groups.measure_column,
     kinds.Grid: groups.measure_grid,
-    kinds.Seat: table.measure_seat,
-    kinds.Ring: table.measure_ring,
+    kinds.Seat: groups.measure_seat,
+    kinds.Ring: groups.measure_ring,
     kinds.Board: board.measure_board,
 }
 
@@ -68,15 +55,17 @@ _PAGE_WIDTH = 100
 
 
 class Plan(NamedTuple):
+    """A scale, and whether the log stands beside the body."""
+
     scale: Scale
     log_beside: bool
 
 
 class Layout(NamedTuple):
-    """`body` is drawn from `x` and `y`, and seen through `window`."""
+    """A scene placed in a window: `body` is drawn from `x` and `y`, and seen through `window`."""
 
     plan: Plan
-    room: Room
+    space: Space
     body: Box
     x: int
     y: int
@@ -132,13 +121,16 @@ def _plans(scene: Scene, columns: int, rows: int) -> list[Plan]:
 def _arrange(
     scene: Scene, columns: int, rows: int, plan: Plan, margin: int | None = None
 ) -> Layout:
-    """`margin` is the rows to keep free above the body, as far as they can be spared."""
+    """Lays the scene out by one plan.
+
+    `margin` is the rows to keep free above the body, as far as they can be spared.
+    """
     width, height = columns, rows - _FRAME_ROWS
     if plan.log_beside:
         width -= min(48, max(30, columns // 4))
     page_width = min(width - 4, _PAGE_WIDTH)
-    room = Room(_KINDS, plan.scale, page_width if scene.scrolls else width)
-    body = room.measure(scene.body)
+    space = Space(_KINDS, plan.scale, page_width if scene.scrolls else width)
+    body = space.measure(scene.body)
     x, y = centred(body.width, width), 1
     spare, log_rows = height - body.height, 0
     if scene.scrolls:
@@ -157,5 +149,5 @@ def _arrange(
         log = Rect(width, 1, columns - width, height)
     else:
         log = Rect(0, window.bottom, columns, log_rows)
-    fit = body.width <= room.width and (scene.scrolls or body.height <= window.height)
-    return Layout(plan, room, body, x, y, window, log, fit)
+    fit = body.width <= space.width and (scene.scrolls or body.height <= window.height)
+    return Layout(plan, space, body, x, y, window, log, fit)

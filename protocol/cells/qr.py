@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardd.protocol.cells.box import Box, Room
-from cardd.protocol.cells.canvas import Canvas, Style
+from cardd.protocol.cells.canvas import Box, Canvas, Space, Style
 from cardd.protocol.scene import Qr
 
 _QUIET_ZONE = 2
@@ -12,7 +11,10 @@ _HALVES = {(False, False): "█", (False, True): "▀", (True, False): "▄", (T
 
 
 def qr_lines(rows: Sequence[str]) -> list[str]:
-    """The light modules are the ones drawn, which is right on a dark ground."""
+    """A QR code as lines of block characters.
+
+    The light modules are the ones drawn, which is right on a dark ground.
+    """
     size = min(len(rows), _MOST_MODULES)
     dark = {
         (x, y)
@@ -24,7 +26,7 @@ def qr_lines(rows: Sequence[str]) -> list[str]:
     return ["".join(_HALVES[(x, y) in dark, (x, y + 1) in dark] for x in span) for y in span[::2]]
 
 
-def measure_qr(qr: Qr, room: Room) -> Box:
+def measure_qr(qr: Qr, space: Space) -> Box:
     lines = qr_lines(qr.rows)
 
     def paint(canvas: Canvas, x: int, y: int) -> None:

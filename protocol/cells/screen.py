@@ -1,14 +1,23 @@
 """Paints a whole screen: the title, the body, the log, the status line and the keys."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardd.protocol.cells.box import KEY, centred, key_label, line, tracked
-from cardd.protocol.cells.canvas import Canvas, Rect, Style
-from cardd.protocol.cells.clocks import clock_spans
+from cardd.protocol.cells.canvas import (
+    KEY,
+    Canvas,
+    Rect,
+    Span,
+    Style,
+    centred,
+    key_label,
+    line,
+    tracked,
+)
 from cardd.protocol.cells.layout import Layout, lay_out
-from cardd.protocol.cells.words import log_rows, toned, wrap
-from cardd.protocol.scene import Button, Field, Line, Log, Scene, readables
+from cardd.protocol.cells.text import log_rows, toned, wrap
+from cardd.protocol.scene import Button, Field, Line, Log, Scene, Timer, readables
 from cardd.protocol.text import clean, shorten, width
 
 _MOST_STATUS_ROWS = 3
@@ -177,3 +186,32 @@ def _paint_menu(canvas: Canvas, menu: Sequence[Button | Field], advice: str) -> 
 def _menu_label(item: Button | Field) -> str:
     chosen = f": {item.value}" if isinstance(item, Field) and item.choices else ""
     return clean(item.label + chosen)
+
+
+WARNING_SECONDS = 10
+"""With no more than this left, move time and bank together, a clock is urgent."""
+
+_NAME_CELLS = 12
+_LONGEST = 359_999
+
+
+def clock_spans(timers: Sequence[Timer], cells: int) -> list[Span]:
+    """The running clocks for the title line: as many as fit, from the first on."""
+    spans: list[Span] = []
+    for timer in timers:
+        who = "You" if timer.own else shorten(clean(timer.name), _NAME_CELLS)
+        left = _minutes(timer.move) if timer.move else f"bank {_minutes(timer.bank)}"
+        reserve = f" +{_minutes(timer.bank)}" if timer.move and timer.bank else ""
+        urgent = timer.move + timer.bank <= WARNING_SECONDS
+        style = Style("bad" if urgent else "strong" if timer.move else "notice", bold=True)
+        more = [(f"{who} {left}{'!' * urgent}", style), (reserve + "  ", Style("quiet"))]
+        cells -= sum(width(text) for text, _ in more)
+        if cells < 0:
+            break
+        spans += more
+    return spans
+
+
+def _minutes(seconds: float) -> str:
+    minutes, rest = divmod(math.ceil(min(_LONGEST, seconds)), 60)
+    return f"{minutes}:{rest:02}"

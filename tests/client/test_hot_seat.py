@@ -15,7 +15,7 @@ def play(*arguments, lines=()):
     return subprocess.run(command, input=typed, capture_output=True, text=True, timeout=60)
 
 
-def test_a_curtain_stands_between_hands_of_cards():
+def test_a_blank_screen_stands_between_hands_of_cards():
     lines = ["peek", "ready", "call", "ready", "check"] * 10
     said = play("holdem", "-o", "hands=1", "--guest", "Bo", lines=lines).stdout
     assert "Game over" in said and 'who types "ready"' in said

@@ -8,7 +8,7 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from cardd.client.plain.screen import run_plain
-from cardd.client.session.session import Notice, Reply, Source
+from cardd.client.session.session import Notice, Reply, SceneSource
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Click
@@ -127,7 +127,7 @@ def test_the_rest_of_a_line_is_no_move_when_its_field_goes():
 
 
 async def test_keys_that_wait_when_a_scene_comes_go_to_the_one_before(monkeypatch):
-    from cardd.client.terminal import loop
+    from cardd.client.terminal import screen
 
     class Window:
         encoding = "utf-8"
@@ -136,10 +136,10 @@ async def test_keys_that_wait_when_a_scene_comes_go_to_the_one_before(monkeypatc
             return 80, 24
 
     keyboard, terminal = pty.openpty()
-    monkeypatch.setattr(loop, "_INPUT", terminal)
+    monkeypatch.setattr(screen, "_INPUT", terminal)
     source = Scripted(offering(1, ANT))
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(loop._Loop(source, Window(), False, nursery.cancel_scope).receive)
+        nursery.start_soon(screen._Loop(source, Window(), False, nursery.cancel_scope).receive)
         await wait_all_tasks_blocked()
         os.write(keyboard, b"ac\x04")
         await trio.lowlevel.wait_readable(terminal)
@@ -150,7 +150,7 @@ async def test_keys_that_wait_when_a_scene_comes_go_to_the_one_before(monkeypatc
     assert source.sent == [("ant", 1)]
 
 
-class Scripted(Source):
+class Scripted(SceneSource):
     """Both ends of a screen: the session, and for plain mode the console."""
 
     interactive = True
@@ -159,9 +159,9 @@ class Scripted(Source):
         super().__init__()
         self.sent, self.said = [], []
         self._type, self._typed = trio.open_memory_channel(100)
-        self._tell.send_nowait(first)
+        self._emit.send_nowait(first)
 
-    def kept_up(self):
+    def running(self):
         raise NotImplementedError
 
     def pick(self, widget_id, stamp, text=None):
@@ -181,7 +181,7 @@ class Scripted(Source):
 
     async def tell(self, *events):
         for event in events:
-            self._tell.send_nowait(event)
+            self._emit.send_nowait(event)
         await wait_all_tasks_blocked()
 
     async def type(self, *lines):

@@ -216,7 +216,7 @@ def test_a_signal_leaves_the_terminal_as_it_was(cardd, number):
         assert_restored(ana)
 
 
-def test_the_reason_that_a_visit_ended_is_told_on_the_restored_terminal(cardd):
+def test_the_reason_that_a_session_ended_is_told_on_the_restored_terminal(cardd):
     with connect(cardd, "Ana") as first:
         first.wait_for("Lobby")
         with connect(cardd, "Ana") as second:

@@ -10,7 +10,7 @@ from cardd.protocol.cells.canvas import Canvas, Style
 from cardd.protocol.cells.glyphs import to_ascii
 from cardd.protocol.cells.layout import lay_out
 from cardd.protocol.cells.screen import Viewing, paint
-from cardd.protocol.cells.words import wrap
+from cardd.protocol.cells.text import wrap
 from cardd.protocol.scene import (
     Button,
     Card,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardd.client.terminal.palette import Palette, look
+from cardd.client.terminal.screen import Palette, look
 from cardd.protocol.cells import to_text
 from cardd.protocol.cells.canvas import OWNER_GROUNDS, Style
 from cardd.protocol.cells.glyphs import to_ascii

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from cardd.client.bot import BotError, play
-from cardd.client.net import pins
+from cardd.client.net import transport
 from cardd.client.net.identities import data_folder, identity_for
 from cardd.server.net.tls import self_made_certificate
 from support.cardc_process import cardc
@@ -43,7 +43,7 @@ def test_a_locked_server_with_tls_keeps_no_secret_in_the_clear(tmp_path):
         kept = b"".join(path.read_bytes() for path in cardd.data.iterdir())
         assert {path.stat().st_mode & 0o777 for path in cardd.data.iterdir()} == {0o600}
     key = f"localhost:{cardd.port}"
-    assert pins.pinned(key) in cardd.banner
+    assert transport.pinned(key) in cardd.banner
     kept += cardd.log.read_bytes() + cardd.banner.encode()
     for secret in (SECRET, "wrong guess", "knock", identity_for(key, "ana").token):
         assert secret.encode() not in kept
@@ -92,7 +92,7 @@ def test_a_changed_certificate_and_a_downgrade_are_refused(tmp_path, monkeypatch
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "tls.pem"))
         assert refusal(cardd.address).code == "certificate"
         one_hand(f"localhost:{cardd.port}")
-        assert pins.pinned(f"localhost:{cardd.port}") == renewed.fingerprint
+        assert transport.pinned(f"localhost:{cardd.port}") == renewed.fingerprint
 
         restart()
         assert cardc("forget", cardd.address).returncode == 0

@@ -1,4 +1,4 @@
-"""A visit against scripted servers: what it sends, and how it comes back."""
+"""A session against scripted servers: what it sends, and how it comes back."""
 
 from contextlib import asynccontextmanager
 
@@ -6,7 +6,7 @@ import pytest
 
 from cardd.client.net import link
 from cardd.client.net.identities import identity_for
-from cardd.client.session.session import Notice, Unsent, Visit, VisitEndedError
+from cardd.client.session.session import Notice, Session, SessionEndedError, Unsent
 from cardd.protocol.messages import Open
 from cardd.protocol.scene import Field, Line, Log, Pickable
 from support.mock_server import mock_server, scene
@@ -23,12 +23,12 @@ def deciding(stamp, *said):
 
 
 @asynccontextmanager
-async def visiting(*scripts, page=None):
+async def in_session(*scripts, page=None):
     with mock_server(*scripts) as address:
-        visit = Visit(address, identity_for("mock", "Ana"))
-        await visit.arrive(page)
-        async with visit.kept_up():
-            yield visit
+        session = Session(address, identity_for("mock", "Ana"))
+        await session.start(page)
+        async with session.running():
+            yield session
 
 
 async def test_it_comes_back_as_the_same_player_to_the_table_and_not_to_play():
@@ -46,8 +46,8 @@ async def test_it_comes_back_as_the_same_player_to_the_table_and_not_to_play():
         hellos.append(peer.reopen(TABLE))
         peer.hears_no_more()
 
-    async with visiting(first, not_ready, last, page=Open(page="play/any", seats=3)) as visit:
-        assert [await visit.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
+    async with in_session(first, not_ready, last, page=Open(page="play/any", seats=3)) as session:
+        assert [await session.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
     assert hellos[0] == hellos[1]
 
 
@@ -65,15 +65,15 @@ async def test_an_unanswered_pick_is_sent_again_only_if_it_is_still_due(stamp):
         peer.send(scene())
         peer.hears_no_more()
 
-    async with visiting(first, second) as visit:
-        await visit.receive()
-        visit.pick("raise", 5, "60")
-        assert await visit.receive() == LOST
-        visit.pick("fold", 5)
-        assert "not sent" in (await visit.receive()).text
-        assert (await visit.receive()).stamp == stamp
-        visit.pick("next", stamp)
-        assert await visit.receive() == scene()
+    async with in_session(first, second) as session:
+        await session.receive()
+        session.pick("raise", 5, "60")
+        assert await session.receive() == LOST
+        session.pick("fold", 5)
+        assert "not sent" in (await session.receive()).text
+        assert (await session.receive()).stamp == stamp
+        session.pick("next", stamp)
+        assert await session.receive() == scene()
 
 
 async def test_a_table_that_is_gone_leads_to_the_lobby_with_the_reason():
@@ -84,17 +84,17 @@ async def test_a_table_that_is_gone_leads_to_the_lobby_with_the_reason():
         peer.send(scene())
         peer.hears_no_more()
 
-    async with visiting(lambda peer: peer.welcome(TABLE), second) as visit:
-        assert [await visit.receive() for _ in range(3)][-1] == scene(alert="It is closed.")
+    async with in_session(lambda peer: peer.welcome(TABLE), second) as session:
+        assert [await session.receive() for _ in range(3)][-1] == scene(alert="It is closed.")
 
 
-async def test_a_replaced_visit_ends_for_good():
+async def test_a_replaced_session_ends_for_good():
     bye = {"type": "bye", "code": "replaced", "message": "You connected elsewhere."}
-    async with visiting(lambda peer: peer.welcome(TABLE, bye)) as visit:
-        assert await visit.receive() == TABLE
-        with pytest.raises(VisitEndedError, match="elsewhere"):
-            await visit.receive()
-        visit.pick("fold", 5)
+    async with in_session(lambda peer: peer.welcome(TABLE, bye)) as session:
+        assert await session.receive() == TABLE
+        with pytest.raises(SessionEndedError, match="elsewhere"):
+            await session.receive()
+        session.pick("fold", 5)
 
 
 async def test_pings_go_both_ways_and_a_stalled_link_is_lost(monkeypatch):
@@ -106,8 +106,8 @@ async def test_pings_go_both_ways_and_a_stalled_link_is_lost(monkeypatch):
         peer.expect("ping")
         peer.hears_no_more()
 
-    async with visiting(stalls, lambda peer: peer.reopen(TABLE)) as visit:
-        assert [await visit.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
+    async with in_session(stalls, lambda peer: peer.reopen(TABLE)) as session:
+        assert [await session.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
 
 
 async def test_a_refusal_without_a_scene_still_shows():
@@ -116,12 +116,12 @@ async def test_a_refusal_without_a_scene_still_shows():
         peer.refuse(peer.expect("pick"), "rate_limited", "Slow down.")
         peer.hears_no_more()
 
-    async with visiting(script) as visit:
-        await visit.receive()
-        visit.pick("chat", 1, "hello")
-        assert await visit.receive() == scene(alert="Slow down.", log=Log(lines=[Line("old")]))
-        visit.pick("chat", 1, "x" * 70_000)
-        assert "64 KiB" in (await visit.receive()).alert
+    async with in_session(script) as session:
+        await session.receive()
+        session.pick("chat", 1, "hello")
+        assert await session.receive() == scene(alert="Slow down.", log=Log(lines=[Line("old")]))
+        session.pick("chat", 1, "x" * 70_000)
+        assert "64 KiB" in (await session.receive()).alert
 
 
 async def test_nothing_typed_around_a_cut_vanishes_without_a_word():
@@ -136,14 +136,14 @@ async def test_nothing_typed_around_a_cut_vanishes_without_a_word():
         peer.send(scene())
         peer.hears_no_more()
 
-    async with visiting(first, second) as visit:
-        await visit.receive()
-        visit.pick("chat", 5, "arrived")
-        visit.pick("chat", 5, "lost")
-        assert await visit.receive() == LOST
-        visit.pick("chat", 5, "held")
-        visit.pick("raise", 5, "60")
-        assert [await visit.receive() for _ in range(6)] == [
+    async with in_session(first, second) as session:
+        await session.receive()
+        session.pick("chat", 5, "arrived")
+        session.pick("chat", 5, "lost")
+        assert await session.receive() == LOST
+        session.pick("chat", 5, "held")
+        session.pick("raise", 5, "60")
+        assert [await session.receive() for _ in range(6)] == [
             *[Notice("Not connected. That waits until the link is back.")] * 2,
             deciding(6, "lost", "arrived"),
             Unsent('"lost" may not have arrived.', "chat", "lost"),
@@ -160,8 +160,8 @@ async def test_a_page_is_reopened_with_its_state_and_a_lost_password_is_not_show
         peer.welcome(form)
         peer.expect("pick", text="sesame")
 
-    async with visiting(first, lambda peer: (peer.reopen(form), peer.hears_no_more())) as visit:
-        assert (await visit.receive()).page == "new/any"
-        visit.pick("password", 1, "sesame")
-        *_, told = [await visit.receive() for _ in range(3)]
+    async with in_session(first, lambda peer: (peer.reopen(form), peer.hears_no_more())) as session:
+        assert (await session.receive()).page == "new/any"
+        session.pick("password", 1, "sesame")
+        *_, told = [await session.receive() for _ in range(3)]
         assert told == Unsent("Your last choice may not have arrived.", "password", "")

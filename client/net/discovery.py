@@ -24,6 +24,8 @@ _NAME_CELLS = 40
 
 
 class _Server(NamedTuple):
+    """A server as it announces itself."""
+
     name: str
     address: Address
     notes: tuple[str, ...]
@@ -33,7 +35,7 @@ class _Server(NamedTuple):
 
 
 async def find_server(console: Console) -> Address:
-    """The only one that answers, or else the one that the person names."""
+    """The address of the only server that answers, or else of the one that the person names."""
     console.say("Looking for servers on the local network…")
     try:
         servers = await trio.to_thread.run_sync(_browse, abandon_on_cancel=True)
@@ -75,7 +77,7 @@ def _read_answer(answer: str, servers: Sequence[_Server]) -> Address:
 
 
 def _browse() -> list[_Server]:
-    """Raises `OSError` where there is no multicast."""
+    """Lists the servers that answer in time. Raises `OSError` where there is no multicast."""
     own = _own_interfaces()
     names: set[str] = set()
 
@@ -95,7 +97,7 @@ def _browse() -> list[_Server]:
 
 
 def _own_interfaces() -> list[IPv4Interface]:
-    """Those that multicast can leave by. Raises `OSError` if there is none."""
+    """The interfaces that multicast can leave by. Raises `OSError` if there is none."""
     own = [
         IPv4Interface((ip.ip, ip.network_prefix))
         for adapter in ifaddr.get_adapters()
@@ -117,7 +119,10 @@ def _is_up(interface: IPv4Interface) -> bool:
 
 
 def _look_up(name: str, network: zeroconf.Zeroconf, own: Sequence[IPv4Interface]) -> _Server | None:
-    """Anyone on the network can announce anything, so what makes no sense is left out."""
+    """Asks for one server's details.
+
+    Anyone on the network can announce anything, so what makes no sense is left out.
+    """
     try:
         service = network.get_service_info(SERVICE_TYPE, name, _DETAILS_MILLISECONDS)
     except zeroconf.Error:
@@ -136,7 +141,7 @@ def _look_up(name: str, network: zeroconf.Zeroconf, own: Sequence[IPv4Interface]
 
 
 def _nearest(hosts: Sequence[IPv4Address], own: Sequence[IPv4Interface]) -> IPv4Address | None:
-    """The same one every time, since tokens are saved under it.
+    """The best of a server's addresses: always the same one, since tokens are saved under it.
 
     Our own addresses come last: two computers' container bridges often have the same one.
     """

@@ -1,39 +1,99 @@
-"""One connection for all of a bot's tables. It has its own thread, so no decision holds it up."""
+"""A bot's connection to a live server, and the games that it plays over it."""
 
 import itertools
 import logging
 import math
+import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import aclosing, suppress
+from queue import SimpleQueue
 from typing import Any, Self
 
 import trio
+from msgspec.structs import replace
 
-from cardd.client.bot.decisions import OVERTAKEN
-from cardd.client.bot.seat import Seat, other_people
+from cardd.client.bot.decider import OVERTAKEN, Decider, Decisions, Update
 from cardd.client.errors import ClientError, LinkError, RefusedError, first_leaf
 from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity, identity_for
-from cardd.client.net.link import PASSING_ERRORS, Link, Message, connect, refusal, retry_pauses
+from cardd.client.net.link import TEMPORARY_ERRORS, Link, Message, connect, refusal, retry_pauses
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import Act, Create, GameInfo, Join, Leave, Request, SitIn
 from cardd.protocol.text import room_code
 
+
+class Seat:
+    """A bot's seat at one table, kept over as many links as it takes.
+
+    The link's thread keeps it up to date, and the table's thread reads `inbox`.
+    """
+
+    def __init__(self, request: Create | Join, request_id: int) -> None:
+        if isinstance(request, Create):
+            request = replace(request, key=secrets.token_hex(16))
+        self.entry = replace(request, id=request_id)
+        self.room = ""
+        self.move: Act | None = None
+        self.turn = 0
+        self.status = ""
+        self.away = False
+        self.created = isinstance(request, Create)
+        self.house_only = self.created
+        """Whether nobody else is there but house bots."""
+        self.inbox: SimpleQueue[dict[str, Any] | BaseException] = SimpleQueue()
+
+    def requests(self) -> list[Request]:
+        """What a new connection must send. The server counts neither twice."""
+        return [self.entry, self.move] if self.move else [self.entry]
+
+    def sit(self, room: str) -> None:
+        entry, self.room = self.entry, room
+        self.entry = Join(id=entry.id, room=room, setup=entry.setup, password=entry.password)
+
+    def take_update(self, update: dict[str, Any]) -> None:
+        self.entry, self.turn = replace(self.entry, since=update["seq"]), update["turn"]
+        seats = dict(enumerate(update.get("seats", ())))
+        self.away = seats.get(update.get("seat", -1), {}).get("away", False)
+        self.status, self.house_only = update["status"], not other_people(update)
+        self.inbox.put(update)
+
+    def next_update(self) -> dict[str, Any]:
+        update = self.inbox.get()
+        if isinstance(update, BaseException):
+            raise update
+        if update["turn"] < self.turn:
+            # Its time ran out while the bot was busy, and a later decision is waiting.
+            update["legal"] = []
+        return update
+
+
+def other_people(update: dict[str, Any]) -> list[dict[str, Any]]:
+    """The seats of the other people and bot clients who are still in the game."""
+    return [
+        seat
+        for number, seat in enumerate(update.get("seats", ()))
+        if number != update.get("seat") and seat["name"] and not seat.get("left")
+        # A stand-in plays for one who is away.
+        if seat.get("away") or not seat["bot"]
+    ]
+
+
 _log = logging.getLogger("cardd.client.bot")
 
-_FAREWELL_SECONDS = 2
+_CLOSING_SECONDS = 2
 
 
 class _TableLimitError(LinkError):
     """The player has as many open tables as the server allows."""
 
 
-class Line:
-    """The public methods are for any thread but its own. A failure goes to every seat's inbox.
+class Connection:
+    """One connection for all of a bot's tables, in a thread that no decision holds up.
 
-    Closing it leaves the unfinished tables that it made and shares with house bots alone.
+    The public methods are for any thread but its own. A failure goes to every seat's inbox. Closing
+    it leaves the unfinished tables that it made and shares with house bots alone.
     """
 
     def __init__(self, address: Address, name: str, password: str | None) -> None:
@@ -79,7 +139,7 @@ class Line:
         self._soon(move)
 
     def _soon(self, job: Callable[[], None]) -> bool:
-        """Whether the link's thread is still there to do it."""
+        """Runs the job in the link's thread, and tells whether that is still there."""
         with suppress(trio.RunFinishedError):
             self._opened.result().run_sync_soon(job)
             return True
@@ -92,7 +152,7 @@ class Line:
 
     def _run(self) -> None:
         try:
-            trio.run(self._keep_up)
+            trio.run(self._stay_connected)
         except BaseException as error:
             self._failure = first_leaf(error)
         if not self._opened.done():
@@ -100,7 +160,7 @@ class Line:
         for seat in self._seats:
             seat.inbox.put(self._failure)
 
-    async def _keep_up(self) -> None:
+    async def _stay_connected(self) -> None:
         identity = identity_for(self._address.key, self.name, self._password)
         link = await connect(self._address, identity, scenes=False)
         self.name, self.games = link.player, link.games
@@ -120,7 +180,7 @@ class Line:
                         break
 
     async def _use(self, link: Link) -> LinkError:
-        """Until it is lost."""
+        """Exchanges messages until the link is lost, and gives the reason."""
         self._outbox, outgoing = trio.open_memory_channel[Request](math.inf)
         self._early.clear()
         for seat in self._seats:
@@ -142,13 +202,13 @@ class Line:
             raise
         finally:
             self._outbox = None
-            with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
+            with trio.move_on_after(_CLOSING_SECONDS, shield=True):
                 if self._running.cancel_called:
                     await self._leave_house_tables(link)
             await link.aclose()
 
     async def _leave_house_tables(self, link: Link) -> None:
-        """Or each run of a bot that crashes would count towards the limit on open tables."""
+        """Leaves the tables that this run made, if only house bots share them."""
         with suppress(ClientError):
             if any(seat.created for seat in self._seats):
                 await self._catch_up(link)
@@ -204,7 +264,7 @@ class Line:
             case "ok" if moved := self._moved(message):
                 moved.move, self._pauses = None, retry_pauses()
             case "error":
-                self._judge(message)
+                self._handle_error(message)
 
     def _deliver(self, update: Message) -> None:
         seat = next((seat for seat in self._seats if seat.room == update["room"]), None)
@@ -214,7 +274,7 @@ class Line:
                 self._early.append(update)
             return
         before = seat.away, seat.turn, seat.status
-        seat.hear(update)
+        seat.take_update(update)
         if update["status"] == "over":
             self._seats.remove(seat)
         elif seat.away and (seat.away, seat.turn, seat.status) != before:
@@ -224,12 +284,12 @@ class Line:
     def _moved(self, answer: Message) -> Seat | None:
         return next((s for s in self._seats if s.move and s.move.id == answer.get("id")), None)
 
-    def _judge(self, message: Message) -> None:
+    def _handle_error(self, message: Message) -> None:
         error, answered = refusal(message), message.get("id")
         if error.code == Code.STORAGE and answered is None:
             # News for everyone, and no answer to anything of ours.
             _log.warning("%s: %s", self.name, error)
-        elif error.code in PASSING_ERRORS:
+        elif error.code in TEMPORARY_ERRORS:
             # Coming back after a pause repeats whatever is still unanswered.
             raise LinkError(str(error))
         elif error.code == Code.LIMIT and "open tables" in str(error):
@@ -244,3 +304,69 @@ class Line:
                 unasked = answered is None and message.get("room") in (None, seat.room)
                 if unasked or answered == seat.entry.id:
                     seat.inbox.put(error)
+
+
+Watcher = Callable[[Update], None]
+
+
+def play_tables(
+    connection: Connection,
+    decider: Decider,
+    requests: Iterable[Create | Join],
+    at_once: int,
+    on_seat: Watcher,
+    on_end: Callable[[int, Update], None],
+) -> None:
+    """Plays a game for each request, at so many tables at once.
+
+    `on_seat` gets each game's first update, and `on_end` its number and its last one. They are
+    called one at a time. The first failure at any table is raised.
+    """
+    waiting, lock, stopped = enumerate(requests), threading.Lock(), threading.Event()
+
+    def play_in_a_row() -> None:
+        while True:
+            with lock:
+                number, request = next(waiting, (0, None))
+            if request is None or stopped.is_set():
+                return
+            seat, decisions = connection.sit(request), Decisions()
+            update = seat.next_update()
+            with lock:
+                on_seat(update)
+            while update["status"] != "over":
+                if stopped.is_set():
+                    return
+                if decisions.take(update):
+                    connection.act(seat, update["turn"], decider.ask_unless_forced(update))
+                update = seat.next_update()
+            with lock:
+                on_end(number, update)
+
+    try:
+        _in_threads(play_in_a_row, at_once) if at_once > 1 else play_in_a_row()
+    finally:
+        stopped.set()
+        decider.close()
+
+
+def _in_threads(work: Callable[[], None], count: int) -> None:
+    """Runs the work in so many threads, and raises the first failure.
+
+    They are daemons, since an author's function cannot be stopped and may never return.
+    """
+    endings: SimpleQueue[BaseException | None] = SimpleQueue()
+
+    def run() -> None:
+        try:
+            work()
+        except BaseException as error:
+            endings.put(error)
+        else:
+            endings.put(None)
+
+    for _ in range(count):
+        threading.Thread(target=run, daemon=True).start()
+    for _ in range(count):
+        if (error := endings.get()) is not None:
+            raise error

@@ -1,4 +1,4 @@
-"""Finds a bot's function from its name on a command line."""
+"""Loads a bot's function from the file or module that a command line names."""
 
 import importlib
 import sys
@@ -13,8 +13,8 @@ from cardd.protocol.text import quote
 _MAX_SOURCE_BYTES = 16 * 2**20
 
 
-class Source(NamedTuple):
-    """`game` and `options` are the module's `GAME` and `OPTIONS`. `name` is a default."""
+class LoadedBot(NamedTuple):
+    """A bot's function, its default name, and its module's `GAME` and `OPTIONS`."""
 
     decide: Callable[..., Any]
     name: str
@@ -22,8 +22,11 @@ class Source(NamedTuple):
     options: dict[str, Any]
 
 
-def load(bot: str) -> Source:
-    """`bot` is `file.py`, `file.py:function` or `module:function`. Its code may raise anything."""
+def load(bot: str) -> LoadedBot:
+    """Runs a bot's module, and finds its function.
+
+    `bot` is `file.py`, `file.py:function` or `module:function`. Its code may raise anything.
+    """
     place, colon, function = bot.rpartition(":")
     if not colon or not function.isidentifier():
         place, function = bot, "decide"
@@ -39,7 +42,7 @@ def load(bot: str) -> Source:
     if not callable(decide):
         raise UsageError(f"{place} has no function `{function}`. Write: def {function}(update):")
     game, options = getattr(module, "GAME", None), getattr(module, "OPTIONS", None)
-    return Source(
+    return LoadedBot(
         decide,
         name if function == "decide" else function,
         game if isinstance(game, str) else None,

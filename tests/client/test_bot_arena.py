@@ -19,7 +19,7 @@ def greet(peer):
     peer.send({"type": "welcome"}, {"type": "joined", "room": "A", "seat": 0, "seed": 2**40})
 
 
-def run_guest(folder, code, script):
+def run_arena_bot(folder, code, script):
     (folder / "mine.py").write_text(code)
     with mock_server(script) as address:
         command = ["bot", folder / "mine.py", str(address), "--name", "ana", "--arena"]
@@ -31,7 +31,7 @@ def run_guest(folder, code, script):
         )
 
 
-def test_a_guest_plays_game_after_game_from_each_ones_seed(tmp_path):
+def test_an_arena_bot_plays_game_after_game_from_each_ones_seed(tmp_path):
     code = """
 import asyncio, random, sys
 
@@ -54,18 +54,18 @@ async def decide(update):
         peer.send({"type": "bye"})
         peer.hears_no_more()
 
-    ended = run_guest(tmp_path, code, script)
+    ended = run_arena_bot(tmp_path, code, script)
     assert ended.returncode == 0
     assert ended.stderr.endswith("was refused: Not so.\n")
 
 
-def test_a_guest_that_raises_shows_the_authors_frames_alone(tmp_path):
+def test_an_arena_bot_that_raises_shows_the_authors_frames_alone(tmp_path):
     def script(peer):
         greet(peer)
         peer.send(update(1, []))
         peer.hears_no_more()
 
-    ended = run_guest(tmp_path, "def decide(update):\n    raise OSError('mine')\n", script)
+    ended = run_arena_bot(tmp_path, "def decide(update):\n    raise OSError('mine')\n", script)
     assert ended.returncode == 1
     assert ended.stderr.splitlines() == [
         "Traceback (most recent call last):",
@@ -75,10 +75,10 @@ def test_a_guest_that_raises_shows_the_authors_frames_alone(tmp_path):
     ]
 
 
-def test_a_guest_that_hangs_does_not_outlive_its_server(tmp_path):
+def test_an_arena_bot_that_hangs_does_not_outlive_its_server(tmp_path):
     def script(peer):
         greet(peer)
         peer.send(update(1, []))
 
     code = "import time\ndef decide(update):\n    time.sleep(600)\n"
-    assert run_guest(tmp_path, code, script).returncode == 0
+    assert run_arena_bot(tmp_path, code, script).returncode == 0

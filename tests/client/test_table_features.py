@@ -5,7 +5,7 @@ import trio
 
 from cardd.client.errors import ClientError
 from cardd.client.session.countdown import Countdown
-from cardd.client.session.saving import save
+from cardd.client.session.session import save
 from cardd.protocol.scene import Scene, Text, Timer
 from support.cardc_process import CardcProcess
 from support.cardd_process import CarddProcess
@@ -63,7 +63,7 @@ def from_the_menu(person, key, text=None):
     person.press(key, *([] if text is None else [text]))
 
 
-def test_an_evening(tmp_path):
+def test_a_locked_table_with_clocks_plans_a_pause_and_a_rematch(tmp_path):
     with (
         CarddProcess(tmp_path) as cardd,
         PtyScreen("connect", cardd.address, "--name", "Ana", "--no-motion") as ana,

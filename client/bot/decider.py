@@ -1,4 +1,4 @@
-"""Asks the author's function, plain or async, and checks that its answer can be sent."""
+"""Finds the decisions in a table's updates, and asks the author's function for each."""
 
 import copy
 import logging
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import msgspec
 
 from cardd.client.bot.blame import authors_traceback, raise_at
+from cardd.protocol.errors import Code
 
 if TYPE_CHECKING:
     import asyncio
@@ -22,8 +23,11 @@ Action = dict[str, Any]
 Decide = Callable[[Update], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
 
 
-class Mind:
-    """`ask` blocks, in any thread. Async functions share one asyncio loop in its own thread."""
+class Decider:
+    """Calls the author's function, plain or async, and checks that its answer can be sent.
+
+    `ask` blocks, in any thread. Async functions share one asyncio loop in its own thread.
+    """
 
     def __init__(self, decide: Decide) -> None:
         self._decide = decide
@@ -63,12 +67,12 @@ class Mind:
         if type(answer) is not dict and isinstance(answer, Awaitable):
             answer = self._wait_for(answer)
         if not isinstance(answer, Mapping):
-            self._blame(answer, 'A bot must return an action, such as update["legal"][0].')
+            self._reject(answer, 'A bot must return an action, such as update["legal"][0].')
         try:
             action: Action = msgspec.to_builtins(dict(answer), str_keys=True, enc_hook=_plain)
             msgspec.msgpack.encode(action)
         except (TypeError, ValueError, OverflowError, RecursionError) as error:
-            self._blame(answer, f"That cannot be sent: {error}.")
+            self._reject(answer, f"That cannot be sent: {error}.")
         return action
 
     def close(self) -> None:
@@ -105,7 +109,7 @@ class Mind:
             raise error
         return answer
 
-    def _blame(self, answer: object, advice: str) -> NoReturn:
+    def _reject(self, answer: object, advice: str) -> NoReturn:
         name = getattr(self._decide, "__name__", "The bot")
         error = TypeError(f"{name} returned {reprlib.repr(answer)}. {advice}")
         error.__suppress_context__ = True
@@ -118,7 +122,28 @@ def _run_loop(runner: "asyncio.Runner") -> None:
 
 
 def _plain(value: Any) -> object:
-    """The numbers and arrays of numpy and its like."""
+    """Converts the numbers and arrays of numpy and its like."""
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"it holds a value of the type {type(value).__name__}")
+
+
+OVERTAKEN = (Code.STALE, Code.NOT_YOUR_TURN)
+"""The game went on without the move, which is no fault of the bot's."""
+
+
+class Decisions:
+    """Finds the new decisions in one table's updates, and gathers the events between them."""
+
+    def __init__(self) -> None:
+        self._turn: int | None = None
+        self._events: list[Any] = []
+
+    def take(self, update: Update) -> bool:
+        """Whether it holds a new decision. If so, its `events` become all since the last one."""
+        self._events += update["events"]
+        if update["status"] == "over" or not update["legal"] or update["turn"] == self._turn:
+            return False
+        self._turn = update["turn"]
+        update["events"], self._events = self._events, []
+        return True

@@ -1,13 +1,81 @@
-"""Buttons and fields."""
+"""Draws the widgets that are text: paragraphs, counts, logs, buttons and fields."""
 
 from collections.abc import Mapping, Sequence
 
-from cardd.protocol.cells.box import Box, Room, key_label
-from cardd.protocol.cells.canvas import Canvas, Ground, Rect, Span, Style
-from cardd.protocol.scene import AnyWidget, Button, Field
+from cardd.protocol.cells.canvas import (
+    Box,
+    Canvas,
+    Ground,
+    Rect,
+    Space,
+    Span,
+    Style,
+    key_label,
+    line,
+)
+from cardd.protocol.scene import AnyWidget, Button, Field, Log, Pile, Text, Tone
 from cardd.protocol.text import clean, shorten, width
 
-_LEAST_LABEL = 16
+_READABLE_WIDTH = 76
+_LEAST_PARAGRAPH = 16
+_LEAST_LABEL = 6
+_LOG_ROWS_IN_A_BODY = 5
+
+
+def toned(tone: Tone) -> Style:
+    return Style(tone, bold=tone in ("strong", "bad", "notice"))
+
+
+def wrap(text: str, cells: int, hang: int = 0) -> list[str]:
+    """Clean text broken at spaces, or within a word too long for a line. Later lines hang."""
+    lines = []
+    cells = max(cells, hang + 2)
+    while width(text[: 4 * cells + 4]) > cells:
+        most = len(shorten(text[: 4 * cells + 4] + "  ", cells + 1)) - 1
+        space = text.rfind(" ", hang + 1, most + 1)
+        end = space if space > 0 else most
+        lines.append(text[:end].rstrip())
+        text = " " * hang + text[end:].lstrip()
+    return [*lines, text] if text.strip() or not lines else lines
+
+
+def measure_text(text: Text, space: Space) -> Box:
+    style = toned(text.tone)
+    if not text.wrap:
+        return line([(shorten(clean(text.text), max(space.width, _LEAST_LABEL)), style)])
+    cells = max(_LEAST_PARAGRAPH, min(space.width, _READABLE_WIDTH))
+    rows = [
+        (row, style)
+        for paragraph in text.text.split("\n")
+        for row in wrap(clean(paragraph), cells, hang=2 * paragraph.startswith("• "))
+    ]
+    return _rows_box(rows, len(rows))
+
+
+def measure_pile(pile: Pile, space: Space) -> Box:
+    caption = "".join(clean(part) + " " for part in (pile.icon, pile.label) if part)
+    return line([(caption, Style()), (f"{pile.count:,}", toned("notice"))])
+
+
+def measure_log(log: Log, space: Space) -> Box:
+    rows = log_rows(log, max(space.width, _LEAST_PARAGRAPH))
+    return _rows_box(rows[-_LOG_ROWS_IN_A_BODY:], _LOG_ROWS_IN_A_BODY)
+
+
+def log_rows(log: Log, cells: int, untold: int = 0) -> list[Span]:
+    told = log.lines[: max(0, len(log.lines) - untold)]
+    return [(row, toned(said.tone)) for said in told for row in wrap(clean(said.text), cells, 2)]
+
+
+def _rows_box(rows: list[Span], height: int) -> Box:
+    def paint(canvas: Canvas, x: int, y: int) -> None:
+        for down, (row, style) in enumerate(rows):
+            canvas.put(x, y + down, row, style)
+
+    return Box(max((width(row) for row, _ in rows), default=0), height, paint)
+
+
+_LEAST_CAPTION = 16
 _LEAST_ENTRY = 6
 _MOST_ENTRY = 28
 _BACK_ARROW = "/‹"
@@ -24,8 +92,8 @@ def shared_widths(widgets: Sequence[AnyWidget]) -> dict[type, tuple[int, int]]:
     return widths
 
 
-def measure_button(button: Button, room: Room) -> Box:
-    cells = min(max(_caption_width(button), room.caption), max(room.width - 2, _LEAST_LABEL))
+def measure_button(button: Button, space: Space) -> Box:
+    cells = min(max(_caption_width(button), space.caption), max(space.width - 2, _LEAST_CAPTION))
     edge = Style("edge", "button")
 
     def paint(canvas: Canvas, x: int, y: int) -> None:
@@ -39,17 +107,17 @@ def measure_button(button: Button, room: Room) -> Box:
     return Box(cells + 2, 1, paint)
 
 
-def measure_field(field: Field, room: Room) -> Box:
+def measure_field(field: Field, space: Space) -> Box:
     """A caption, the value in a box, and as much of the note as there is room for."""
     frame = 6
-    entry = max(_entry_width(field), room.entry)
-    caption = max(_caption_width(field), room.caption)
-    entry = min(entry, max(_LEAST_ENTRY, room.width - frame - caption))
-    caption = min(caption, max(_LEAST_LABEL, room.width - frame - entry))
+    entry = max(_entry_width(field), space.entry)
+    caption = max(_caption_width(field), space.caption)
+    entry = min(entry, max(_LEAST_ENTRY, space.width - frame - caption))
+    caption = min(caption, max(_LEAST_CAPTION, space.width - frame - entry))
     cells = caption + entry + frame
-    note = shorten(" " + clean(field.note), room.width - cells) if field.note else ""
+    note = shorten(" " + clean(field.note), space.width - cells) if field.note else ""
     # Alone it looks like the buttons beside it; in a form the boxes are enough.
-    ground: Ground | None = None if room.caption else "button"
+    ground: Ground | None = None if space.caption else "button"
 
     def paint(canvas: Canvas, x: int, y: int) -> None:
         here = _has_cursor(field, canvas)
