@@ -338,7 +338,7 @@ def play_tables(
                 if stopped.is_set():
                     return
                 if decisions.take(update):
-                    connection.act(seat, update["turn"], decider.ask_unless_forced(update))
+                    connection.act(seat, update["turn"], decider.ask_leniently(update))
                 update = seat.next_update()
             with lock:
                 on_end(number, update)

@@ -22,6 +22,8 @@ Update = dict[str, Any]
 Action = dict[str, Any]
 Decide = Callable[[Update], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
 
+_READY = {"do": "ready"}
+
 
 class Decider:
     """Calls the author's function, plain or async, and checks that its answer can be sent.
@@ -35,26 +37,30 @@ class Decider:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._warned = False
 
-    def ask_unless_forced(self, update: Update) -> Action:
-        """As `ask`, but the only legal action is played whatever the function makes of it.
+    def ask_leniently(self, update: Update) -> Action:
+        """As `ask`, but a formality is played for a function that has no fit answer to it.
 
-        The arena never asks for such formalities as `ready`, so a bot may know nothing of them.
+        That is the only legal action, or `ready`. The arena never asks for these, so a bot may
+        know nothing of them.
         """
-        if len(update["legal"]) > 1 or update.get("ranges"):
+        legal = update["legal"]
+        if update.get("ranges") or not (len(legal) == 1 or legal[0] == _READY):
             return self.ask(update)
-        only: Action = copy.deepcopy(update["legal"][0])
+        legal = copy.deepcopy(legal)
+        formality: Action = legal[0]
         try:
-            self.ask(update)
+            if (action := self.ask(update)) in legal:
+                return action
         except Exception as error:
             if not self._warned:
                 self._warned = True
                 logging.getLogger("cardd.client.bot").warning(
-                    "The bot failed where %r was its only choice, so that was played for it. "
+                    "The bot failed at a formality, so %r was played for it. "
                     "This is said once.\n%s",
-                    only,
+                    formality,
                     authors_traceback(error).rstrip(),
                 )
-        return only
+        return formality
 
     def ask(self, update: Update) -> Action:
         try:

@@ -176,3 +176,14 @@ def test_a_bot_that_is_away_asks_for_its_seat_until_it_has_it():
 
     with mock_server(script) as address:
         assert play(None, str(address), name="a", room="KQ7F") == RESULT
+
+
+@pytest.mark.parametrize(("answer", "sent"), [("post", "post"), ("call", "ready")])
+def test_ready_is_played_among_other_choices_only_for_an_unfit_answer(answer, sent):
+    def script(peer):
+        seat(peer, "join", update(1, 1, [{"do": "ready"}, {"do": "post"}]))
+        peer.expect("act", action={"do": sent})
+        peer.send(update(2, 2, **OVER))
+
+    with mock_server(script) as address:
+        assert play(lambda _: {"do": answer}, str(address), name="a", room="KQ7F") == RESULT
