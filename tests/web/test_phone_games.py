@@ -62,8 +62,10 @@ def test_a_game_is_played_against_bots(cardd, phone, game):
 
 
 def check_and_call(client):
+    """Checks, calls, says yes to going all in, and is ready. Gives the final standings."""
     while "Final standings" not in (line := client.read_until("Choices:", "Final standings")):
-        client.type("ready" if "Ready" in line else "yes" if "Yes (y)" in line else "c")
+        if key := re.search(r"\((c|y|enter)\)", line, re.IGNORECASE):
+            client.type(key[1])
     return line
 
 
