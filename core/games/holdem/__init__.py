@@ -11,6 +11,7 @@ from cardd.core.game import (
     Draft,
     Event,
     Game,
+    Lineup,
     Picked,
     Picture,
     Plan,
@@ -65,6 +66,7 @@ class Holdem(Game[Options, State, View, HoldemAction]):
     contest_options = MappingProxyType(
         {"hands": 1, "blinds_double_every": 0, "rebuy": False, "verifiable": False}
     )
+    freezeout_options = ("stack", "big_blind_ante", "verifiable")
 
     def at_version(self, version: int) -> Self:
         if version != 1:
@@ -133,6 +135,20 @@ class Holdem(Game[Options, State, View, HoldemAction]):
         self, options: Options, standing: Standing, events: Sequence[Event]
     ) -> Sequence[float]:
         return big_blinds_won(options.blinds[1], standing.scores, events)
+
+    def starting_stack(self, options: Options) -> int:
+        return options.stack
+
+    def deal(
+        self, options: Options, state: State | None, lineup: Lineup, chance: Chance
+    ) -> Step[State]:
+        return phases.deal_lineup(options, state, lineup, self.version, chance)
+
+    def ends_by_itself(self, options: Options) -> bool:
+        return bool(options.hands) or not options.rebuy
+
+    def nets(self, options: Options, scores: Sequence[int]) -> Sequence[float] | None:
+        return scores if options.rebuy else None
 
     def is_verifiable(self, options: Options) -> bool:
         return options.verifiable

@@ -102,8 +102,7 @@ class History(NamedTuple):
     def behind(self, seat: int) -> int:
         """How many are to act after the seat in the first round of betting."""
         seats = self.start.seats
-        big_blind = 0 if len(seats) == 2 else 1
-        return (big_blind - seats.index(seat)) % len(seats)
+        return (self.start.blind_positions[1] - seats.index(seat)) % len(seats)
 
 
 def street_of(board: Sequence[object]) -> int:

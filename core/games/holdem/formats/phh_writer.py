@@ -7,7 +7,7 @@ from contextlib import suppress
 from cardd.core.game import Event, RefusalError
 from cardd.core.games.holdem.formats.phh_reader import begin_recorded
 from cardd.core.games.holdem.rules import events
-from cardd.core.games.holdem.rules.state import Options, blind_positions
+from cardd.core.games.holdem.rules.state import Options
 from cardd.protocol.text import clean
 
 
@@ -120,15 +120,17 @@ class Transcript:
         self._most = max(0, *(stack - left - ante for stack, left, ante in staked))
         self._called = 0
         self.blinds = [0] * size
-        small, big = blind_positions(size)
-        self.blinds[small], self.blinds[big] = start.blinds
+        small, big = start.blind_positions
+        self.blinds[big] = start.blinds[1]
+        if small is not None:
+            self.blinds[small] = start.blinds[0]
         for event in rest:
             if isinstance(event, events.Posted) and event.kind == "missed_blind":
                 self.blinds[self._positions[event.seat]] = -start.blinds[1]
         if trimmed and self._most < start.blinds[1]:
             self.blinds = [max(-self._most, min(blind, self._most)) for blind in self.blinds]
-            if size == 2 and self.blinds[small] == self.blinds[big]:
-                self.blinds[small] = 0  # Readers disagree on who opens after equal blinds.
+            if size == 2 and self.blinds[0] == self.blinds[1]:
+                self.blinds[1] = 0  # Readers disagree on who opens after equal blinds.
         self.hand = begin_recorded(
             start.stacks, self.antes, self.blinds, start.blinds[1], start.big_blind_ante
         )

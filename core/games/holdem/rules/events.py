@@ -16,11 +16,17 @@ class Pot(Record, frozen=True):
     seats: tuple[int, ...]
 
 
-class HandStarted(Event, frozen=True):
+def blind_positions(players: int, dead_small_blind: bool = False) -> tuple[int | None, int]:
+    """The positions of the small blind and the big. Of two, the button posts the small."""
+    return (1, 0) if players == 2 else (None, 0) if dead_small_blind else (0, 1)
+
+
+class HandStarted(Event, frozen=True, omit_defaults=True):
     """Hand `number` begins, the first being 1.
 
     `seats` are those dealt in, from the button's left round to the button, and `stacks` their
     chips before any ante or blind. With `big_blind_ante`, only the big blind pays `ante`.
+    `dead_small_blind` is sent only when true: the first of `seats` then has the big blind.
     """
 
     opens_deal: ClassVar[bool] = True
@@ -32,6 +38,11 @@ class HandStarted(Event, frozen=True):
     blinds: tuple[int, int]
     ante: int
     big_blind_ante: bool
+    dead_small_blind: bool = False
+
+    @property
+    def blind_positions(self) -> tuple[int | None, int]:
+        return blind_positions(len(self.seats), self.dead_small_blind)
 
 
 class Posted(Event, frozen=True):

@@ -150,7 +150,7 @@ def standing(state: State) -> Standing:
     with some. In the last two groups, the later to go is ahead.
     """
     nets = [player.stack - player.bought for player in state.players]
-    if state.options.rebuy or state.version == 1:
+    if state.options.rebuy or state.freezeout or state.version == 1:
         return rank_by_score(nets)
     merits = [
         (0, player.left_in, net)
@@ -167,6 +167,10 @@ def request(state: State, seat: int, request: RoomRequest, chance: Chance) -> St
     state = state.copy()
     if request == "end":
         return _end(state)
+    if state.freezeout:
+        raise RefusalError(
+            "In a tournament everyone is dealt in until they are out.", Code.NOT_ALLOWED
+        )
     happened = _join(state, seat) if request == "join" else _change_presence(state, seat, request)
     return advance(state, chance, [Told(event, EVERYONE) for event in happened])
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from cardd.core.cards import DECK
-from cardd.core.game import EVERYONE, Chance, Step, Told, only
+from cardd.core.game import EVERYONE, Chance, Lineup, Step, Told, only
 from cardd.core.games.holdem.rules import events
-from cardd.core.games.holdem.rules.betting import Hand
+from cardd.core.games.holdem.rules.betting import Hand, Payout
 from cardd.core.games.holdem.rules.state import (
     Deal,
     Missed,
@@ -18,7 +18,6 @@ from cardd.core.games.holdem.rules.state import (
     Phase,
     Player,
     State,
-    blind_positions,
     pots_of,
 )
 from cardd.core.games.holdem.rules.strength import best_five, strength
@@ -34,6 +33,29 @@ def start(options: Options, seats: int, version: int, chance: Chance) -> Step[St
     return advance(State(options, players, deal, hand, version=version), chance, told)
 
 
+def deal_lineup(
+    options: Options, last: State | None, lineup: Lineup, version: int, chance: Chance
+) -> Step[State]:
+    """The state with a freezeout's next hand dealt. Nobody has bought in, so a net is a stack."""
+    options = Options(
+        blinds=lineup.blinds,
+        ante=lineup.ante,
+        big_blind_ante=options.big_blind_ante,
+        verifiable=options.verifiable,
+    )
+    players = [Player(0, 0, "left")] * max(max(lineup.seats) + 1, len(last.players) if last else 0)
+    for seat, stack in zip(lineup.seats, lineup.stacks, strict=True):
+        players[seat] = Player(stack, 0)
+    told: list[Told] = []
+    number = last.hand_number + 1 if last else 1
+    dead = lineup.dead_small_blind and len(lineup.seats) > 2
+    deal, hand = _deal(options, players, lineup.seats, number, chance, told, dead)
+    state = State(
+        options, tuple(players), deal, hand, hand_number=number, version=version, freezeout=True
+    )
+    return advance(state, chance, told)
+
+
 def advance(state: State, chance: Chance, told: list[Told]) -> Step[State]:
     """Plays on in place, until someone has to decide or the game is over."""
     while _PHASES[state.phase](state, chance, told):
@@ -47,6 +69,8 @@ def end_game(state: State, told: list[Told]) -> None:
 
 
 def _waiting(state: State, chance: Chance, told: list[Told]) -> bool:
+    if state.freezeout:
+        return False
     options, players = state.options, state.players
     with_chips = [seat for seat, p in enumerate(players) if p.stack and p.presence != "left"]
     if state.hand_number == options.hands or (len(with_chips) < 2 and not options.rebuy):
@@ -101,7 +125,8 @@ def _showdown(state: State, chance: Chance, told: list[Told]) -> bool:
             state.shown += (showed,)
             told.append(Told(showed, EVERYONE))
 
-    payouts = hand.settle(strengths)
+    # With a dead small blind and no caller there is no pot, but the hand still has its winner.
+    payouts = hand.settle(strengths) or [Payout(list(hand.live), [0])]
     for pot, (winners, shares) in enumerate(payouts):
         seats = tuple([deal.seats[position] for position in winners])
         won = events.Won(pot, len(payouts), seats, tuple(shares), names.get(winners[0]))
@@ -157,7 +182,7 @@ def _next_order(state: State, ready: list[int]) -> tuple[list[int], list[int]]:
         order = _clockwise_after(_clockwise_after(last.button, playing)[0], playing)
         if len(order) == 2 and order[0] == last.big_blind:
             order.reverse()
-        big = order[blind_positions(len(order))[1]]
+        big = order[events.blind_positions(len(order))[1]]
         if len(order) > 2 and big in _between(last.button, last.big_blind, size):
             return order, []  # Players who came in behind the big blind have set it back.
         passed = _between(last.big_blind, big, size)
@@ -188,18 +213,21 @@ def _note_missed(state: State, passed: list[int]) -> None:
 def _deal(
     options: Options,
     players: Sequence[Player],
-    order: list[int],
+    order: Sequence[int],
     number: int,
     chance: Chance,
     told: list[Told],
+    dead_small_blind: bool = False,
 ) -> tuple[Deal, Hand]:
     """Posts the forced bets, and deals to the seats in `order`, from the button's left."""
     seats, size = tuple(order), len(order)
     stacks = tuple([players[seat].stack for seat in seats])
-    small, big = blind_positions(size)
+    small, big = events.blind_positions(size, dead_small_blind)
     stakes = options.blinds_in(number)
     blinds = [0] * size
-    blinds[small], blinds[big] = stakes
+    blinds[big] = stakes[1]
+    if small is not None:
+        blinds[small] = stakes[0]
     antes = [0 if options.big_blind_ante else options.ante] * size
     if options.big_blind_ante:
         # A stack too short for both pays the blind first, since a dead ante can win nothing.
@@ -207,18 +235,18 @@ def _deal(
     posts = [(position, stakes[1]) for position, seat in enumerate(seats) if players[seat].posts]
     hand = Hand.begin(stacks, antes, blinds, stakes[1], options.big_blind_ante, posts)
     cards = tuple(chance.sample(DECK, 2 * size + 5))
-    deal = Deal(seats, tuple([cards[at : at + 2] for at in range(0, 2 * size, 2)]), cards[-5:])
+    holes = tuple([cards[at : at + 2] for at in range(0, 2 * size, 2)])
+    deal = Deal(seats, holes, cards[-5:], dead_small_blind)
 
+    terms = stakes, options.ante, options.big_blind_ante, dead_small_blind
     happened: list[events.HoldemEvent] = [
-        events.HandStarted(
-            number, deal.button, seats, stacks, stakes, options.ante, options.big_blind_ante
-        )
+        events.HandStarted(number, deal.button, seats, stacks, *terms)
     ]
     for seat, stack, ante in zip(seats, stacks, antes, strict=True):
         if ante:
             happened.append(events.Posted(seat, "ante", min(ante, stack), ante >= stack))
     for position in (small, big):
-        if amount := min(hand.bets[position], blinds[position]):
+        if position is not None and (amount := min(hand.bets[position], blinds[position])):
             all_in = not hand.stacks[position] and amount == hand.bets[position]
             kind: events.ForcedBet = "big_blind" if position == big else "small_blind"
             happened.append(events.Posted(seats[position], kind, amount, all_in))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from cardd.core.cards import DECK
 from cardd.core.game import Chance, Record
 from cardd.core.games.holdem.rules.betting import Hand
-from cardd.core.games.holdem.rules.events import Cards, Pot, Showed, Won
+from cardd.core.games.holdem.rules.events import Cards, Pot, Showed, Won, blind_positions
 from cardd.core.games.holdem.rules.strength import hand_name
 
 MOST_CHIPS = 1_000_000_000
@@ -104,23 +104,20 @@ class Deal(Struct, frozen=True, gc=False):
     seats: tuple[int, ...]
     holes: tuple[Cards, ...]
     board: Cards
+    dead_small_blind: bool = False
 
     @property
     def button(self) -> int:
         return self.seats[-1]
 
     @property
-    def small_blind(self) -> int:
-        return self.seats[blind_positions(len(self.seats))[0]]
+    def small_blind(self) -> int | None:
+        position = blind_positions(len(self.seats), self.dead_small_blind)[0]
+        return None if position is None else self.seats[position]
 
     @property
     def big_blind(self) -> int:
-        return self.seats[blind_positions(len(self.seats))[1]]
-
-
-def blind_positions(players: int) -> tuple[int, int]:
-    """The positions of the small blind and the big. Of two, the button posts the small."""
-    return (1, 0) if players == 2 else (0, 1)
+        return self.seats[blind_positions(len(self.seats), self.dead_small_blind)[1]]
 
 
 class State(Struct):
@@ -129,6 +126,7 @@ class State(Struct):
     A move works on a `copy`.
     `turned` counts the board's cards that lie face up, and with `hands_up` the live hands do too.
     `version` is that of the rules. Under version 1 no blind is ever owed, and ranks are by net.
+    In a `freezeout` the tournament sets each hand, and `options` hold that hand's stakes.
     """
 
     options: Options
@@ -142,6 +140,7 @@ class State(Struct):
     shown: tuple[Showed, ...] = ()
     wins: tuple[Won, ...] = ()
     version: int = 1
+    freezeout: bool = False
 
     def copy(self) -> "State":
         return replace(self, hand=self.hand.copy())
@@ -156,7 +155,7 @@ class State(Struct):
 
     def awaits(self, seat: int) -> bool:
         player = self.players[seat]
-        if player.ready or player.presence != "sitting_in":
+        if self.freezeout or player.ready or player.presence != "sitting_in":
             return False
         return player.stack > 0 or self.options.rebuy
 
@@ -201,7 +200,7 @@ class PlayerView(Record, frozen=True, omit_defaults=True):
     owes_blind: bool = False
 
 
-class View(Record, frozen=True):
+class View(Record, frozen=True, omit_defaults=True):
     """The table. Between hands, and when the game is over, it still shows the last hand.
 
     `seat`, `cards`, `best_hand` (its name so far) and `to_call` (what a call would cost now) are
@@ -217,6 +216,9 @@ class View(Record, frozen=True):
     its events of those kinds, and `awaited` the seats that have yet to get ready or to rebuy.
     `last_hand` is the number of the game's final hand, if it has one. At a `verifiable` table the
     secret behind the deals, and so every folded hand, is published at the end.
+
+    `ring` is sent only at a tournament's table, where seat numbers are in no order: it holds the
+    seats clockwise. There `small_blind` is nil if it is dead, nobody buys in, and `net` is a stack.
     """
 
     phase: Phase
@@ -231,7 +233,7 @@ class View(Record, frozen=True):
     blinds: tuple[int, int]
     ante: int
     button: int
-    small_blind: int
+    small_blind: int | None
     big_blind: int
     price: int
     least_raise: int
@@ -242,6 +244,13 @@ class View(Record, frozen=True):
     wins: tuple[Won, ...]
     awaited: tuple[int, ...]
     verifiable: bool
+    ring: tuple[int, ...] = ()
+
+    def clockwise_from(self, seat: int) -> list[int]:
+        """The seats in their order round the table, from this one if it is among them."""
+        seats = list(self.ring or range(len(self.players)))
+        first = seats.index(seat if seat in seats else min(seats))
+        return seats[first:] + seats[:first]
 
     @property
     def me(self) -> PlayerView:
@@ -304,6 +313,7 @@ def _public_view(state: State) -> View:
         wins=state.wins,
         awaited=tuple(state.awaited()) if state.phase is Phase.WAITING else (),
         verifiable=state.options.verifiable,
+        ring=deal.seats if state.freezeout else (),
     )
 
 
@@ -358,4 +368,4 @@ def disguise(state: State, viewer: int | None, chance: Chance) -> State:
         return tuple(card if card in seen else unseen.pop() for card in cards)
 
     holes = tuple(map(redrawn, deal.holes))
-    return replace(state, deal=Deal(deal.seats, holes, redrawn(deal.board)))
+    return replace(state, deal=replace(deal, holes=holes, board=redrawn(deal.board)))

@@ -112,10 +112,9 @@ def _has_a_turn_coming(view: View) -> bool:
         return False
     if view.to_call or view.seat == view.to_move:
         return True
-    if view.price:
-        unraised = view.phase is Phase.PREFLOP and view.price == view.blinds[1]
-        # Whoever has posted a full blind has a turn, and the first round ends at the big blind.
-        first, seats = view.big_blind + 1, len(view.players)
-        return unraised and (view.seat - first) % seats > (view.to_move - first) % seats
-    first, seats = view.button + 1, len(view.players)
-    return (view.seat - first) % seats > (view.to_move - first) % seats
+    if view.price and (view.phase is not Phase.PREFLOP or view.price > view.blinds[1]):
+        return False
+    # Whoever has posted a full blind has a turn, and the first round ends at the big blind.
+    last, *others = view.clockwise_from(view.big_blind if view.price else view.button)
+    order = [*others, last]
+    return order.index(view.seat) > order.index(view.to_move)

@@ -21,7 +21,7 @@ def motions(stage: HoldemStage, index: int) -> list[Motion]:
         for later in stage.fresh[index + 1 :]
     ):
         return []  # The scene no longer shows the hand that this event belongs to.
-    if stage.over:
+    if stage.over and not stage.view.ring:
         return _last_hand(stage, index)
     present = {player.seat for player in scene.seated(stage.view)}
     match event := stage.fresh[index]:
@@ -121,7 +121,7 @@ def _pay(stage: HoldemStage, won: events.Won, present: set[int]) -> list[Motion]
     steps = [
         _chips("pots", f"seat-{seat}", share)
         for seat, share in zip(won.seats, won.shares, strict=True)
-        if seat in present
+        if share and seat in present
     ]
     if won.pot == 0:
         seconds = _SUSPENSE_SECONDS if won.hand else 0.0

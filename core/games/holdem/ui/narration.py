@@ -82,6 +82,8 @@ def _pot_name(pot: int, pots: int) -> str:
 def tell_win(won: events.Won, names: Sequence[str]) -> str:
     pot = _pot_name(won.pot, won.pots)
     hand = f" with {won.hand.lower()}" if won.hand else ""
+    if won.shares == (0,):
+        return f"Everyone folded to {names[won.seats[0]]}."
     if len(won.seats) == 1:
         source = f" from {pot}" if won.pots > 1 else ""
         return f"{names[won.seats[0]]} won {won.shares[0]:,}{source}{hand}."

@@ -40,7 +40,7 @@ _OPEN_DEALS = Text("All cards go public at the end.", "notice", wrap=False, id="
 
 
 def picture(stage: HoldemStage) -> Picture:
-    if not stage.over:
+    if not stage.over or stage.view.ring:
         return Picture(table_widget(stage), _prompt(stage))
     return Picture(Column([closing_sheet(stage.view, stage.names), status(stage)], id="felt"))
 
@@ -58,8 +58,8 @@ def table_widget(stage: HoldemStage) -> Column:
 
 def seated(view: View) -> list[PlayerView]:
     """Those who are present, clockwise from the viewer."""
-    first = view.seat or 0
-    return [p for p in view.players[first:] + view.players[:first] if p.presence != "left"]
+    players = [view.players[seat] for seat in view.clockwise_from(view.seat or 0)]
+    return [player for player in players if player.presence != "left"]
 
 
 # The seats
@@ -261,7 +261,7 @@ def controls(stage: HoldemStage) -> Row:
         parts += _all_in_answers(stage)
     elif legal:
         parts += _betting_controls(stage)
-    if view.phase is Phase.WAITING and not stage.over:
+    if view.phase is Phase.WAITING and not stage.over and not view.ring:
         parts.append(Text(_waiting_for(stage), "quiet", wrap=False, id="awaited"))
     return Row(parts or [Text("", wrap=False)], tight=len(parts) > _MOST_SPACED, id="controls")
 
@@ -335,7 +335,7 @@ def _prompt(stage: HoldemStage) -> str:
         choices = [f"call {view.to_call:,}" if view.to_call else "check"]
         choices += [_raise_words(view, limits.min, limits.max) for limits in stage.ranges]
         return f"Your turn: {', '.join(choices)} or fold."
-    own = None if view.seat is None else view.players[view.seat]
+    own = None if view.seat is None or view.ring else view.players[view.seat]
     if own and not stage.over and (own.status == "not_dealt" or view.to_move is None):
         if own.presence == "sitting_out":
             return "You are sitting out. To play again, choose Sit in from the menu."
