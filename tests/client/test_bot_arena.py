@@ -4,6 +4,8 @@ import random
 import subprocess
 import sys
 
+import pytest
+
 from support.mock_server import mock_server
 
 GO = {"do": "go"}
@@ -75,6 +77,7 @@ def test_an_arena_bot_that_raises_shows_the_authors_frames_alone(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_an_arena_bot_that_hangs_does_not_outlive_its_server(tmp_path):
     def script(peer):
         greet(peer)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cardc_process import CardcProcess, cardc
+from support.cardc_process import CardcProcess, cardc, first_is_quick
 from support.cardd_process import CarddProcess
 from support.needs import need
 
@@ -40,7 +40,9 @@ def run(server, tmp_path, name):
     return run
 
 
-@pytest.mark.parametrize("game", ["backgammon", "holdem", "memory", "pikcards", "triad", "tricks"])
+@pytest.mark.parametrize(
+    "game", first_is_quick(["backgammon", "holdem", "memory", "pikcards", "triad", "tricks"])
+)
 def test_a_starter_plays_a_whole_game(server, game):
     ended = cardc("bot", BOTS / f"{game}.py", server.address, "--bot", "random")
     assert (ended.returncode, ended.stderr) == (0, "")
@@ -49,6 +51,7 @@ def test_a_starter_plays_a_whole_game(server, game):
     assert re.fullmatch(rf"\w+: {game} (won|drew|lost)\. Scores: {game} .*, Random bot .*", result)
 
 
+@pytest.mark.slow
 def test_several_games_are_summed_up(run):
     *lines, total = run(FIRST, "--games", "5", "--tables", "2", *SHORT).stdout.splitlines()
     won, drew, lost = (sum(f" {w}. " in line for line in lines) for w in ("won", "drew", "lost"))
@@ -58,6 +61,7 @@ def test_several_games_are_summed_up(run):
     assert total.endswith(f"won {won}, drew {drew} and lost {lost}. Its mean score was {mean:.2f}.")
 
 
+@pytest.mark.slow
 def test_two_bots_meet_by_a_code(server, run, name):
     flags = ["--name", f"{name}h", "--seats", "2", "--table-password", "pw", *SHORT]
     with CardcProcess("bot", BOTS / "tricks.py", server.address, *flags) as host:
@@ -75,14 +79,16 @@ def test_a_file_as_windows_saves_it_can_import_its_neighbour(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("function", "tables", "line", "last"),
-    [
-        ("def decide(update):\n    update['hand']", 1, 3, "KeyError: 'hand'"),
-        ("async def decide(update):\n    open('/no/such')", 2, 3, "FileNotFoundError"),
-        ("def decide(update):\n    pass", 2, 2, "TypeError: decide returned None."),
-        ("def decide():\n    pass", 1, 2, "TypeError: decide() takes 0"),
-        ("import no_such_module", 1, 2, "ModuleNotFoundError"),
-        ("def decide(update)", 1, 2, "SyntaxError"),
-    ],
+    first_is_quick(
+        [
+            ("def decide(update):\n    update['hand']", 1, 3, "KeyError: 'hand'"),
+            ("async def decide(update):\n    open('/no/such')", 2, 3, "FileNotFoundError"),
+            ("def decide(update):\n    pass", 2, 2, "TypeError: decide returned None."),
+            ("def decide():\n    pass", 1, 2, "TypeError: decide() takes 0"),
+            ("import no_such_module", 1, 2, "ModuleNotFoundError"),
+            ("def decide(update)", 1, 2, "SyntaxError"),
+        ]
+    ),
 )
 def test_a_traceback_holds_the_authors_line_alone(run, name, function, tables, line, last):
     ended = run(f"GAME = 'tricks'\n{function}\n", "--tables", tables)
@@ -91,6 +97,7 @@ def test_a_traceback_holds_the_authors_line_alone(run, name, function, tables, l
     assert ended.stderr.splitlines()[-1].startswith(last)
 
 
+@pytest.mark.slow
 def test_a_bot_that_crashes_leaves_no_table_open(run):
     assert "ZeroDivisionError" in run(FIRST.replace("[0]", "[1 // 0]"), "--tables", 4).stderr
     assert "Of 4 games" in run(FIRST, "--tables", 4, *SHORT).stdout
@@ -98,14 +105,21 @@ def test_a_bot_that_crashes_leaves_no_table_open(run):
 
 @pytest.mark.parametrize(
     ("code", "flags", "status", "words"),
-    [
-        ("GAME = 'tricks'", [], 2, "has no function `decide`"),
-        ("decide = min", [], 2, "does not say which game it plays"),
-        (FIRST.encode("utf-16"), [], 2, "Save it as UTF-8"),
-        (FIRST, ["-o", "hnds=3"], 2, 'Did you mean "hands"?'),
-        (FIRST, ["--room", "KQ7F", "--games", "2"], 2, "not for --room"),
-        ("GAME = 'tricks'\ndecide = lambda _: {'do': 'fly'}", [], 1, "{'do': 'fly'} was refused"),
-    ],
+    first_is_quick(
+        [
+            ("GAME = 'tricks'", [], 2, "has no function `decide`"),
+            ("decide = min", [], 2, "does not say which game it plays"),
+            (FIRST.encode("utf-16"), [], 2, "Save it as UTF-8"),
+            (FIRST, ["-o", "hnds=3"], 2, 'Did you mean "hands"?'),
+            (FIRST, ["--room", "KQ7F", "--games", "2"], 2, "not for --room"),
+            (
+                "GAME = 'tricks'\ndecide = lambda _: {'do': 'fly'}",
+                [],
+                1,
+                "{'do': 'fly'} was refused",
+            ),
+        ]
+    ),
 )
 def test_a_mistake_is_told_in_one_line(run, code, flags, status, words):
     ended = run(code, *flags)
@@ -123,6 +137,7 @@ def node(*arguments):
     return subprocess.check_output(command, cwd=BOTS, text=True, timeout=60)
 
 
+@pytest.mark.slow
 def test_the_javascript_bot_plays_a_whole_game(server):
     result = json.loads(node("tricks.mjs", server.address))
     assert (result["players"][1], sum(result["scores"])) == ("Easy bot", 16)

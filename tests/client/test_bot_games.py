@@ -48,12 +48,14 @@ def abandoned_tables(server, name, count):
     return as_player(server, name)
 
 
+@pytest.mark.slow
 def test_the_bot_on_a_bare_socket_plays_a_whole_game(cardd):
     command = [EXAMPLES / "socket_bot.py", cardd.host, str(cardd.port), "Sock", "holdem"]
     result = ast.literal_eval(subprocess.check_output([sys.executable, *command], text=True))
     assert (len(result["players"]), min(result["ranks"]), sum(result["scores"])) == (2, 1, 0)
 
 
+@pytest.mark.slow
 def test_a_bot_plays_on_when_the_server_is_killed_while_it_thinks(cardd):
     updates = []
 
@@ -71,6 +73,7 @@ def test_a_bot_plays_on_when_the_server_is_killed_while_it_thinks(cardd):
     assert sum(len(update["events"]) for update in updates) == updates[-1]["seq"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kill", [True, False])
 def test_several_tables_think_at_once_and_outlive_a_restart(cardd, kill):
     tables = defaultdict(list)
@@ -96,6 +99,7 @@ def test_several_tables_think_at_once_and_outlive_a_restart(cardd, kill):
         assert sum(len(update["events"]) for update in updates) == updates[-1]["seq"]
 
 
+@pytest.mark.slow
 def test_an_async_bot_has_one_loop_for_all_its_tables(cardd):
     together, loops = asyncio.Barrier(2), set()
 
@@ -108,6 +112,7 @@ def test_an_async_bot_has_one_loop_for_all_its_tables(cardd):
     assert (len(results), len(loops)) == (2, 1)
 
 
+@pytest.mark.slow
 def test_a_refused_action_is_quoted_and_the_bot_can_return_to_its_seat(cardd):
     (room,) = abandoned_tables(cardd, "Ana", 1)
 
@@ -119,6 +124,7 @@ def test_a_refused_action_is_quoted_and_the_bot_can_return_to_its_seat(cardd):
     assert play(passive, cardd.address, name="Ana", room=room)["players"][0] == "Ana"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "code"), [({"room": "ZZZZ"}, "no_room"), ({"game": "marbles"}, "no_game")]
 )
@@ -128,6 +134,7 @@ def test_a_table_that_cannot_be_had(cardd, table, code):
     assert caught.value.code == code
 
 
+@pytest.mark.slow
 def test_a_bot_that_knows_nothing_of_ready_plays_several_hands(cardd):
     def decide(update):
         return {"do": "call" if update["view"]["to_call"] else "check"}

@@ -13,7 +13,7 @@ from cardd.client.net import link
 from cardd.client.net.address import Address
 from cardd.client.net.identities import identity_for
 from cardd.protocol.frames import pack
-from support.cardc_process import cardc
+from support.cardc_process import cardc, first_is_quick
 from support.mock_server import mock_server, scene
 
 
@@ -33,20 +33,22 @@ def answers(data):
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [
-        (b"HTTP/1.1 400 Bad Request\r\n\r\n", "is a web server"),
-        (b"SSH-2.0-OpenSSH_9.2\r\n", "is an SSH server"),
-        (b"\x15\x03\x01\x00\x02\x02\x46", "does not speak the cardd protocol"),
-        (b"\x00\x00\x00\x02\xc1\xc1", "does not speak the cardd protocol"),
-        (b"\x00\x00", "does not speak the cardd protocol"),
-        (b"", "hung up without a word"),
-        (
-            pack({"type": "error", "code": "unsupported", "message": "Too\x1b[2J old."}),
-            "Too[2J old",
-        ),
-        (pack({"type": "bye", "code": "limit", "message": "The server is full."}), "is full"),
-        (pack({"type": "welcome"}) + pack({"type": "scene"}), "cannot read"),
-    ],
+    first_is_quick(
+        [
+            (b"HTTP/1.1 400 Bad Request\r\n\r\n", "is a web server"),
+            (b"SSH-2.0-OpenSSH_9.2\r\n", "is an SSH server"),
+            (b"\x15\x03\x01\x00\x02\x02\x46", "does not speak the cardd protocol"),
+            (b"\x00\x00\x00\x02\xc1\xc1", "does not speak the cardd protocol"),
+            (b"\x00\x00", "does not speak the cardd protocol"),
+            (b"", "hung up without a word"),
+            (
+                pack({"type": "error", "code": "unsupported", "message": "Too\x1b[2J old."}),
+                "Too[2J old",
+            ),
+            (pack({"type": "bye", "code": "limit", "message": "The server is full."}), "is full"),
+            (pack({"type": "welcome"}) + pack({"type": "scene"}), "cannot read"),
+        ]
+    ),
 )
 def test_a_server_that_speaks_something_else(data, words):
     with mock_server(answers(data)) as address:
@@ -99,23 +101,27 @@ async def test_a_host_that_cannot_be_reached(error, words, monkeypatch, autojump
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [
-        (["connect", "localhost", "twice"], "Unexpected argument: twice"),
-        (["connect", "localhost:http"], "port must be"),
-        (["play", "holdem", "-o", "hands"], "KEY=VALUE"),
-        (["play", "--seats", "3"], "need a GAME"),
-        (["dance"], "dance"),
-    ],
+    first_is_quick(
+        [
+            (["connect", "localhost", "twice"], "Unexpected argument: twice"),
+            (["connect", "localhost:http"], "port must be"),
+            (["play", "holdem", "-o", "hands"], "KEY=VALUE"),
+            (["play", "--seats", "3"], "need a GAME"),
+            (["dance"], "dance"),
+        ]
+    ),
 )
 def test_usage_errors(arguments, words):
     assert_fails(cardc(*arguments), 2, words)
 
 
+@pytest.mark.slow
 def test_no_name_at_all():
     with mock_server(lambda peer: peer.is_only_probed()) as address:
         assert_fails(cardc("connect", address, typed="\n"), 1, "No name was given")
 
 
+@pytest.mark.slow
 def test_a_script_whose_name_is_taken_does_not_offer_its_moves_as_names():
     def script(peer):
         peer.refuse(peer.expect("hello"), "name_taken", "Ana is taken.")
@@ -124,6 +130,7 @@ def test_a_script_whose_name_is_taken_does_not_offer_its_moves_as_names():
         assert_fails(cardc("connect", address, typed="fold\n", CARDC_NAME="Ana"), 1, "is taken")
 
 
+@pytest.mark.slow
 def test_a_replaced_client_says_so():
     def script(peer):
         peer.welcome(scene())

@@ -27,6 +27,7 @@ def test_a_blank_screen_stands_between_hands_of_cards():
         assert set(re.findall(r"^(\w+) \(.*holding", shown, re.MULTILINE)) == {holder}
 
 
+@pytest.mark.slow
 def test_without_secrets_the_screen_just_follows_the_turn():
     five_each = Position([5] + [0] * 24, [5] + [0] * 24).id
     lines = ["roll", *["1/off"] * 4, "confirm"] * 6
@@ -34,6 +35,7 @@ def test_without_secrets_the_screen_just_follows_the_turn():
     assert "Player 2 rolls" in said and "Game over" in said and "Pass the keyboard" not in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [

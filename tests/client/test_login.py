@@ -51,6 +51,7 @@ def test_a_locked_server_with_tls_keeps_no_secret_in_the_clear(tmp_path):
         assert path.is_dir() or SECRET.encode() not in path.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_password_is_asked_for_once_and_unseen(tmp_path):
     with (
         CarddProcess(tmp_path, "--tls", "--password", SECRET) as cardd,
@@ -70,6 +71,7 @@ def test_a_password_is_asked_for_once_and_unseen(tmp_path):
         assert SECRET.encode() not in ana.output and ana.output.count(b"Password:") == 2
 
 
+@pytest.mark.slow
 def test_a_changed_certificate_and_a_downgrade_are_refused(tmp_path, monkeypatch):
     def restart(*flags):
         cardd.stop()
@@ -134,6 +136,7 @@ def test_a_bot_brings_the_password_of_a_table():
         play(print, str(address), name="ana", room="KQ7F", table_password="knock")
 
 
+@pytest.mark.slow
 def test_a_name_is_given_back_and_the_lost_token_is_void(cardd, tmp_path):
     def reclaim(name):
         command = [SCRIPTS / "cardd", "reclaim", name, "--data", cardd.data]
@@ -152,5 +155,6 @@ def test_a_name_is_given_back_and_the_lost_token_is_void(cardd, tmp_path):
     assert refusal(cardd.address, name="Ana").code == "name_taken"
 
 
+@pytest.mark.slow
 def test_solo_play_ignores_the_variables_of_a_real_server():
     assert cardc("play", CARDD_PASSWORD=SECRET, CARDD_TLS="1").returncode == 0

@@ -6,6 +6,8 @@ import pty
 import signal
 import termios
 
+import pytest
+
 from cardd.protocol.scene import Button, Column, Field, Line, Log, Pickable, Text
 from support.cardc_process import CardcProcess, cardc
 from support.mock_server import mock_server, scene
@@ -38,6 +40,7 @@ def test_a_refused_name_is_asked_for_again_and_the_good_one_is_kept():
     assert hellos[0] == hellos[1] == hellos[0] | {"name": "Bo", "scenes": True}
 
 
+@pytest.mark.slow
 def test_a_piped_line_waits_for_its_turn_and_for_the_rate_limit():
     def script(peer):
         peer.welcome(scene(PAGE))

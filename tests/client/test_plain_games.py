@@ -41,6 +41,7 @@ def test_a_script_plays_a_whole_game_with_no_server_to_start():
     assert "\x1b" not in done.stdout
 
 
+@pytest.mark.slow
 def test_an_unfinished_game_waits_in_the_lobby_and_an_unfit_login_name_is_no_obstacle():
     first = cardc("play", "holdem", LOGNAME="x" * 30)
     code = re.search(r"table (\w{4})", first.stdout)[1]
@@ -49,6 +50,7 @@ def test_an_unfinished_game_waits_in_the_lobby_and_an_unfit_login_name_is_no_obs
     assert f"Back to {code}" in second.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"), [(["marbles"], "marbles"), (["holdem", "-o", "hands=many"], "ands")]
 )
@@ -58,6 +60,7 @@ def test_a_game_that_cannot_be_had_is_a_usage_error(arguments, words):
     assert words in done.stderr
 
 
+@pytest.mark.slow
 def test_two_people_on_one_account_play_through_a_crash_of_the_server(cardd):
     with (
         CardcProcess("connect", cardd.address, "--name", "Ana") as ana,
@@ -77,6 +80,7 @@ def test_two_people_on_one_account_play_through_a_crash_of_the_server(cardd):
         assert sum("Ana: still here" in line for line in bo.heard) == 1
 
 
+@pytest.mark.slow
 def test_a_bot_is_played_to_the_end_across_a_clean_restart(cardd):
     with CardcProcess("connect", cardd.address) as client:
         client.type("Ana")
@@ -104,6 +108,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGKILL])
 def test_the_private_server_is_never_left_behind(ending):
     with CardcProcess("play") as client:
@@ -119,6 +124,7 @@ def test_the_private_server_is_never_left_behind(ending):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_a_private_server_that_dies_is_not_waited_for():
     with CardcProcess("play") as client:
         client.read_until("Lobby")
@@ -126,6 +132,7 @@ def test_a_private_server_that_dies_is_not_waited_for():
         assert (client.wait(), client.stderr.read()) == (1, "cardc: The private server stopped.\n")
 
 
+@pytest.mark.slow
 def test_a_private_server_that_cannot_start_says_why():
     data_folder().mkdir(parents=True)
     (data_folder() / "solo").touch()

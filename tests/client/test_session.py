@@ -1,8 +1,11 @@
 """A session against scripted servers: what it sends, and how it comes back."""
 
+import threading
 from contextlib import asynccontextmanager
 
 import pytest
+import trio
+from trio.testing import wait_all_tasks_blocked
 
 from cardd.client.net import link
 from cardd.client.net.identities import identity_for
@@ -97,17 +100,28 @@ async def test_a_replaced_session_ends_for_good():
         session.pick("fold", 5)
 
 
-async def test_pings_go_both_ways_and_a_stalled_link_is_lost(monkeypatch):
-    monkeypatch.setattr(link, "QUIET_SECONDS", 0.5)
+async def test_pings_go_both_ways_and_a_stalled_link_is_lost(mock_clock):
+    heard = threading.Semaphore(0)
 
     def stalls(peer):
         peer.welcome(TABLE, {"type": "from_the_future"}, {"type": "ping", "id": 9})
         peer.expect("pong", id=9)
+        heard.release()
         peer.expect("ping")
+        heard.release()
         peer.hears_no_more()
 
+    async def pass_time(seconds):
+        await wait_all_tasks_blocked()
+        mock_clock.jump(seconds)
+
     async with in_session(stalls, lambda peer: peer.reopen(TABLE)) as session:
-        assert [await session.receive() for _ in range(3)] == [TABLE, LOST, TABLE]
+        for _ in range(2):
+            assert await trio.to_thread.run_sync(heard.acquire, True, 20)
+            await pass_time(link.QUIET_SECONDS)
+        assert [await session.receive() for _ in range(2)] == [TABLE, LOST]
+        await pass_time(1)
+        assert await session.receive() == TABLE
 
 
 async def test_a_refusal_without_a_scene_still_shows():

@@ -9,6 +9,7 @@ from trio.testing import wait_all_tasks_blocked
 
 from cardd.client.plain.screen import run_plain
 from cardd.client.session.session import Notice, Reply, SceneSource
+from cardd.client.terminal import screen
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Click
@@ -127,8 +128,6 @@ def test_the_rest_of_a_line_is_no_move_when_its_field_goes():
 
 
 async def test_keys_that_wait_when_a_scene_comes_go_to_the_one_before(monkeypatch):
-    from cardd.client.terminal import screen
-
     class Window:
         encoding = "utf-8"
 

@@ -51,6 +51,7 @@ def test_the_holdem_starter_wins_a_big_blind_a_hand_from_random():
     assert margin("holdem", "random", 1000, hands=1) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "deals", "options"),
     [("memory", 5, {}), ("tricks", 5, {"ranks": list("JQKA"), "hand_size": 6}), ("triad", 2, {})],

@@ -36,6 +36,7 @@ def test_a_file_is_saved_here_under_a_plain_name_and_replaces_none(tmp_path, mon
             save(name, "")
 
 
+@pytest.mark.slow
 def test_hot_seat_follows_a_rematch():
     flags = "-o", "hands=1", "--plain", "--name", "Ana", "--guest", "Bo"
     with CardcProcess("play", "holdem", *flags) as people:
@@ -46,6 +47,7 @@ def test_hot_seat_follows_a_rematch():
         assert sum("Closing sheet" in line for line in people.heard) == 2
 
 
+@pytest.mark.slow
 def test_an_export_is_saved_and_the_screen_says_where(tmp_path):
     flags = "-o", "hands=1", "--plain", "--name", "Ana", "--seats", "2"
     with CardcProcess("play", "holdem", *flags, cwd=tmp_path) as ana:
@@ -63,6 +65,7 @@ def from_the_menu(person, key, text=None):
     person.press(key, *([] if text is None else [text]))
 
 
+@pytest.mark.slow
 def test_a_locked_table_with_clocks_plans_a_pause_and_a_rematch(tmp_path):
     with (
         CarddProcess(tmp_path) as cardd,

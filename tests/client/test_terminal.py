@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from support.cardc_process import first_is_quick
 from support.pty_screen import PtyScreen
 
 OWN_CARD = "[2-9JQKA0][♣♦♥♠]"
@@ -60,6 +61,7 @@ def assert_restored(person):
     assert b"Traceback" not in person.output
 
 
+@pytest.mark.slow
 def test_two_newcomers_and_a_bot_play_a_game_by_keys_and_by_mouse(cardd, tmp_path):
     bens_home = {f"XDG_{kind}_HOME": str(tmp_path / "ben") for kind in ("DATA", "CONFIG", "STATE")}
     with (
@@ -106,6 +108,7 @@ def test_two_newcomers_and_a_bot_play_a_game_by_keys_and_by_mouse(cardd, tmp_pat
             assert_restored(person)
 
 
+@pytest.mark.slow
 def test_play_seats_you_at_once_and_the_rules_are_a_key_away():
     with PtyScreen("play", "holdem", "--seats", "2", "-o", "hands=2", "--no-motion") as person:
         person.wait_for("table .*Your turn")
@@ -123,6 +126,7 @@ def test_play_seats_you_at_once_and_the_rules_are_a_key_away():
         assert_restored(person)
 
 
+@pytest.mark.slow
 def test_a_key_skips_the_deal_and_does_nothing_else(cardd):
     with connect(cardd, "Ana") as ana:
         ana.click("Texas hold'em")
@@ -163,6 +167,7 @@ def test_cards_are_in_colour_and_any_window_size_is_survived(cardd):
         ana.wait_until(lambda: ana.lines == before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "env", "in_ascii", "colours"),
     [
@@ -180,6 +185,7 @@ def test_poorer_terminals(cardd, flags, env, in_ascii, colours):
         assert grounds >= colours if colours else grounds == {"default"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("term", ["dumb", "no-such-terminal"])
 def test_a_terminal_that_cannot_be_drawn_on_gets_lines(cardd, term):
     with connect(cardd, "Ana", env={"TERM": term}) as ana:
@@ -187,6 +193,7 @@ def test_a_terminal_that_cannot_be_drawn_on_gets_lines(cardd, term):
         assert b"\x1b" not in ana.output
 
 
+@pytest.mark.slow
 def test_the_seat_and_a_half_typed_line_outlive_a_restart(cardd):
     with connect(cardd, "Ana", "--no-motion") as ana:
         sit_with_a_bot(ana)
@@ -206,7 +213,7 @@ def test_the_seat_and_a_half_typed_line_outlive_a_restart(cardd):
         ana.wait_until(lambda: ana.screen.bells > bells)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+@pytest.mark.parametrize("number", first_is_quick([signal.SIGTERM, signal.SIGHUP, signal.SIGINT]))
 def test_a_signal_leaves_the_terminal_as_it_was(cardd, number):
     with connect(cardd, "Ana") as ana:
         ana.wait_for("Lobby")
@@ -216,6 +223,7 @@ def test_a_signal_leaves_the_terminal_as_it_was(cardd, number):
         assert_restored(ana)
 
 
+@pytest.mark.slow
 def test_the_reason_that_a_session_ended_is_told_on_the_restored_terminal(cardd):
     with connect(cardd, "Ana") as first:
         first.wait_for("Lobby")

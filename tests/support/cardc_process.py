@@ -4,9 +4,17 @@ import os
 import subprocess
 import threading
 
+import pytest
+
 from support.cardd_process import SCRIPTS
 
 _PATIENCE = 60
+
+
+def first_is_quick(cases):
+    """Parameters that each start a command, with all but the first marked `slow`."""
+    rows = [case if isinstance(case, tuple) else (case,) for case in cases]
+    return [cases[0], *(pytest.param(*row, marks=pytest.mark.slow) for row in rows[1:])]
 
 
 def cardc(*arguments, typed=b"", **variables):
