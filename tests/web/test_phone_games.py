@@ -64,8 +64,8 @@ def test_a_game_is_played_against_bots(cardd, phone, game):
 def check_and_call(client):
     """Checks, calls, says yes to going all in, and is ready. Gives the final standings."""
     while "Final standings" not in (line := client.read_until("Choices:", "Final standings")):
-        if key := re.search(r"\((c|y|enter)\)", line, re.IGNORECASE):
-            client.type(key[1])
+        if choice := re.search(r"Ready|(?<=\()[cy](?=\))", line):
+            client.type(choice[0].lower())
     return line
 
 
