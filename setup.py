@@ -31,7 +31,18 @@ setup(
     + [f"cardd.{name}" for name in find_packages(include=[f"{folder}*" for folder in FOLDERS])],
     options={"build_ext": {"parallel": os.cpu_count()}},
     include_package_data=False,
-    package_data={"": ["py.typed", "*.pyi", "*.md", "*.json", "*.bin", "web/*.html"]},
+    package_data={
+        "": [
+            "py.typed",
+            "*.pyi",
+            "*.md",
+            "*.json",
+            "*.bin",
+            "web/*.html",
+            "web/*.css",
+            "web/js/*.js",
+        ]
+    },
     cffi_modules=[
         f"{script.as_posix()}:ffibuilder" for script in sorted(Path("core").rglob("*_build.py"))
     ],

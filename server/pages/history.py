@@ -169,7 +169,10 @@ class LeaderboardPage(Page):
             own = leader.name == self.player and not leader.bot
             name = f"{leader.name} (house)" if leader.bot else leader.name
             values = (leader.place, name, leader.rating, leader.games, leader.wins)
-            cells += [Text(str(value), "strong" if own else "normal", False) for value in values]
+            cells += [
+                Text(str(value), "strong" if own else "normal", False, numeric=value != name)
+                for value in values
+            ]
             if own:
                 prompt = f"You are number {leader.place:,}, rated {leader.rating}."
         board = Grid(cells, 5) if self._leaders else Text("No rated game has ended yet.", "quiet")

@@ -67,6 +67,24 @@ test("a grid that may reflow takes the columns that fit", () => {
   assert.ok(count(placed(group("grid", cards(24), { columns: 12, reflow: true }), UPRIGHT), "x") < 8);
 });
 
+test("nothing is rearranged unless the scene allows it", () => {
+  const board = group("grid", many(9, () => ({ kind: "tile", on_board: true })), { columns: 3 });
+  const [first, last] = placed(group("row", [seat("seat0"), board, seat("seat1")]), UPRIGHT, "seat");
+  assert.ok(first.y <= last.y);
+  assert.equal(count(placed(group("grid", cards(24), { columns: 12 }), UPRIGHT), "x"), 12);
+  assert.equal(count(placed(seat("own", group("row", cards(8), { tight: true })), UPRIGHT, "card"), "y"), 1);
+});
+
+test("seats that share a side stand side by side when upright", () => {
+  const side = (shared) => placed(group("column", [seat("seat0"), seat("seat1")], { shared }), UPRIGHT);
+  assert.deepEqual([count(side(true), "y"), count(side(false), "y")], [1, 2]);
+});
+
+test("a steady column keeps its width, whatever its lines say", () => {
+  const width = (text) => placed(group("column", [{ kind: "text", text, wrap: false }], { id: "lines", steady: true }), UPRIGHT)[0].w;
+  assert.equal(width("5"), width("1,000,000 chips"));
+});
+
 test("a board's edges face each other, and upright it is turned a quarter", () => {
   const edge = (grows) => many(14, (at) => ({ kind: "stack", id: `${grows}${at}`, count: 2, shade: "dark", grows }));
   const board = group("board", [...edge("down"), ...edge("up")]);

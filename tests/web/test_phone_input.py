@@ -128,7 +128,7 @@ def test_a_double_enter_passes_neither_into_the_editor_nor_out_of_it(phone):
 
 
 def test_an_amount_goes_under_the_stamp_that_it_was_typed_for(phone):
-    amount = Field("Raise", note="20–90", limits=(20, 90), id="raise", pick=Pickable())
+    amount = Field("Raise", limits=(20, 90), id="raise", pick=Pickable())
     server = ScriptedServer(phone, table(1, amount))
     phone.control("raise").tap()
     server.show(table(2, amount))

@@ -193,3 +193,4 @@ def test_an_amount_starts_where_its_slider_does(cardd, phone):
         phone.wait(turn="true", moving="false")
     phone.control("raise").tap()
     assert phone.page.input_value("#entry") == phone.page.input_value("#slider") != ""
+    expect(phone.page.locator("#slider")).to_be_visible()

@@ -4,7 +4,7 @@ import { allowSound, byId, inputById, on, showText } from "./browser.js";
 import { painted, playing, skipMotions } from "./canvas.js";
 import { isConnected, randomHex, request } from "./connection.js";
 import { PACE } from "./pace.js";
-import { clamp, isInMenu, limitsOf, pageOf, pickables } from "./scene.js";
+import { clamp, isInMenu, pageOf, pickables } from "./scene.js";
 import { controls, lookAt, redraw, scene, showAlert, showDetailOf, tapGuard, widgetOf } from "./screen.js";
 import { covers, isRepeat, ownerOfKey } from "./tap_guard.js";
 
@@ -80,12 +80,12 @@ function stillOffered({ field, from }) {
 /** Keeps text for later. An amount is not kept, since it was meant for one decision. @param {Entry} entry */
 function keepText({ field, from, text }) {
   const address = addressOf(field, from);
-  if (text && !limitsOf(field)) keptText.set(address, [keptText.get(address), text].filter(Boolean).join(" "));
+  if (text && !field.limits) keptText.set(address, [keptText.get(address), text].filter(Boolean).join(" "));
 }
 
 /** @param {Wire.Field} field @param {Wire.Scene} from @param {string} [text] @param {string} [error] */
 function openEditor(field, from, text, error = "") {
-  const entry = inputById("entry"), slider = inputById("slider"), limits = limitsOf(field), address = addressOf(field, from);
+  const entry = inputById("entry"), slider = inputById("slider"), { limits } = field, address = addressOf(field, from);
   editing = { field, from };
   openedBy = { ...lastInput, time: performance.now() };
   entry.type = field.secret ? "password" : "text";

@@ -27,6 +27,8 @@ import { chunks, clamp, contains, evenRows, isControl, isPiece, sum } from "./sc
 const GAP = 6;
 /** The least size of a target for a finger. */
 const THUMB = 40;
+/** The width of a steady column, in sizes of its letters. */
+const STEADY_WIDTH = 4.7;
 /** The places of the painting under way, the innermost last. @type {Place[]} */
 let places = [];
 /** The widget that is being turned over, and how much of its width shows. @type {{id?: string, width: number} | undefined} */
@@ -137,8 +139,6 @@ function measureWords(widget, space) {
 /** Controls stand under the table, near the thumb. Their place keeps a line, so nothing shifts. @type {Measure<Wire.Widget>} */
 const measureControl = (_, space) => box(0, lineHeight(space), () => {});
 
-/** @param {Wire.Widget} widget */
-const isOnBoard = (widget) => widget.kind === "tile" && widget.on_board;
 /** @param {Wire.Card} card @param {Space} space */
 const cardWidth = (card, space) => (card.minor ? Math.min(space.unit * 0.62, 88) : Math.min(space.unit, 112));
 
@@ -213,9 +213,8 @@ function measureFan(cards, space) {
 function measureRow(row, space) {
   const { children } = row, cards = children.filter((child) => child.kind === "card");
   if (!children.length) return measureControl(row, space);
-  if (row.tight && space.seated && cards.length > 2 && cards.length === children.length) return measureFan(cards, space);
-  if (children.length > 1 && contains(row, isOnBoard)) {
-    // Upright, the hands beside a board go above and below it, the viewer's nearest.
+  if (row.fan && cards.length === children.length) return measureFan(cards, space);
+  if (row.facing) {
     if (space.tall) return below(measureChildren(row, space).reverse(), 4);
     return beside(measureChildren(row, space), space.unit * 0.25);
   }
@@ -227,11 +226,15 @@ function measureRow(row, space) {
 /** @type {Measure<Wire.Column>} */
 function measureColumn(column, space) {
   const { children } = column;
-  if (children.length > 1 && children.every((child) => child.kind === "seat")) {
-    // Several players share one side, and hands that show only backs give way.
+  if (column.shared) {
+    // Hands that show only backs give way.
     const unit = space.unit * (contains(column, (each) => isPiece(each) && !("face" in each)) ? 1 : 0.55);
     const w = space.tall ? (space.w + GAP) / children.length - GAP : space.w / 4;
     return (space.tall ? beside : below)(measureChildren(column, { ...space, w, unit, tall: true }), GAP);
+  }
+  if (column.steady) {
+    const w = space.size * STEADY_WIDTH;
+    return { ...measureColumn({ ...column, steady: false }, { ...space, w }), w };
   }
   const gap = children.every((child) => child.kind === "text") ? 0 : children.length > 3 ? clamp(space.unit / 9, 3, 12) : 3;
   // A ring or a board takes all the height that the others leave.
@@ -252,12 +255,12 @@ function measureSpread(spread, space) {
   return below(rows.map((row) => beside(row.map((child) => measure(child, { ...space, unit, share, w: share })), 4)), 4);
 }
 
-/** A grid. Only a board's shape has meaning. Other grids of pieces take the columns that fit. @type {Measure<Wire.Grid>} */
+/** A grid, in a frame if its tiles are a board. Sideways, one in a seat keeps its columns, to stay narrow. @type {Measure<Wire.Grid>} */
 function measureGrid(grid, space) {
-  const { columns } = grid, isBoard = contains(grid, isOnBoard);
+  const { columns } = grid, isBoard = grid.children.some((child) => child.kind === "tile" && child.on_board);
   const boxes = measureChildren(grid, { ...space, cell: (space.unit * (3.5 + columns * 0.3)) / columns });
   const w = widest(boxes), h = tallest(boxes), cells = boxes.map((each) => padded(each, w, h));
-  const flows = !isBoard && contains(grid, (each) => (space.tall ? isPiece(each) : each.kind === "card"));
+  const flows = grid.reflow && (space.tall || !space.seated);
   const rows = flows ? evenRows(cells, (space.w + 4) / (w + 4)) : chunks(cells, columns);
   const inner = below(rows.map((row) => beside(row, 4)), flows ? 3 : 4, "start");
   if (!isBoard) return inner;
@@ -271,11 +274,8 @@ function measureGrid(grid, space) {
 /** @type {Measure<Wire.Seat>} */
 function measureSeat(seat, space) {
   const pad = 5, { size } = space, head = lineHeight(space) + 3, inner = space.w - 2 * pad;
-  /** Lines of figures change with every move, so they get a steady width. @param {Wire.Widget} child @param {number} w */
-  const part = (child, w) => {
-    const figures = child.kind === "column" && child.align === "start" && !contains(child, isPiece);
-    return figures ? { ...measure(child, { ...space, w: size * 4.7 }), w: size * 4.7 } : measure(child, { ...space, w, seated: true });
-  };
+  /** @param {Wire.Widget} child @param {number} w */
+  const part = (child, w) => measure(child, { ...space, w, seated: true });
   const [first, ...others] = seat.children, rest = beside(others.map((child) => part(child, inner)), GAP);
   let things = first ? part(first, inner) : rest;
   if (others.length) {

@@ -32,12 +32,6 @@ export function pickables(scene) {
   return [...walk(scene.body), ...(scene.menu ?? [])].filter((each) => each.pick && isOffered(each));
 }
 
-/** The least and the most, if the field's note says that it takes a whole number. @param {Wire.Field} field */
-export function limitsOf(field) {
-  const found = /^(\d+)(?:(?:–| to )(\d+))?$/.exec((field.note ?? "").replaceAll(",", ""));
-  return found && [Number(found[1]), Number(found[2] ?? found[1])];
-}
-
 /** A widget's own name, label, text and count, as one line. @param {Wire.Widget} widget */
 export function caption(widget) {
   const { name, label, text, count } = /** @type {Record<string, unknown>} */ (widget);

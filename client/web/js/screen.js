@@ -3,9 +3,7 @@
 import { byId, chime, contextOf, element, showText } from "./browser.js";
 import { forgetLayouts, paintMotion, paintTable, painted, playing, queueMotions } from "./canvas.js";
 import { PACE } from "./pace.js";
-import {
-  caption, childrenOf, chunks, contains, isControl, isOffered, isPiece, limitsOf, pageOf, plainSuits, spoken, walk,
-} from "./scene.js";
+import { caption, childrenOf, chunks, contains, isControl, isOffered, isPiece, pageOf, plainSuits, spoken, walk } from "./scene.js";
 import { TapGuard } from "./tap_guard.js";
 
 /** @import { Choices, Input } from "./tap_guard.js" */
@@ -39,7 +37,7 @@ function buildButton(widget) {
     button.append(cap);
   }
   if (widget.mark === "chosen") button.setAttribute("aria-current", "true");
-  if (widget.kind === "field" && widget.note && limitsOf(widget)) button.append(element("small", "", widget.note));
+  if (widget.kind === "field" && widget.note && widget.limits) button.append(element("small", "", widget.note));
   return bind(button, widget);
 }
 
@@ -77,7 +75,7 @@ function build(widget) {
   if (widget.kind === "log") return element("div", "", ...widget.lines.map(paragraph));
   if (widget.kind === "text") {
     const line = paragraph([widget.text, widget.tone]);
-    line.classList.toggle("numeric", /^\s*[-+]?[\d,.]+%?$/.test(widget.text));
+    line.classList.toggle("numeric", Boolean(widget.numeric));
     return line;
   }
   if (!("children" in widget)) return paragraph([spoken(widget).join("\n")]);

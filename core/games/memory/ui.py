@@ -100,6 +100,7 @@ def scene(stage: MemoryStage) -> Picture:
     layout = Grid(
         places,
         _columns(view.cards),
+        reflow=True,
         id=LAYOUT_ID,
         words="\n".join(_layout_words(stage)),
         pick=Pickable(futile=True, spare_keys=True) if stage.legal else None,

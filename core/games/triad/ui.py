@@ -235,7 +235,8 @@ def _table(stage: TriadStage) -> Row:
     seats, near = len(stage.view.held), stage.seat or 0
     own = [_seat(stage, near, minor=False), _BACK if stage.draft else Text("")]
     others = [_seat(stage, (near + step) % seats, minor=True) for step in range(1, seats)]
-    return Row([Column(own), _middle(stage), Column(others)], id="table")
+    far_side = Column(others, shared=len(others) > 1)
+    return Row([Column(own), _middle(stage), far_side], facing=True, id="table")
 
 
 def _prompt(stage: TriadStage) -> str:
@@ -267,7 +268,7 @@ def _seat(stage: TriadStage, seat: int, minor: bool) -> Seat:
     if minor and seats > 2:  # Names must be told apart on a narrow plate.
         badge, note = symbol, Text(f"score {score} · {difficulty}", wrap=False)
     return Seat(
-        [Column([note, Grid(tiles, _columns(count, seats, minor))], "start")],
+        [Column([note, Grid(tiles, _columns(count, seats, minor), reflow=True)], "start")],
         stage.names[seat],
         badges=[badge],
         active=seat == view.to_move and view.phase is Phase.PLACE and not stage.over,

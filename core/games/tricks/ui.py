@@ -181,7 +181,9 @@ def _seat(stage: TricksStage, layout: Layout, seat: int) -> Seat:
     places = layout.hands[seat] + [GAP] * (view.hand_size - len(layout.hands[seat]))
     cards = [_held_card(stage, seat, index, place) for index, place in enumerate(places)]
     across = ceil(len(cards) / ceil(len(cards) / _CARDS_IN_A_ROW))
-    rows = [Row(cards[at : at + across], tight=True) for at in range(0, len(cards), across)]
+    rows = [
+        Row(cards[at : at + across], tight=True, fan=True) for at in range(0, len(cards), across)
+    ]
     won = card_at(BACK if tricks else GAP, id=f"won-{seat}", minor=True)
     count = Column([Text("Tricks", wrap=False), Text(str(tricks), "notice", wrap=False)])
     return Seat(

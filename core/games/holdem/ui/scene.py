@@ -117,7 +117,7 @@ def figures(stage: HoldemStage, player: PlayerView) -> Column:
         Text(chips, "good" if won else "notice", wrap=False),
         Text(note, tone, wrap=False),
     ]
-    return Column(lines, align="start", id=f"figures-{player.seat}")
+    return Column(lines, align="start", steady=True, id=f"figures-{player.seat}")
 
 
 def winnings(view: View) -> Counter[int]:
@@ -279,7 +279,8 @@ def _betting_controls(stage: HoldemStage) -> list[AnyWidget]:
         least, most = limits.min - view.price, limits.max - view.price
         pick = Pickable("r", _raise_words(view, limits.min, limits.max).capitalize())
         note = f"{least:,}–{most:,}" if least < most else f"{most:,}"
-        parts.append(Field("Raise by" if view.price else "Bet", note=note, id="raise", pick=pick))
+        label = "Raise by" if view.price else "Bet"
+        parts.append(Field(label, note=note, limits=(least, most), id="raise", pick=pick))
         for label, key in (("Half", "h"), ("Pot", "p")):
             # All the chips go in only by the key that says so.
             if (to := pot_raise(view, half=key == "h")) < limits.max:
@@ -364,7 +365,7 @@ def closing_sheet(view: View, names: Sequence[str]) -> Column:
     tones: list[Tone] = ["quiet", *(_net_tone(player.net) for player in shown)]
     cells = [max(len(row[column]) for row in rows) for column in range(len(_HEADINGS))]
     grid: list[AnyWidget] = [
-        Text(text.rjust(cells[column]) if column else text, tone, wrap=False)
+        Text(text.rjust(cells[column]) if column else text, tone, wrap=False, numeric=column > 0)
         for row, tone in zip(rows, tones, strict=True)
         for column, text in enumerate(row)
     ]
