@@ -35,7 +35,7 @@ def decoding() -> Target:
             msgspec.msgpack.encode(decode_json(decode_text(data, MAX_DATA_FILE)))
 
     text = '{"a": [1, -2.5e3, null, true, "é\\ud83d\\ude00"],\r\n"b": {}}'
-    encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+    encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
     return Target(run, [text.encode(encoding) for encoding in encodings])
 
 

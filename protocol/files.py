@@ -1,7 +1,7 @@
 """Files as people really save them: their bytes as text, and their text as JSON."""
 
-import codecs
 import json
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -12,14 +12,7 @@ MAX_DATA_FILE = 4 * MIB
 MAX_BROUGHT = 48 * 1024
 """For the setup or the options that a client sends, as msgpack."""
 
-# UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_JSON_DEPTH = 64
 
@@ -30,13 +23,23 @@ class BadFileError(ValueError):
 
 def decode_text(data: bytes, limit: int) -> str:
     """The text, with every line ending as a newline. Read up to `limit` + 1 bytes for this."""
+    from charset_normalizer import from_bytes  # Slow to import, and most runs read no file.
+
     check_size(len(data), limit)
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError as error:
-        raise BadFileError(f"not {error.encoding.upper()} text at byte {error.start:,}") from None
-    if "\0" in text:
-        raise BadFileError("not a text file")
+    # Its scoring is turned off, so the first encoding that fits all the bytes wins. The scores
+    # would take UTF-8 with one "€" for Windows-1252, and refuse a short password.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise BadFileError(
+            "not a text file in UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte order mark"
+        )
     # Files that were joined end to end have marks in the middle, and DOS ends one with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
 
@@ -62,18 +65,6 @@ def decode_json(text: str) -> Any:
         raise BadFileError("it nests too deeply, or has a number that is too long") from None
     _check_value(value, 0)
     return value
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def _without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
