@@ -222,11 +222,11 @@ def bot(source: str, address: str, in_arena: bool, **flags: Any) -> None:
     With no flags it plays one game of its file's GAME against the easy house bot. Repeat --bot for
     each opponent, --room for each table, and -o for each option.
     """
-    from cardd.client.bot.blame import authors_traceback
+    from cardd.client.bot.tracebacks import authors_traceback
 
     server = _address(address)
     if in_arena:
-        from cardd.client.bot.guest import play_in_arena
+        from cardd.client.bot.arena import play_in_arena
 
         session = partial(play_in_arena, source, server, flags["name"])
     else:

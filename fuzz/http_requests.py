@@ -9,7 +9,7 @@ from wsproto import events
 from wsproto.connection import Connection, ConnectionState, ConnectionType
 
 from cardd.protocol import frames
-from cardd.server.net.opening import Opening
+from cardd.server.net.handshake import Handshake
 from cardd.server.net.site import Site
 from fuzz.targets import Target
 
@@ -54,10 +54,10 @@ def _server() -> Callable[[bytes, bytes], Awaitable[bytes]]:
     async def serve(head: bytes, rest: bytes) -> bytes:
         cut = len(rest) // 2
         script = _ScriptedStream(head + rest[:cut], rest[cut:])
-        opening = Opening(script)
-        await opening.run(None, site, healthy)
-        if opening.opened and isinstance(
-            socket := opening.opened.stream, trio.abc.HalfCloseableStream
+        handshaker = Handshake(script)
+        await handshaker.run(None, site, healthy)
+        if handshaker.opened and isinstance(
+            socket := handshaker.opened.stream, trio.abc.HalfCloseableStream
         ):
             reader = frames.FrameReader(frames.MAX_CLIENT_FRAME)
             with suppress(frames.FrameTooLargeError):

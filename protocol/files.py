@@ -13,6 +13,7 @@ MAX_BROUGHT = 48 * 1024
 """For the setup or the options that a client sends, as msgpack."""
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_WIDE_ENCODINGS = ["utf_16_le", "utf_16_be", "utf_32"]
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_JSON_DEPTH = 64
 
@@ -26,20 +27,19 @@ def decode_text(data: bytes, limit: int) -> str:
     from charset_normalizer import from_bytes  # Slow to import, and most runs read no file.
 
     check_size(len(data), limit)
-    # Its scoring is turned off, so the first encoding that fits all the bytes wins. The scores
-    # would take UTF-8 with one "€" for Windows-1252, and refuse a short password.
+    # Its scores would take UTF-8 with one "€" for Windows-1252, so they get a sample too small to
+    # count. They are needed only for the byte order of UTF-16 that has no mark, and so has a NUL.
+    encodings, sample = (_WIDE_ENCODINGS, 512) if b"\0" in data[:2] else (_ENCODINGS, 1)
     match = from_bytes(
         data,
         steps=1,
-        chunk_size=1,
+        chunk_size=sample,
         threshold=math.inf,
-        cp_isolation=_ENCODINGS,
+        cp_isolation=encodings,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in (text := str(match)):
-        raise BadFileError(
-            "not a text file in UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte order mark"
-        )
+        raise BadFileError("not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252")
     # Files that were joined end to end have marks in the middle, and DOS ends one with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
 

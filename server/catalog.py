@@ -118,7 +118,7 @@ class Catalog:
                 if hosted.game.name in hosted_games or not _GAME_NAME.fullmatch(hosted.game.name):
                     raise ValueError(f"its name {hosted.game.name!r} is taken, or is no plain word")
             except (Exception, SystemExit) as error:
-                log.error("The game %s (%s) did not load: %r", entry.name, entry.value, error)
+                log.exception("The game %s (%s) did not load: %r", entry.name, entry.value, error)
             else:
                 hosted_games[hosted.game.name] = hosted
         return cls(hosted_games.values())

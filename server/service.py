@@ -16,7 +16,7 @@ from cardd.server.catalog import Catalog
 from cardd.server.cluster.node import Node
 from cardd.server.net.access import Access, Guard
 from cardd.server.net.connection import Connection
-from cardd.server.net.opening import Opened, Opening
+from cardd.server.net.handshake import FrameStream, Handshake
 from cardd.server.net.poller import Poller
 from cardd.server.net.site import Site
 from cardd.server.rooms.bots import BotPool
@@ -122,22 +122,22 @@ class Service:
                     del self._by_address[address]
             await trio.aclose_forcefully(stream)
 
-    async def _open(self, stream: trio.abc.Stream, deadline: float) -> Opened | None:
+    async def _open(self, stream: trio.abc.Stream, deadline: float) -> FrameStream | None:
         """None if there is no more to do: a page was served, or a handshake came to nothing."""
-        opening = Opening(stream)
+        handshaker = Handshake(stream)
         if not self._stopping:
             with trio.move_on_at(deadline) as handshake:
                 self._handshakes.add(handshake)
                 try:
-                    await opening.run(self._access.certificate, self.lobby.site, self._ailment)
+                    await handshaker.run(self._access.certificate, self.lobby.site, self._ailment)
                 except trio.BrokenResourceError:
                     return None
                 finally:
                     self._handshakes.remove(handshake)
-        return opening.opened
+        return handshaker.opened
 
     async def _converse(
-        self, opened: Opened, address: str, excess: str | None, hello_deadline: float
+        self, opened: FrameStream, address: str, excess: str | None, hello_deadline: float
     ) -> None:
         connection = Connection(
             opened.stream, opened.first, self._poller, self.lobby.settings.max_unsent

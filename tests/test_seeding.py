@@ -3,9 +3,9 @@
 import subprocess
 import sys
 
-from support.caller import Caller
 from support.cardd_process import CarddProcess
 from support.startup.seeding import start_seeding
+from support.tcp_client import TcpClient
 
 
 def start_afresh(seed, folder):
@@ -18,7 +18,7 @@ def test_a_server_process_deals_by_the_seed(tmp_path):
     def first_deal(seed, name):
         with (
             CarddProcess(start_afresh(seed, tmp_path / name)) as server,
-            Caller(server, "ana") as ana,
+            TcpClient(server, "ana") as ana,
         ):
             ana.do("create", game="tricks", seats=2, bots=["easy"])
             return ana.look()["room"], ana.update["fairness"]["commitment"], ana.events[:2]

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
-from cardd.client.bot.blame import drop_our_frames
 from cardd.client.bot.decider import Decide, Decider, Update
+from cardd.client.bot.tracebacks import drop_our_frames
 from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.net.address import parse_address
 from cardd.protocol.errors import Code

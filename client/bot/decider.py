@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 
-from cardd.client.bot.blame import authors_traceback, raise_at
+from cardd.client.bot.tracebacks import authors_traceback, raise_at
 from cardd.protocol.errors import Code
 
 if TYPE_CHECKING:

@@ -20,8 +20,8 @@ from typing import Any
 
 _PRELOADED = (
     "cardd.client.cli",
-    "cardd.client.bot.blame",
-    "cardd.client.bot.guest",
+    "cardd.client.bot.tracebacks",
+    "cardd.client.bot.arena",
     "encodings.idna",
 )
 _MAX_MESSAGE = 1 << 16

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import trio
 
-from cardd.server.runtime.crowd import Crowd
+from cardd.server.runtime.activity import ActivityCounter
 
 _READ_SIZE = 16 * 1024
 # A round of the loop costs as much as a move. So while many clients talk, reads are batched.
@@ -20,7 +20,7 @@ class Poller:
         self._selector = selectors.DefaultSelector()
         self._flushes: list[Callable[[], None]] = []
         self._wake = trio.Event()
-        self._active = Crowd()
+        self._active = ActivityCounter()
 
     def descriptor(self, stream: trio.abc.Stream) -> int | None:
         """The descriptor to poll. None for TLS, WebSockets, and systems that cannot poll it."""

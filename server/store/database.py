@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.runtime import metrics
-from cardd.server.runtime.crowd import Crowd
+from cardd.server.runtime.activity import ActivityCounter
 from cardd.server.store.peers import Lease, Peers
 
 log = logging.getLogger(__name__)
@@ -220,7 +220,7 @@ class WriteQueue:
         self._wakeups = SimpleQueue[None]()
         self._goal = 1
         self._closed = False
-        self._crowd = Crowd()
+        self._active = ActivityCounter()
 
     def add(self, write: Write) -> None:
         waiting = self._waiting
@@ -234,9 +234,9 @@ class WriteQueue:
 
     def take(self) -> list[Write]:
         """Waits for the next batch, which is empty only at the end."""
-        if self._crowd.size >= _CROWD:
+        if self._active.size >= _CROWD:
             # Not for all of them, so that the loop has work while the disk does.
-            self._wait_for(min(self._crowd.size // 2, _LARGEST_BATCH), _SECONDS_TO_GATHER)
+            self._wait_for(min(self._active.size // 2, _LARGEST_BATCH), _SECONDS_TO_GATHER)
         while not (self._waiting or self._closed):
             self._wait_for(1, None)
         batch = self._waiting[:_LARGEST_BATCH]
@@ -244,8 +244,8 @@ class WriteQueue:
         return batch
 
     def note_sources(self, sources: Iterable[Hashable]) -> None:
-        self._crowd.advance(time.monotonic())
-        self._crowd.heard.update(sources)
+        self._active.advance(time.monotonic())
+        self._active.heard.update(sources)
 
     def _wait_for(self, goal: int, seconds: float | None) -> None:
         while not self._wakeups.empty():

@@ -32,7 +32,7 @@ class ListedGame(NamedTuple):
 
 
 class StoreReader:
-    """ReadQueue games of any released schema, and writes nothing. Raises `StoreError`."""
+    """Reads games of any released schema, and writes nothing. Raises `StoreError`."""
 
     def __init__(self, where: Path | str) -> None:
         """A folder, or a postgresql:// URL."""

@@ -20,7 +20,13 @@ def test_either_byte_order_is_read_by_its_mark(encoding):
     assert decode_text("\ufeffZoë\r\n\r\ufeff3\x1a".encode(encoding), MIB) == "Zoë\n\n3"
 
 
-@pytest.mark.parametrize("data", [b"\x7fELF\0\0", b"ab\x81c", "Zoë".encode("utf-16-be")])
+@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-16-le"])
+def test_utf_16_needs_no_mark(encoding):
+    texts = [form.format(word) for form in FORMS[1:] for word in (*WORDS, "Пётр", "日本語")]
+    assert [decode_text(text.encode(encoding), MIB) for text in texts] == texts
+
+
+@pytest.mark.parametrize("data", [b"\x7fELF\0\0", b"ab\x81c"])
 def test_other_bytes_are_refused_and_not_guessed_at(data):
     with pytest.raises(BadFileError, match="not a text file in UTF-8"):
         decode_text(data, MIB)

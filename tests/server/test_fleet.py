@@ -11,21 +11,21 @@ import pytest
 
 from cardd.protocol.cells import to_text
 from cardd.protocol.scene import pickables, read_scene
-from support.caller import Caller, play_on, wait_until
 from support.cardd_process import SCRIPTS, CarddProcess
-from support.fleet import fleet, module_fleet  # noqa: F401
 from support.postgres import cluster, database_url  # noqa: F401
+from support.server_group import group, module_group  # noqa: F401
+from support.tcp_client import TcpClient, play_on, wait_until
 
 # ruff: noqa: F811
 
 
 @pytest.fixture
-def call(fleet):
+def call(group):
     """Someone new at the server of that number."""
     with ExitStack() as stack:
 
         def connect(number, name=None, **hello):
-            caller = Caller(fleet.servers[number], name or fleet.name("p"), **hello)
+            caller = TcpClient(group.servers[number], name or group.name("p"), **hello)
             caller.name = caller.welcome["name"]
             return stack.enter_context(caller)
 
@@ -108,7 +108,7 @@ def test_people_at_screens_play_with_a_house_bot(call):
     assert picks and sees(ana, lambda update: update["result"])["players"][1] == bo.name
 
 
-def test_the_clock_runs_for_a_player_elsewhere_and_after_a_handover(fleet, call):
+def test_the_clock_runs_for_a_player_elsewhere_and_after_a_handover(group, call):
     ana, bo, cy = call(0), call(1), call(2)
     room = ana.do("create", game="tricks", seats=2, clock={"move": 1, "bank": 0})["room"]
     bo.do("join", room=room)
@@ -116,7 +116,7 @@ def test_the_clock_runs_for_a_player_elsewhere_and_after_a_handover(fleet, call)
     assert any(seat["running"] for seat in bo.look()["clock"]["seats"])
     seq = bo.update["seq"]
     sees(bo, lambda update: update["seq"] > seq)
-    assert fleet.servers[0].stop() == 0
+    assert group.servers[0].stop() == 0
     sees(cy, lambda update: [seat["connected"] for seat in update["seats"]] == [False, True])
     back = call(1, ana.name)
     back.do("join", room=room)
@@ -137,7 +137,7 @@ def test_a_host_elsewhere_removes_a_player_at_a_third_server(call):
     assert call(0, bo.name).ask("join", room=room)["code"] == "kicked"
 
 
-def test_the_newest_connection_wins_and_a_name_has_one_owner(fleet, call):
+def test_the_newest_connection_wins_and_a_name_has_one_owner(group, call):
     old = call(0)
     for number in (1, 2, 0):
         new = call(number, old.name)
@@ -145,7 +145,7 @@ def test_the_newest_connection_wins_and_a_name_has_one_owner(fleet, call):
         old = new
 
     def hello(number, name, token):
-        caller = stack.enter_context(Caller(fleet.servers[number]))
+        caller = stack.enter_context(TcpClient(group.servers[number]))
         caller.send("hello", protocol=1, name=name, token=token.ljust(32, "."))
         return caller
 
@@ -159,15 +159,15 @@ def test_the_newest_connection_wins_and_a_name_has_one_owner(fleet, call):
         for _ in range(10):
             racers = [hello(number, old.name, old.name) for number in range(3)]
             wait_until(lambda racers=racers: sum(map(is_connected, racers)) == 1)
-        name = fleet.name("p")
+        name = group.name("p")
         rivals = [hello(number, name, f"{name} {number}") for number in range(3)]
         assert sorted(rival.read()["type"] for rival in rivals) == ["error", "error", "welcome"]
 
 
-def test_a_hello_that_was_given_up_replaces_nobody(fleet, call):
-    name, stuck = fleet.name("p"), fleet.servers[0]
+def test_a_hello_that_was_given_up_replaces_nobody(group, call):
+    name, stuck = group.name("p"), group.servers[0]
     with stuck.freeze():
-        with Caller(stuck) as impatient:
+        with TcpClient(stuck) as impatient:
             impatient.send("hello", protocol=1, name=name, token=name.ljust(32, "."))
         ana = call(1, name)
     # By the time that a later player's mail has come the same way, so has any about her.
@@ -176,8 +176,8 @@ def test_a_hello_that_was_given_up_replaces_nobody(fleet, call):
     sees(ana, lambda update: update["status"] == "playing")
 
 
-def test_the_tools_work_on_the_database(fleet, call, tmp_path):
-    ana, db = call(0), ("--db", fleet.url)
+def test_the_tools_work_on_the_database(group, call, tmp_path):
+    ana, db = call(0), ("--db", group.url)
     room = ana.do("create", game="triad", bots=["random"])["room"]
     ana.do("end", room=room)
     assert room in run("export", *db).stdout
@@ -194,7 +194,7 @@ def test_a_copy_holds_everything_even_after_a_crash(cardd, database_url, tmp_pat
         return caller.do("history")["games"], caller.do("leaderboard", game="triad")["leaders"]
 
     copy = "migrate", "--data", cardd.data, "--db", database_url
-    with Caller(cardd, "ana") as ana, Caller(cardd, "bo") as bo:
+    with TcpClient(cardd, "ana") as ana, TcpClient(cardd, "bo") as bo:
         for game, moves in (("triad", 999), ("tricks", 5)):
             room = ana.do("create", game=game, seats=2)["room"]
             bo.do("join", room=room)
@@ -205,7 +205,7 @@ def test_a_copy_holds_everything_even_after_a_crash(cardd, database_url, tmp_pat
         assert cardd.stop(kill=True) == -signal.SIGKILL
     assert "players: 2, tables: 2" in run(*copy).stdout
     assert "it is not empty" in run(*copy).stderr
-    with CarddProcess(tmp_path, "--db", database_url) as moved, Caller(moved, "ana") as ana:
+    with CarddProcess(tmp_path, "--db", database_url) as moved, TcpClient(moved, "ana") as ana:
         assert history(ana) == past and past[0] and past[1]
         ana.do("join", room=room, since=0)
         for field in ("events", "view", "turn", "legal"):

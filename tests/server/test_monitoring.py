@@ -15,8 +15,8 @@ from cardd.core.games.holdem import Holdem
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.catalog import HostedGame
 from cardd.server.rooms.bots import BotPool
-from support.caller import TABLES, Caller, play_on, wait_until
 from support.cardd_process import CarddProcess
+from support.tcp_client import TABLES, TcpClient, play_on, wait_until
 from support.wire import serving
 
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -32,8 +32,8 @@ def read_metrics(server):
 def test_metrics_count_what_happened(tmp_path):
     with (
         CarddProcess(tmp_path, "--no-web") as server,
-        Caller(server, "ana") as ana,
-        Caller(server, "ben") as ben,
+        TcpClient(server, "ana") as ana,
+        TcpClient(server, "ben") as ben,
     ):
         code = ana.do("create", game="triad", seats=2)["room"]
         ben.do("join", room=code)
@@ -104,14 +104,14 @@ def shared_server(tmp_path_factory):
         yield server
 
 
-def play_some(caller, game, moves):
-    caller.do("create", game=game, seats=2, bots=["hard"], options=TABLES[game])
+def play_some(client, game, moves):
+    client.do("create", game=game, seats=2, bots=["hard"], options=TABLES[game])
     for _ in range(moves):
-        while not (update := caller.look())["legal"] and update["status"] != "over":
-            caller.next(type="update")
+        while not (update := client.look())["legal"] and update["status"] != "over":
+            client.next(type="update")
         if update["legal"]:
             action = update["legal"][-1]
-            caller.do("act", room=update["room"], turn=update["turn"], action=action)
+            client.do("act", room=update["room"], turn=update["turn"], action=action)
 
 
 @pytest.mark.slow
@@ -123,10 +123,10 @@ def test_a_hard_bot_thinks_in_a_process_of_its_own(shared_server, game):
     def has_thought():
         return read_metrics(shared_server).get(("cardd_bot_seconds_count", game))
 
-    with Caller(shared_server, game) as caller:
+    with TcpClient(shared_server, game) as client:
         before = heard_by_workers()
         # The dice may leave the bot no choice for so long, as when the opening rolls are tied.
-        wait_until(lambda: play_some(caller, game, 4) or has_thought())
+        wait_until(lambda: play_some(client, game, 4) or has_thought())
     assert heard_by_workers() > before
     assert "failed" not in shared_server.log.read_text()
 
@@ -134,7 +134,7 @@ def test_a_hard_bot_thinks_in_a_process_of_its_own(shared_server, game):
 @pytest.mark.slow
 @pytest.mark.parametrize("kill", [False, True])
 def test_no_worker_outlives_the_server(tmp_path, kill):
-    with CarddProcess(tmp_path) as server, Caller(server, "ana") as ana:
+    with CarddProcess(tmp_path) as server, TcpClient(server, "ana") as ana:
         play_some(ana, "triad", 2)
         children = psutil.Process(server.process.pid).children()
         assert workers_of(server)
@@ -145,7 +145,7 @@ def test_no_worker_outlives_the_server(tmp_path, kill):
 
 @pytest.mark.slow
 def test_play_goes_on_when_a_worker_is_killed(tmp_path):
-    with CarddProcess(tmp_path) as server, Caller(server, "ana") as ana:
+    with CarddProcess(tmp_path) as server, TcpClient(server, "ana") as ana:
         play_some(ana, "triad", 2)
         for worker in workers_of(server):
             worker.kill()

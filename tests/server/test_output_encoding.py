@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from support.caller import Caller
 from support.cardd_process import SCRIPTS, CarddProcess
+from support.tcp_client import TcpClient
 
 NAME = "Zoë李"
 
@@ -30,7 +30,7 @@ def test_a_drawing_keeps_its_shape(encoding):
 
 
 def test_a_list_keeps_the_letters_that_fit_and_exports_and_json_are_exact(tmp_path):
-    with CarddProcess(tmp_path) as server, Caller(server, NAME, token="z" * 32) as zoe:
+    with CarddProcess(tmp_path) as server, TcpClient(server, NAME, token="z" * 32) as zoe:
         room = zoe.do("create", game="holdem", options={"hands": 1}, bots=["easy"])["room"]
         while (update := zoe.look())["status"] != "over":
             if update["legal"]:

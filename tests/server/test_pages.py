@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardd.client.session.fairness import Witness
+from cardd.client.session.fairness import FairnessCheck
 from cardd.core.games.pikcards import Pikcards
 from cardd.protocol.scene import read_scene
 from support.screens import choices, log, pick, say, screen
@@ -205,8 +205,8 @@ async def test_the_host_is_told_when_the_game_can_start(server):
 
 
 async def test_the_secret_on_the_about_page_passes_cardcs_check(server):
-    ana, witness = await server.player("ana", scenes=True), Witness()
+    ana, fairness = await server.player("ana", scenes=True), FairnessCheck()
     await say(ana, "guess", "bots 1", "endless on", "create", "about")
-    assert "checked" not in repr(witness.check(read_scene(ana.scene)))
+    assert "checked" not in repr(fairness.check(read_scene(ana.scene)))
     await say(ana, "back", "end game", "yes", "about")
-    assert "fits the hash that you saw earlier" in repr(witness.check(read_scene(ana.scene)))
+    assert "fits the hash that you saw earlier" in repr(fairness.check(read_scene(ana.scene)))

@@ -12,10 +12,10 @@ from cardd.client.net import link
 from cardd.client.net.address import parse_address
 from cardd.client.net.identities import identity_for
 from cardd.server.store.tool_access import StoreReader
-from support.caller import TABLES, Caller, wait_until
 from support.cardc_process import CardcProcess
 from support.faulty_proxy import Proxy
 from support.pty_screen import PtyScreen
+from support.tcp_client import TABLES, TcpClient, wait_until
 
 # With four pairs, the house bot clears the table before our first turn in one game of 210.
 OPTIONS = TABLES | {"memory": {"pairs": 8}}
@@ -70,7 +70,7 @@ def test_both_screens_play_on_with_their_logs_whole(cardd, count, chance):
 def play_a_hand(cardd, number, proxies, chance, stall):
     names = f"Lee{number}", f"Pat{number}"
     with ExitStack() as stack:
-        ana = stack.enter_context(Caller(cardd, "Ana"))
+        ana = stack.enter_context(TcpClient(cardd, "Ana"))
         table = {"game": "holdem", "options": {"hands": 1}, "seats": 2, "clock": False}
         room = ana.do("create", watch=True, **table)["room"]
         lee, pat = (("connect", proxies[n].address, "--name", names[n]) for n in (0, 1))
@@ -121,7 +121,7 @@ def play_a_hand(cardd, number, proxies, chance, stall):
 
 def true_log(cardd, room, name, proxy):
     token = identity_for(parse_address(proxy.address).key, name).token
-    with Caller(cardd, name, token=token, scenes=True) as player:
+    with TcpClient(cardd, name, token=token, scenes=True) as player:
         player.do("open", page=f"table/{room}")
         player.do("ping")
         return [line[0] for line in player.scene["log"]["lines"]]

@@ -6,10 +6,10 @@ import unicodedata
 
 import pytest
 
-from support.caller import TABLES, Caller, play_on
 from support.cardc_process import CardcProcess
 from support.cardd_process import SCRIPTS
 from support.pty_screen import PtyScreen
+from support.tcp_client import TABLES, TcpClient, play_on
 
 HOSTILE = [
     "\x1b]0;T\x07\x1b[5m\u202e名字\x9b2J\r\n\"'\\",
@@ -46,7 +46,7 @@ def test_plain_mode_prints_no_command(cardd):
     with CardcProcess("connect", cardd.address, "--name", "Ana") as ana:
         ana.stdout.reconfigure(newline="")
         for number, text in enumerate(HOSTILE):
-            with Caller(cardd, f"{number}{text}") as eve:
+            with TcpClient(cardd, f"{number}{text}") as eve:
                 for room in hostile_tables(eve, text):
                     ana.type(f"watch {room}")
                     ana.read_until(f"table {room}")
@@ -61,7 +61,7 @@ def test_plain_mode_prints_no_command(cardd):
 
 def test_the_terminal_obeys_nothing_and_keeps_its_layout(cardd, texts):
     for number, text in enumerate(texts):
-        with Caller(cardd, f"{number}{text}") as eve:
+        with TcpClient(cardd, f"{number}{text}") as eve:
             for room in hostile_tables(eve, text):
                 watch_on_a_terminal(cardd, eve, room, text)
 
@@ -96,7 +96,7 @@ def test_an_export_stays_whole(cardd, tmp_path, texts, chance, game, form):
         return done.stdout.decode()
 
     for number, text in enumerate(texts):
-        with Caller(cardd, f"{number}{text}") as eve, Caller(cardd, f"{text}{number}") as bo:
+        with TcpClient(cardd, f"{number}{text}") as eve, TcpClient(cardd, f"{text}{number}") as bo:
             room = eve.do("create", game=game, options=TABLES[game], seats=2)["room"]
             bo.do("join", room=room)
             eve.do("chat", room=room, text=f"{text}.")

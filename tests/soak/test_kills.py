@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 
 import msgpack
 
-from support.caller import PATIENCE, TABLES, Caller, wait_until
+from support.tcp_client import PATIENCE, TABLES, TcpClient, wait_until
 
 _MOST_MOVES = 20_000
 
@@ -35,7 +35,7 @@ class RecordedGame:
                 time.sleep(0.05)
 
     def _sit(self, server, seat, links):
-        player = links.enter_context(Caller(server, f"{self.game} {seat}"))
+        player = links.enter_context(TcpClient(server, f"{self.game} {seat}"))
         if not self.room:
             table = {"game": self.game, "options": TABLES[self.game], "seats": 2, "clock": False}
             self.room = player.do("create", key=self.key, **table)["room"]
@@ -120,5 +120,5 @@ def test_no_acknowledged_move_is_lost_or_counted_twice(cardd, count, chance):
 
 
 def _games_of(cardd):
-    with Caller(cardd.start(), "Ana") as ana:
+    with TcpClient(cardd.start(), "Ana") as ana:
         return ana.welcome["games"]

@@ -13,7 +13,7 @@ from cardd.server.catalog import Catalog
 from cardd.server.net.listener import accept_forever, open_port
 from cardd.server.service import open_service
 from cardd.server.settings import Settings
-from support.caller import PATIENCE, TABLES
+from support.tcp_client import PATIENCE, TABLES
 from support.wire import Client, frame
 
 _AT_ONCE = 24

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 import msgpack
 import pytest
 
-from support.caller import Caller, play_on, wait_until
 from support.cardd_process import CarddProcess
 from support.needs import need
+from support.tcp_client import TcpClient, play_on, wait_until
 
 _SPARE_MEMORY = 192 << 20
 
@@ -28,7 +28,7 @@ def capped(tmp_path, monkeypatch):
                 cap = int(sizes.read().split()[0]) * resource.getpagesize() + _SPARE_MEMORY
             resource.prlimit(server.process.pid, resource.RLIMIT_AS, (cap, cap))
             yield server
-            with Caller(server, "Afterwards") as player:
+            with TcpClient(server, "Afterwards") as player:
                 player.do("create", game="memory", bots=["easy"])
         assert "Traceback" not in server.log.read_text()
 
@@ -48,12 +48,12 @@ def test_what_is_too_large_is_refused(capped, count):
     with capped() as server:
         for number in range(count(1, 200)):
             for size in (64 * 1024 + 1, 2**32 - 1):
-                with Caller(server) as stranger:
+                with TcpClient(server) as stranger:
                     stranger.socket.sendall(size.to_bytes(4, "big"))
                     refuses(stranger.next(type="bye"), "too_large", "65,536")
-            with Caller(server) as stranger:
+            with TcpClient(server) as stranger:
                 refuses(stranger.ask("hello", protocol=1, name="n" * 25), "bad_name", "24")
-            with Caller(server, f"Ana {number}") as ana:
+            with TcpClient(server, f"Ana {number}") as ana:
                 for depth in (17, 60_000):
                     refuses(sent(ping + b"\x91" * depth + b"\0"), "bad_frame", "16")
                 refuses(sent(ping + msgpack.packb([0] * 1025)), "bad_frame", "1,024")
@@ -72,7 +72,7 @@ def test_what_is_too_many_is_refused(capped):
         answers = (ana.ask(type, **fields) for _ in range(most))
         return next(answer for answer in answers if answer["type"] == "error")
 
-    with capped() as server, Caller(server, "Ana") as ana:
+    with capped() as server, TcpClient(server, "Ana") as ana:
         rooms = [ana.do("create", game="memory")["room"] for _ in range(64)]
         refuses(ana.ask("create", game="memory"), "limit", "64")
         refuses(first_refusal("chat", 100, room=rooms[0], text="hi"), "rate_limited", "chat")
@@ -83,7 +83,7 @@ def test_connections_are_limited(capped, count):
     most = count(20, 900)
     with capped("--max-connections", str(most), "--hello-timeout", "600") as server:
         with ExitStack() as stack:
-            clients = [stack.enter_context(Caller(server)) for _ in range(most + 1)]
+            clients = [stack.enter_context(TcpClient(server)) for _ in range(most + 1)]
             clients[-1].send("ping")
             refuses(clients.pop().next(type="bye"), "limit", str(most))
             for one in clients:
@@ -95,14 +95,14 @@ def test_connections_are_limited(capped, count):
 
 
 def test_silences_are_limited(capped):
-    with capped("--hello-timeout", "0.3") as server, Caller(server) as stranger:
+    with capped("--hello-timeout", "0.3") as server, TcpClient(server) as stranger:
         refuses(stranger.next(type="bye"), "timeout", "0.3 seconds")
-    with capped("--silence-timeout", "0.3") as server, Caller(server, "Ana", scenes=True) as ana:
+    with capped("--silence-timeout", "0.3") as server, TcpClient(server, "Ana", scenes=True) as ana:
         refuses(ana.next(type="bye"), "timeout", "0.3 seconds")
 
 
 def is_let_in(server):
-    with Caller(server) as stranger:
+    with TcpClient(server) as stranger:
         stranger.send("ping")
         return stranger.read()["type"] == "pong"
 
@@ -112,9 +112,9 @@ def test_a_spectator_that_never_reads_is_dropped_and_the_table_plays_on(capped, 
     flags = count(("--max-unsent", "65536"), ())
     with (
         capped(*flags, "--request-rate", "1000000") as server,
-        Caller(server, "Ana") as ana,
-        Caller(server, "Bo") as bo,
-        Caller(server, "Cy", receive_buffer=1024) as cy,
+        TcpClient(server, "Ana") as ana,
+        TcpClient(server, "Bo") as bo,
+        TcpClient(server, "Cy", receive_buffer=1024) as cy,
     ):
         options = {"pairs": 26}
         for _ in range(400):

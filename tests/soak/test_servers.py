@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from support.caller import Caller, wait_until
 from support.checked_play import CheckedPlay
-from support.fleet import Member, fleet, module_fleet  # noqa: F401
 from support.postgres import cluster, sql  # noqa: F401
+from support.server_group import GroupServer, group, module_group  # noqa: F401
+from support.tcp_client import TcpClient, wait_until
 
 # ruff: noqa: F811
 
@@ -19,15 +19,15 @@ LEASE_LEFT = 4
 
 
 @pytest.fixture
-def play(fleet):
-    with CheckedPlay(fleet) as playing:
+def play(group):
+    with CheckedPlay(group) as playing:
         playing.seconds_until_all_play_on()
         yield playing
     print(playing.summary())
 
 
-def busiest(fleet):
-    server = max(fleet.servers, key=Member.rooms_owned)
+def busiest(group):
+    server = max(group.servers, key=GroupServer.rooms_owned)
     assert server.rooms_owned()
     return server
 
@@ -39,26 +39,26 @@ def report(what, waits):
 @pytest.mark.parametrize(
     ("kill", "limit"), [(True, TAKEOVER_SECONDS), (False, LEASE_LEFT)], ids=["killed", "stopped"]
 )
-def test_the_rooms_of_a_server_that_ends_are_taken_up(fleet, play, count, kill, limit):
+def test_the_rooms_of_a_server_that_ends_are_taken_up(group, play, count, kill, limit):
     waits = []
     for _ in range(count(1, 20)):
-        fleet.start()
-        victim = busiest(fleet)
+        group.start()
+        victim = busiest(group)
         play.lost_links.clear()
         assert victim.stop(kill) == (-9 if kill else 0)
-        assert sql(fleet.url, "SELECT count(*) FROM servers WHERE live") == [(3 if kill else 2,)]
+        assert sql(group.url, "SELECT count(*) FROM servers WHERE live") == [(3 if kill else 2,)]
         waits.append(play.seconds_until_all_play_on())
         assert waits[-1] < count(math.inf, limit)
-        assert set(play.lost_links) <= {victim, fleet.balancer}
+        assert set(play.lost_links) <= {victim, group.balancer}
     report("kills" if kill else "stops", waits)
 
 
-def test_a_server_that_wakes_after_its_lease_starts_no_second_history(fleet, play, count):
+def test_a_server_that_wakes_after_its_lease_starts_no_second_history(group, play, count):
     waits = []
     for _ in range(count(1, 20)):
-        victim, name = busiest(fleet), fleet.name("ana")
-        other = next(server for server in fleet.servers if server is not victim)
-        with Caller(victim, name) as old:
+        victim, name = busiest(group), group.name("ana")
+        other = next(server for server in group.servers if server is not victim)
+        with TcpClient(victim, name) as old:
             room = old.do("create", game="triad", bots=["random"])["room"]
             update = wait_until(lambda: old.look()["legal"] and old.update)
             ghost, chosen = update["legal"][:2]
@@ -66,7 +66,7 @@ def test_a_server_that_wakes_after_its_lease_starts_no_second_history(fleet, pla
                 old.send("act", id="ghost", room=room, turn=update["turn"], action=ghost)
                 waits.append(play.seconds_until_all_play_on())
                 assert waits[-1] < count(math.inf, TAKEOVER_SECONDS)
-                new = Caller(other, name)
+                new = TcpClient(other, name)
                 new.do("join", room=room)
                 new.do("act", room=room, turn=update["turn"], action=chosen)
             with new:
@@ -75,7 +75,7 @@ def test_a_server_that_wakes_after_its_lease_starts_no_second_history(fleet, pla
                 assert message["code"] == "replaced"
                 assert new.do("act", room=room, turn=update["turn"], action=chosen)
                 new.do("end", room=room)
-        with Caller(victim, name) as again:
+        with TcpClient(victim, name) as again:
             assert again.do("history")["games"][0]["room"] == room
         play.seconds_until_all_play_on()
     report("freezes", waits)
@@ -91,7 +91,7 @@ def test_a_restart_of_the_database_costs_no_client_its_link(play, cluster, count
     report("restarts of the database", waits)
 
 
-def test_faults_that_overlap(fleet, play, cluster, count, chance):
+def test_faults_that_overlap(group, play, cluster, count, chance):
     def end(server):
         server.stop(kill=chance.random() < 0.6)
         server.start()
@@ -104,11 +104,11 @@ def test_faults_that_overlap(fleet, play, cluster, count, chance):
 
     def cut(_):
         query = "SELECT pid FROM pg_stat_activity WHERE application_name = 'cardd'"
-        for (pid,) in chance.choices(sql(fleet.url, query) or [(0,)], k=2):
-            sql(fleet.url, "SELECT pg_terminate_backend(%s)", pid)
+        for (pid,) in chance.choices(sql(group.url, query) or [(0,)], k=2):
+            sql(group.url, "SELECT pg_terminate_backend(%s)", pid)
 
     faults = [cut, freeze, cut, *chance.choices([end, freeze, cut, cut], k=count(0, 57))]
     for fault in faults:
-        fault(chance.choice(fleet.servers))
+        fault(chance.choice(group.servers))
         time.sleep(chance.uniform(0, 1))
     report("overlapping faults", [play.seconds_until_all_play_on()] * len(faults))

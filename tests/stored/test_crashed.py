@@ -12,9 +12,9 @@ import pytest
 from click.testing import CliRunner
 
 from cardd.server.tools import export, migrate, verify
-from support.caller import Caller, play_on
 from support.cardd_process import CarddProcess
 from support.postgres import cluster, database_url  # noqa: F401
+from support.tcp_client import TcpClient, play_on
 
 
 def kept(name):
@@ -46,7 +46,7 @@ def play_all(server, games, where, folder, copied):
     with server:
         for game in games:
             with ExitStack() as links:
-                players = [links.enter_context(Caller(server, s["name"])) for s in game["seats"]]
+                players = [links.enter_context(TcpClient(server, s["name"])) for s in game["seats"]]
                 for player, seat in zip(players, game["seats"], strict=True):
                     player.do("join", room=game["room"], since=0)
                     assert (player.welcome["name"], player.look()["turn"]) == (

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.caller import Caller, play_on
 from support.cardd_process import CarddProcess
+from support.tcp_client import TcpClient, play_on
 
 HERE = Path(__file__).parent
 
@@ -40,7 +40,7 @@ def test_a_kept_database_opens_and_its_games_go_on(tmp_path, name, snapshots):
     with server:
         for game in games:
             with ExitStack() as links:
-                players = [links.enter_context(Caller(server, s["name"])) for s in game["seats"]]
+                players = [links.enter_context(TcpClient(server, s["name"])) for s in game["seats"]]
                 for player, seat in zip(players, game["seats"], strict=True):
                     player.do("join", room=game["room"], since=0)
                     update = player.look()

@@ -13,8 +13,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from support import cardd_process
-from support.caller import TABLES, Caller, play_on
 from support.postgres import Cluster
+from support.tcp_client import TABLES, TcpClient, play_on
 
 _MOVES_OF_A_RUNNING_GAME = 5
 # Random play with the cube or a short stack can end before then.
@@ -22,7 +22,7 @@ _OPTIONS = TABLES | {"backgammon": {}, "holdem": {"hands": 4, "rebuy": True}}
 
 
 def sit(server, links, game, options, names):
-    players = [links.enter_context(Caller(server, name)) for name in names]
+    players = [links.enter_context(TcpClient(server, name)) for name in names]
     room = players[0].do("create", game=game, options=options, seats=len(names))["room"]
     for player in players[1:]:
         player.do("join", room=room)

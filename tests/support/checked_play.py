@@ -11,8 +11,8 @@ from concurrent.futures import Future
 import msgpack
 
 from cardd.client.bot import BotError, play_many
-from support.caller import PATIENCE, TABLES, Caller, wait_until
 from support.postgres import sql
+from support.tcp_client import PATIENCE, TABLES, TcpClient, wait_until
 
 _SECONDS_TO_THINK = 0.03
 
@@ -78,7 +78,7 @@ class ReconnectingClient:
     """
 
     def __init__(self, checker, servers, patient=False):
-        self.checker, self.name = checker, checker.fleet.name("guest")
+        self.checker, self.name = checker, checker.group.name("guest")
         self.servers, self.patient = servers, patient
         self.link = self.server = None
 
@@ -87,7 +87,7 @@ class ReconnectingClient:
         try:
             if self.link is None:
                 self.server = wait_until(lambda: next((s for s in self.servers if s.is_up), None))
-                self.link = Caller(self.server)
+                self.link = TcpClient(self.server)
                 self.ask("hello", protocol=1, name=self.name, token=self.name.ljust(32, "."))
             return action(self)
         except ConnectionError:
@@ -165,12 +165,12 @@ class LibraryBot:
     """A bot on the ordinary library, which plays house bots through the balancer."""
 
     def __init__(self, checker):
-        self.checker, self.name, self.progress = checker, checker.fleet.name("bot"), 0
+        self.checker, self.name, self.progress = checker, checker.group.name("bot"), 0
         self.decisions = defaultdict(list)
 
     def play(self):
         while not self.checker.enough.is_set():
-            address = self.checker.fleet.balancer.address
+            address = self.checker.group.balancer.address
             try:
                 play_many(self._decide, address, name=self.name, game="tricks", bots=["easy"])
             except BotError as error:
@@ -188,12 +188,12 @@ class LibraryBot:
 class CheckedPlay:
     """A table of each game. On the way out, all that anyone heard is checked."""
 
-    def __init__(self, fleet):
-        self.fleet, self.enough = fleet, threading.Event()
+    def __init__(self, group):
+        self.group, self.enough = group, threading.Event()
         self.deadline = float("inf")
         self.records, self.lost_links, self.sent_again = [], [], 0
         self._running = []
-        entries = [*fleet.servers, fleet.balancer]
+        entries = [*group.servers, group.balancer]
         self.tables = [
             BusyTable(self, game, random.sample(entries, 4) if n > 3 else entries[n:] + entries[:n])
             for n, game in enumerate(TABLES)
@@ -242,7 +242,7 @@ class CheckedPlay:
     def _check(self):
         stored = defaultdict(list)
         query = "SELECT code, number, record FROM moves ORDER BY code, number"
-        for code, number, record in sql(self.fleet.url, query):
+        for code, number, record in sql(self.group.url, query):
             assert number == len(stored[code])
             stored[code].append(msgpack.unpackb(record))
         for record in self.records:
@@ -250,7 +250,7 @@ class CheckedPlay:
         for room, actions in self.bot.decisions.items():
             assert [action for seat, action, _ in stored[room] if seat == 0] == actions
         query = "SELECT code, count(*) FROM results GROUP BY code"
-        results = dict(sql(self.fleet.url, query))
+        results = dict(sql(self.group.url, query))
         assert all(results.get(record.room) == 2 for record in self.records if record.over)
 
     def summary(self):

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from cardd.protocol.scene import Button, Card, Motion, Pickable, Row, Scene
 from support.browser import ScriptedServer, lan_url
-from support.caller import Caller
 from support.cardd_process import CarddProcess
+from support.tcp_client import TcpClient
 
 with_motions = pytest.mark.parametrize("phone", [{"motions": True}], indirect=True, ids=["motions"])
 
@@ -101,7 +101,7 @@ def test_play_goes_on_after_a_crash_of_the_server(cardd, phone):
 
 
 def test_the_title_tells_when_it_is_your_turn(cardd, phone):
-    with Caller(cardd, "Bo") as bo:
+    with TcpClient(cardd, "Bo") as bo:
         room = bo.do("create", game="holdem", seats=2)["room"]
         phone.enter(f"{lan_url(cardd)}t/{room}", "Ana")
         yours, not_yours = re.compile("Your turn"), re.compile(f"^(?!.*Your turn).*{room}")
@@ -150,7 +150,7 @@ def test_markup_in_names_and_chat_stays_text(cardd, phone):
     own, other = "<i>Ana</i>", "<img src=x>&amp;"
     said, heard = "<b>hello</b> &lt;", "</p><script>alert(1)</script><img src=x onerror=alert(2)>"
     markup = phone.page.locator("body :is(i, b, img, p script)")
-    with Caller(cardd, other, token="t" * 32) as friend:
+    with TcpClient(cardd, other, token="t" * 32) as friend:
         room = friend.do("create", game="holdem", seats=2)["room"]
         phone.enter(lan_url(cardd), own)
         expect(phone.page.locator("h1")).to_contain_text(own)

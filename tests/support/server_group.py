@@ -15,7 +15,7 @@ import pytest
 from support.cardd_process import CarddProcess
 
 
-class Member(CarddProcess):
+class GroupServer(CarddProcess):
     frozen = _listens = False
 
     @property
@@ -91,12 +91,12 @@ class Balancer:
                     (far if source is client else client).sendall(data)
 
 
-class Fleet:
+class ServerGroup:
     def __init__(self, folder, url):
         self.url, self.servers = url, []
         for name in "abc":
             (folder / name).mkdir()
-            self.servers.append(Member(folder / name, "--db", url))
+            self.servers.append(GroupServer(folder / name, "--db", url))
         self.balancer = Balancer(self.servers)
         self._numbers = itertools.count()
 
@@ -107,7 +107,9 @@ class Fleet:
     def start(self):
         """Starts all the servers that are down, at the same moment."""
         with ThreadPoolExecutor() as pool:
-            list(pool.map(Member.start, [server for server in self.servers if not server.is_up]))
+            list(
+                pool.map(GroupServer.start, [server for server in self.servers if not server.is_up])
+            )
 
     def close(self):
         self.balancer.close()
@@ -120,20 +122,20 @@ class Fleet:
 
 
 @pytest.fixture(scope="module")
-def module_fleet(cluster, tmp_path_factory):
-    fleet = Fleet(tmp_path_factory.mktemp("fleet"), cluster.new_database())
-    yield fleet
-    fleet.close()
+def module_group(cluster, tmp_path_factory):
+    group = ServerGroup(tmp_path_factory.mktemp("group"), cluster.new_database())
+    yield group
+    group.close()
 
 
 @pytest.fixture
-def fleet(module_fleet, cluster):
-    """The three servers, all up. Import `module_fleet` and `cluster` with it."""
-    module_fleet.start()
-    yield module_fleet
+def group(module_group, cluster):
+    """The three servers, all up. Import `module_group` and `cluster` with it."""
+    module_group.start()
+    yield module_group
     if not cluster.running:
         cluster.start()
-    logs = module_fleet.logs()
-    for server in module_fleet.servers:
+    logs = module_group.logs()
+    for server in module_group.servers:
         server.log.write_text("")
     assert "Traceback" not in logs and cluster.password not in logs, logs

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 _INTERVAL_SECONDS = 0.05
 
 
-class Crowd:
+class ActivityCounter:
     """A count by short intervals. Add each source to `heard`; `size` is the last interval's."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from cardd.server.net.tls import Certificate
 _TLS_HANDSHAKE = b"\x16"
 
 
-class Opened(NamedTuple):
+class FrameStream(NamedTuple):
     """A stream of frames, whose `first` bytes have already been read."""
 
     stream: trio.abc.Stream
@@ -37,7 +37,7 @@ class _PrefixedStream(trio.abc.ReceiveStream):
         await self._rest.aclose()
 
 
-class Opening:
+class Handshake:
     """The handshakes of a new connection, up to its first frame.
 
     If `run` is cut short, `opened` is still the stream on which a `bye` can be said, if any.
@@ -45,7 +45,7 @@ class Opening:
 
     def __init__(self, stream: trio.abc.Stream) -> None:
         self._stream = stream
-        self.opened: Opened | None = Opened(stream)
+        self.opened: FrameStream | None = FrameStream(stream)
 
     async def run(
         self, certificate: Certificate | None, site: Site | None, health_check: HealthCheck
@@ -63,15 +63,15 @@ class Opening:
                 https_compatible=True,
             )
             await stream.do_handshake()
-            self.opened, secure = Opened(stream, secure=True), True
+            self.opened, secure = FrameStream(stream, secure=True), True
             first = bytes(await stream.receive_some(1))
         # A frame begins with a zero, and an HTTP method with a capital.
         if not first.isupper():
-            self.opened = Opened(stream, first, secure)
+            self.opened = FrameStream(stream, first, secure)
             return
         self.opened = None
         to_tls = bool(certificate) and not secure
         if socket := await answer_http(stream, first, site, health_check, to_tls):
-            self.opened = Opened(socket, secure=secure)
+            self.opened = FrameStream(socket, secure=secure)
         else:
             await linger(stream)

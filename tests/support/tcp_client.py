@@ -29,7 +29,7 @@ def wait_until(condition, seconds=PATIENCE):
     return found
 
 
-class Caller:
+class TcpClient:
     """A connection to a server. A lost link is an `OSError`.
 
     With a name it says hello, and is the same player each time.
