@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from importlib import resources
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
@@ -9,7 +10,7 @@ from msgspec import Struct
 
 from cardd.core.chance import Chance
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import LocalFile, Range
+from cardd.protocol.messages import Clock, LocalFile, Range
 from cardd.protocol.scene import AnyWidget, Line, Motion
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ __all__ = [
     "Action",
     "Bot",
     "Chance",
+    "Clock",
     "Code",
     "Draft",
     "Event",
@@ -31,6 +33,7 @@ __all__ = [
     "Plan",
     "Range",
     "Record",
+    "Recorded",
     "RefusalError",
     "RoomRequest",
     "Sight",
@@ -63,6 +66,12 @@ class Action(Struct, frozen=True, tag_field="do", tag=_snake_case):
 
     needs_consent: ClassVar[bool] = False
     """If it is the default move, a person whose time runs out sits out instead, where they can."""
+
+    keeps_clock: ClassVar[bool] = False
+    """It only begins a move, as a roll does, so a match clock gives no new delay for the rest."""
+
+    is_offer: ClassVar[bool] = False
+    """It asks another seat a question. A bot client is never asked, and refuses."""
 
 
 class Lineup(Action, frozen=True):
@@ -196,6 +205,10 @@ class Verdict(NamedTuple):
 
     `made` and `best` are a few words each, and `cost` is what lay between them: 0 for a good
     choice. `position` names the moment for other programs, if the game has a notation for that.
+
+    A performance rating counts the verdicts that have a `kind`, such as "cube", and gives each
+    kind apart too. A verdict with `luck` and nothing `made` is on what chance gave the seat, in the
+    unit of costs. `outlook` is seat 0's chance of winning by then, or its lead, for a graph.
     """
 
     event: int
@@ -204,6 +217,17 @@ class Verdict(NamedTuple):
     best: str
     cost: float
     position: str = ""
+    kind: str = ""
+    luck: float = 0
+    outlook: float | None = None
+
+
+class Recorded(NamedTuple, Generic[OptionsT, StateT]):
+    """A match from a file: its players, and each step's events with the state after them."""
+
+    names: Sequence[str]
+    options: OptionsT
+    steps: Sequence[tuple[StateT, Sequence[Event]]]
 
 
 Bot = Callable[[Sight[ViewT, ActionT], Chance], ActionT]
@@ -236,6 +260,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     there is the field's label in forms."""
     setup_type: Any = Record
     """A player's own choices on sitting down, declared as options are."""
+    preferences_type: Any = Record
+    """How a person likes to see and play it, declared as options are. They are kept for them."""
+    preferences: Any = None
+    """Those of the person whom this instance draws for, if it came from `with_preferences`."""
     state_type: type[StateT]
     """Anything that msgspec can store."""
     view_type: type[ViewT]
@@ -351,6 +379,16 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     # For people
 
+    def with_preferences(self, preferences: Any) -> Self:
+        """This game for one person's screen. The rules must not depend on it."""
+        personal = copy(self)
+        personal.preferences = preferences
+        return personal
+
+    def automatic_action(self, sight: Sight[ViewT, ActionT]) -> ActionT | None:
+        """The move that a deciding person's `preferences` make for them, if any."""
+        return None
+
     @abstractmethod
     def scene(self, stage: Stage[ViewT, ActionT]) -> Picture:
         """The table. Only what belongs to a legal move may be pickable, unless `futile`."""
@@ -391,6 +429,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """A sentence on what resigning now would cost the seat."""
         return "This counts as a loss."
 
+    def offers_to_resign(self, stage: Stage[ViewT, ActionT]) -> Mapping[str, ActionT]:
+        """By label, what a deciding seat may offer instead of resigning outright."""
+        return {}
+
     def rules(self) -> str:
         """The page that `?` shows: `rules.md` in the game's package, or else the summary."""
         try:
@@ -418,6 +460,27 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         Yield each verdict as it is reached, the good ones too: the caller stops only between them.
         """
         raise NotImplementedError
+
+    # With the next three, mistakes are shown on the board, and are asked again as a quiz.
+
+    def state_at(self, position: str) -> StateT:
+        """The state that a verdict's `position` names."""
+        raise NotImplementedError
+
+    def judge(self, state: StateT, action: ActionT) -> Verdict:
+        """The verdict on an action in such a state. Raises `RefusalError` if it is illegal."""
+        raise NotImplementedError
+
+    def show_choice(self, stage: Stage[ViewT, ActionT], words: str) -> AnyWidget:
+        """The table with a verdict's `made` or `best` marked on it."""
+        raise NotImplementedError
+
+    def read_match(self, text: str) -> "Recorded[OptionsT, StateT] | None":
+        """The first match in another program's file, or None if the file is not of this game.
+
+        Raises `RefusalError` for a faulty one.
+        """
+        return None
 
     # For contests
 
@@ -478,6 +541,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     def is_rated(self, options: OptionsT, setups: Sequence[Any]) -> bool:
         """False for a game that was set up or eased, which counts towards no rating."""
         return True
+
+    def match_clock(self, options: OptionsT) -> Clock | None:
+        """The clock that these options call for, if any. Whoever runs out on it forfeits."""
+        return None
 
     def bot_levels(self) -> dict[str, Bot[ViewT, ActionT]]:
         return {"random": random_bot, **self.bots}

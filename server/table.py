@@ -107,6 +107,8 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     clock: Clock = Clock()
     timed_alone: bool = False
     """Whether the clock also runs for one person against bots."""
+    match_clock: bool = False
+    """Whether `clock` is the game's own, on which running out forfeits."""
     password: bytes = b""
     admitted: tuple[str, ...] = ()
     """Those who need not give the password again."""

@@ -135,7 +135,10 @@ class _Referee:
             self._forfeits.append(seat)
             return
         try:
-            self._game.play(seat, self._game.hosted.codec.read_action(reply.action))
+            action = self._game.hosted.codec.read_action(reply.action)
+            if action.is_offer:
+                raise RefusalError("No offer can be made in a contest.")
+            self._game.play(seat, action)
         except RefusalError as refusal:
             session.refuse(refusal)
             move = shorten(clean(repr(reply.action)[:1000]), 80)

@@ -1,7 +1,7 @@
 """What one person sees of a game: its log, its picture and motions, and their unfinished move."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from heapq import merge
 from typing import Any
@@ -21,7 +21,7 @@ class TableLog:
     """One person's log of a table: the game's events as they were told them, and the chat."""
 
     def __init__(self, game: AnyGame) -> None:
-        self._game = game
+        self.game = game
         self._lines: deque[Line] = deque()
         self.fresh = 0
 
@@ -32,7 +32,7 @@ class TableLog:
             events = await room.journal.last_events(match, seat, LINES_KEPT)
         in_deal = len(match.events(seat)) if match else 0
         deal_begins = events[-in_deal][1] if 0 < in_deal <= len(events) else None
-        names_at = cache(partial(room.table.shown_names, self._game))
+        names_at = cache(partial(room.table.shown_names, self.game))
         # A line of chat comes before the move whose number is its count of moves.
         chat = ((line.moves, line) for line in room.audience.chat)
         entries: Iterable[tuple[int, ChatLine | Event]] = merge(
@@ -47,7 +47,7 @@ class TableLog:
                 self.add_event(entry, names_at(move), seat)
 
     def add_event(self, event: Event, names: Sequence[str], seat: int | None) -> None:
-        self.add(self._game.narrate(event, names, seat))
+        self.add(self.game.narrate(event, names, seat))
 
     def add_chat(self, line: ChatLine) -> None:
         if line.speaker is None:
@@ -85,7 +85,7 @@ class Board:
     """The game's part of a page, drawn from the updates of one seat."""
 
     def __init__(self, game: AnyGame, log: TableLog, update: SeatUpdate) -> None:
-        self._game, self._log, self._update = game, log, update
+        self.game, self._log, self._update = game, log, update
         self._names = update.table.shown_names(game) if update.match else ()
         self._draft: Any = None
         self.last_view: Any = None
@@ -97,10 +97,10 @@ class Board:
         if (update.seat, update.turn) != (self._update.seat, self._update.turn):
             self._draft = None
         if update.match and update.table is not self._update.table:
-            self._names = update.table.shown_names(self._game)
+            self._names = update.table.shown_names(self.game)
         self._update = update
         if "narration" not in update.shared:
-            narrate = self._game.narrate
+            narrate = self.game.narrate
             update.shared["narration"] = [
                 narrate(one, self._names, update.seat) for one in update.events
             ]
@@ -122,29 +122,32 @@ class Board:
     def draw(self, log: Log) -> tuple[Picture, list[Motion]]:
         stage, motions = self._stage(), []
         for index, (_, lines_before, lines_after) in enumerate(self._fresh):
-            for motion in self._game.motions(stage, index):
+            for motion in self.game.motions(stage, index):
                 # An event's own lines are read during a hold, but would spoil a move or a flip.
                 told = lines_after if motion.kind == "hold" else lines_before
                 motions.append(replace(motion, untold=log.fresh - told))
         self.mark_drawn(stage.view)
-        self.private = stage.seat is not None and self._game.is_private(stage.view)
-        return self._game.scene(stage), motions
+        self.private = stage.seat is not None and self.game.is_private(stage.view)
+        return self.game.scene(stage), motions
 
     def read(self, entry: Picked | str) -> Action | Draft | None:
         """What the game makes of a pick or of typed words. A draft is kept."""
-        meaning: Action | Draft | None = self._game.parse(self._stage(), entry)
+        meaning: Action | Draft | None = self.game.parse(self._stage(), entry)
         if isinstance(meaning, Draft):
             self._draft = meaning.value
         return meaning
 
     def look_up(self, text: str) -> bool:
         """Whether the words were a question for the game, whose answer is now in the log."""
-        lines = self._game.look_up(self._stage(), text)
+        lines = self.game.look_up(self._stage(), text)
         self._log.add(lines)
         return bool(lines)
 
     def resign_warning(self) -> str:
-        return self._game.resign_warning(self._stage())
+        return self.game.resign_warning(self._stage())
+
+    def offers_to_resign(self) -> Mapping[str, Action]:
+        return self.game.offers_to_resign(self._stage()) if self._update.deciding else {}
 
     def _stage(self) -> Stage[Any, Any]:
         update = self._update

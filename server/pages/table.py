@@ -27,12 +27,15 @@ from cardd.server.pages import table_status
 from cardd.server.pages.board import Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
+from cardd.server.pages.preferences import Preferences
 from cardd.server.rooms.audience import ChatLine, SeatUpdate
 from cardd.server.rooms.commands import MakeMove
 from cardd.server.rooms.room import DAMAGED, Room
 from cardd.server.table import Table
 
-_Overlay = Literal["menu", "rules", "about", "link", "leave", "resign", "end", "remove", "agree"]
+_Overlay = Literal[
+    "menu", "rules", "about", "link", "preferences", "leave", "resign", "end", "remove", "agree"
+]
 _QUESTIONS = ("leave", "resign", "end", "remove", "agree")
 
 _BACK = button("room:back", BACK.label, "esc")
@@ -49,13 +52,14 @@ class TablePage(Page):
 
     has_screen = True
 
-    def __init__(self, screen: Navigator, room: Room, log: TableLog) -> None:
+    def __init__(self, screen: Navigator, room: Room, log: TableLog, liked: Preferences) -> None:
         super().__init__(screen)
         self._hosted, self._code, self._log = room.hosted, room.table.code, log
         self._update = SeatUpdate(
             room.table, room.match, (), room.table.seated.get(self.player), (), {}
         )
-        self._board = Board(room.hosted.game, log, self._update)
+        self._board, self._preferences = Board(liked.game, log, self._update), liked
+        self._automatic_turn = 0
         self._overlay: _Overlay | None = None
         self._level = (
             screen.bot_level if screen.bot_level in room.hosted.bots else room.hosted.usual_bot
@@ -63,21 +67,21 @@ class TablePage(Page):
         self._heard = self._shown_result = False
         self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
         self._last_word = self._to_remove = ""
-        self._hints = Hints(room.hosted.game)
+        self._hints = Hints(liked.game)
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
         """The page, as one of the room's watchers. Call it in the room's task."""
-        log, match, seat = (
-            TableLog(room.hosted.game),
-            room.match,
-            room.table.seated.get(screen.client.player),
-        )
+        match, seat = room.match, room.table.seated.get(screen.client.player)
+        liked = Preferences(screen.client, room.hosted.game)
+        if seat is not None:  # Spectators share their scenes.
+            await liked.load()
+        log = TableLog(liked.game)
         # A game that has only just begun is heard as it happens, so that its deal is seen.
         talked = any(line.moves for line in room.audience.chat)
         just_begun = match is not None and match.tally.moves == 1 and not talked
         await log.recall(room, seat, with_events=not just_begun)
-        page = cls(screen, room, log)
+        page = cls(screen, room, log, liked)
         room.audience.add(page, match.events(seat) if match and just_begun else ())
         return page
 
@@ -97,7 +101,23 @@ class TablePage(Page):
         if update.table.result and not self._shown_result:
             self._shown_result = True
             self._log.add(table_status.standings(update.table.result))
-        self._refresh()
+        if not self._move_automatically():
+            self._refresh()
+
+    def _move_automatically(self) -> bool:
+        """Starts the move that their preferences make, unless their time has last run out."""
+        update = self._update
+        if self._board.game.preferences is None or update.turn == self._automatic_turn:
+            return False
+        if not (update.match and update.deciding and update.seat is not None):
+            return False
+        sitter = update.table.sitter(update.seat)
+        action = self._board.game.automatic_action(update.match.sight(update.seat))
+        if action is None or sitter.timeouts or sitter.away:
+            return False
+        self._automatic_turn, move = update.turn, MakeMove(turn=update.turn, action=action)
+        self.screen.client.rooms.task(self._code).submit(self.player, move, self._refresh)
+        return True
 
     def on_chat(self, line: ChatLine) -> None:
         self._log.add_chat(line)
@@ -194,6 +214,8 @@ class TablePage(Page):
         elif overlay == "link":
             lines: list[AnyWidget] = [qr_code(self._link), Text(self._link, "strong")]
             body, prompt = Column(lines), prompt or "Scan it, type a name, and you are seated."
+        elif overlay == "preferences":
+            body = Column([_RETURN, Text(""), *self._preferences.fields()], "start")
         elif overlay == "about":
             body = table_status.about(hosted, update, self.player)
         else:
@@ -207,7 +229,9 @@ class TablePage(Page):
         update = self._update
         match overlay:
             case "resign":
-                return menu.question("Give up this game as lost?", self._board.resign_warning())
+                return menu.question_to_resign(
+                    self._board.resign_warning(), self._board.offers_to_resign()
+                )
             case "leave":
                 return menu.question_to_leave(update, self.player)
             case "end":
@@ -254,6 +278,11 @@ class TablePage(Page):
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
         if picked.widget == QUIT.id:
+            return False
+        if self._overlay == "preferences" and await self._preferences.enter(picked):
+            self._board.game = self._log.game = self._preferences.game
+            self._hints = Hints(self._preferences.game)
+            self._move_automatically()
             return False
         if picked.widget.startswith("room:") and picked.widget != menu.TYPE.id:
             await self._choose(picked.widget.removeprefix("room:"), picked.text)
@@ -304,7 +333,7 @@ class TablePage(Page):
             "replay": f"replay/{code}",
         }
         match command:
-            case "menu" | "rules" | "about" | "link":
+            case "menu" | "rules" | "about" | "link" | "preferences":
                 self._overlay = command
             case "leave" | "resign" | "end" if self._update.match:
                 self._overlay = command
@@ -322,6 +351,10 @@ class TablePage(Page):
                     self._hosted.free_seats(self._update.table) if command == "fill" else 1
                 ):
                     await screen.client.run(messages.AddBot(room=code, level=self._level))
+            case _ if command.startswith("offer:"):
+                self._check_own_turn()
+                offer = self._board.offers_to_resign()[command.removeprefix("offer:")]
+                await screen.client.send(code, MakeMove(turn=self._update.turn, action=offer))
             case _ if command in pages:
                 await screen.open(pages[command])
             case _:

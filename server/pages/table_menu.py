@@ -1,8 +1,8 @@
 """A table's menu: its choices, the requests that they stand for, and the questions before some."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from cardd.core.game import RoomRequest
+from cardd.core.game import Record, RoomRequest
 from cardd.protocol import messages
 from cardd.protocol.scene import Button, Column, Field, Pickable, Row, Text
 from cardd.server.catalog import HostedGame
@@ -49,6 +49,7 @@ REMATCH = button(
 REPLAY = button("room:replay", "Replay", "v", "Step through this game, or export it.")
 AGAIN = button("room:again", "New table", "n", "Make another table of this game.")
 LINK = button("room:link", "Link and QR code", "k", "Let a phone join this table.")
+PREFERENCES = button("room:preferences", "Preferences", "f", "They are remembered for you.")
 ABOUT = button("room:about", "About this table", "b", "Who is here, the clock, and fair dealing.")
 
 _NO, _YES = button("room:no", "No", "n"), button("room:yes", "Yes", "y", tone="bad")
@@ -147,6 +148,7 @@ def menu_choices(
         (REMOVE, hosting),
         (LOCK, hosting),
         (LINK, running and has_link),
+        (PREFERENCES, update.seat is not None and hosted.game.preferences_type is not Record),
         (ABOUT, True),
         (RULES, True),
         (LOBBY, True),
@@ -184,6 +186,11 @@ def _is_granted(update: SeatUpdate, request: RoomRequest) -> bool:
 
 def question(text: str, cost: str, buttons: Sequence[Button] = (_NO, _YES)) -> Column:
     return Column([Text(text, "strong"), Text(cost), Text(""), Row(list(buttons))])
+
+
+def question_to_resign(cost: str, offers: Iterable[str]) -> Column:
+    lesser = [button(f"room:offer:{label}", label, str(n)) for n, label in enumerate(offers, 1)]
+    return question("Give up this game as lost?", cost, [_NO, *lesser, _YES])
 
 
 def question_to_leave(update: SeatUpdate, player: str) -> Column:

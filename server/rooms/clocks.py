@@ -83,12 +83,19 @@ class Clocks:
         for seat in match.deciding:
             if seat in self._allowed:
                 turn, timed = match.tally.turns[seat], earlier.get(seat)
-                if timed is None or timed[0] != turn:
+                if timed and timed[0] != turn and self.runs_on(match, seat):
+                    timed = turn, timed[1]
+                elif timed is None or timed[0] != turn:
                     timed = turn, self._now() - self._stopped.get(seat, 0)
                 self._running[seat] = timed
                 if (due := timed[1] + self._allowed[seat]) < self.due:
                     self.due, self.due_seat = due, seat
         return self._stopped.clear()
+
+    def runs_on(self, match: Match, seat: int) -> bool:
+        """Whether the seat's decision is the rest of a move that its last action began."""
+        last = self._table.match_clock and seat in match.deciding and match.last_acts.get(seat)
+        return bool(last and last[1].keeps_clock)
 
     def thought(self, seat: int) -> float:
         if seat in self._running:

@@ -164,6 +164,8 @@ def new_table(
         clock=request.clock if isinstance(request.clock, Clock) else usual,
         timed_alone=bool(request.clock),
     )
+    if clock := game.match_clock(options):
+        table = replace(table, clock=clock, timed_alone=True, match_clock=True)
     if not request.watch:
         table = table.with_waiting(new_sitter(hosted, table, host, request.setup, request.entropy))
     for seat, level in enumerate(bots, size - len(bots)):

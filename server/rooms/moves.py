@@ -32,11 +32,22 @@ def by_person(room: Room, player: str, turn: int, action: Action) -> Change | No
 def _own_move(room: Room, match: Match, seat: int, action: Action) -> Change:
     after, move = match.play(seat, action)
     table, from_bank = room.table, room.clocks.from_bank(seat)
+    if from_bank and room.clocks.runs_on(after, seat):
+        from_bank = 0
+    if action.is_offer:
+        _check_offer(room, after)
     sitter = table.seats[seat]
     if sitter and (from_bank or sitter.timeouts):
         back = sitter.returned(match.tally.moves)
         table = table.with_seat(seat, replace(back, bank_used=sitter.bank_used + from_bank))
     return room.prepare(table, after, (move,), by_person=True)
+
+
+def _check_offer(room: Room, after: Match) -> None:
+    """Refuses an offer on behalf of a bot client, and of anyone else who is not at a screen."""
+    for asked in map(room.table.sitter, after.deciding):
+        if not asked.house and asked.name not in room.audience.connected.screens:
+            raise RefusalError(f"{asked.name} is not at a screen, and so refuses your offer.")
 
 
 def choose_plan(room: Room, player: str, name: str | None) -> None:
@@ -80,6 +91,11 @@ def by_clock(room: Room, seat: int) -> Change | None:
     """
     table, sitter, match = room.table, room.table.sitter(seat), room.match
     assert match
+    if table.match_clock:
+        after, move = match.play(0, "end")
+        table = table.with_seat(seat, replace(sitter, bank_used=table.clock.bank))
+        note = f"{sitter.name} ran out of time, and loses."
+        return room.prepare(table.with_forfeit(seat), after, [move], note)
     action = match.default_action(seat)
     can_sit_out = "sit_out" in match.game.room_requests
     if action.needs_consent and can_sit_out:

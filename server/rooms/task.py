@@ -340,6 +340,18 @@ class RoomTask:
             raise job.refusal
         return moved
 
+    def submit(self, player: str, command: Command, on_refusal: Callable[[], object]) -> None:
+        """Queues a command without waiting for it."""
+
+        async def work(runner: Runner) -> None:
+            try:
+                await self._execute(runner, player, command)
+            except RefusalError:
+                on_refusal()
+                raise
+
+        self.queue.add(work, from_player=True)
+
     def unwatch(self, watcher: Watcher) -> None:
         self._audience.remove(watcher)
         self.queue.wake()
