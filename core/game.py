@@ -254,6 +254,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     min_seats: int = 2
     max_seats: int = 2
     default_seats: int = 2
+    teams: Sequence[Sequence[int]] = ()
+    """The seats of each partnership, in a game with one seat count. Partners share a rank."""
 
     options_type: Any = Record
     """Its fields have defaults, and `msgspec.Meta` with a description and a range. A `title`
@@ -312,6 +314,13 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         return self
 
     # The rules
+
+    def sides(self, seats: int) -> Sequence[Sequence[int]]:
+        """The seats that win or lose together: the `teams`, or else each seat alone."""
+        return self.teams or [(seat,) for seat in range(seats)]
+
+    def side_of(self, seat: int) -> Sequence[int]:
+        return next((team for team in self.teams if seat in team), (seat,))
 
     def check_options(self, options: OptionsT, seats: int) -> None:
         """Raises `RefusalError` if these options cannot work together or with so many seats."""
@@ -427,7 +436,7 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     def resign_warning(self, stage: Stage[ViewT, ActionT]) -> str:
         """A sentence on what resigning now would cost the seat."""
-        return "This counts as a loss."
+        return f"This counts as a loss{' for your whole team' * bool(self.teams)}."
 
     def offers_to_resign(self, stage: Stage[ViewT, ActionT]) -> Mapping[str, ActionT]:
         """By label, what a deciding seat may offer instead of resigning outright."""
@@ -498,11 +507,12 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     ) -> Sequence[float]:
         """Each seat's score for a finished game, from all of its events, the hidden ones too.
 
-        As it stands, the share of the other seats that it beat, with a tie as ½.
+        As it stands, the share of the other sides that it beat, with a tie as ½.
         """
         ranks = standing.ranks
-        beaten = [sum((rank < other) + (rank == other) / 2 for other in ranks) for rank in ranks]
-        return [(count - 0.5) / max(len(ranks) - 1, 1) for count in beaten]
+        sides = [ranks[side[0]] for side in self.sides(len(ranks))]
+        beaten = [sum((rank < other) + (rank == other) / 2 for other in sides) for rank in ranks]
+        return [(count - 0.5) / max(len(sides) - 1, 1) for count in beaten]
 
     # For tournaments and seasons. Any game for two can be played in all formats but the freezeout.
 

@@ -111,13 +111,13 @@ class Match(Struct, frozen=True, dict=True):
 
     def standing(self, stand_ins: Sequence[int] = (), forfeits: Sequence[int] = ()) -> Standing:
         """The game's result. Seats that a bot finished for a person come after the others, then
-        those who resigned and then those who forfeited, the first of them last of all."""
+        the sides that resigned and then those that forfeited, the first of them last of all."""
         ranks, scores = self.game.result(self.state)
         ranks = [rank + self.seats * (seat in stand_ins) for seat, rank in enumerate(ranks)]
-        for order, seat in enumerate(self.tally.resigned):
-            ranks[seat] = 3 * self.seats - order
-        for order, seat in enumerate(forfeits):
-            ranks[seat] = 4 * self.seats - order
+        for last, losers in ((3 * self.seats, self.tally.resigned), (4 * self.seats, forfeits)):
+            for order, loser in enumerate(losers):
+                for seat in self.game.side_of(loser):
+                    ranks[seat] = last - order
         return Standing(rank_by_score([-rank for rank in ranks]).ranks, scores)
 
     def is_under_way(self, seats: int) -> bool:
@@ -240,7 +240,8 @@ class Match(Struct, frozen=True, dict=True):
             tally = replace(tally, ended_early=True)
         elif request == "resign" and "resign" not in game.room_requests:
             resigned = (*dict.fromkeys((*tally.resigned, seat)),)
-            tally = replace(tally, resigned=resigned, ended_early=len(resigned) >= self.seats - 1)
+            playing = sum(set(side).isdisjoint(resigned) for side in game.sides(self.seats))
+            tally = replace(tally, resigned=resigned, ended_early=playing <= 1)
         # After a pause each is asked anew, for the sake of bots that answer a turn only once.
         answered = self.deciding if request == "resume" else ()
         after = self._after(state, told, chance, tally, answered, self.last_acts)
