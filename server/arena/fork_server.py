@@ -28,7 +28,7 @@ _MAX_MESSAGE = 1 << 16
 
 
 class ForkServerError(Exception):
-    """The fork server was killed, which is no fault of a bot's."""
+    """The fork server has ended, which is no fault of a bot's."""
 
 
 class ForkServer:
@@ -41,7 +41,9 @@ class ForkServer:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
+                # A pipe, as a bot's will be: Python's streams remember whether they can seek.
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 env=environment,
             )
 
@@ -50,11 +52,11 @@ class ForkServer:
             socket.send_fds(self._socket, [json.dumps(request).encode()], descriptors)
             if answer := self._socket.recv(64):
                 return json.loads(answer)
-        raise ForkServerError("The process that starts Python bots was killed")
+        raise ForkServerError("The process that starts Python bots has ended")
 
     def close(self) -> None:
         self._socket.close()
-        self.process.wait()
+        self.process.communicate()
 
 
 class ForkedProcess:

@@ -163,6 +163,12 @@ def test_a_retired_bot_loses_without_anyone_being_started(tmp_path):
     assert not stint.outputs
 
 
+def test_a_python_bots_streams_are_ordinary_pipes(tmp_path):
+    top = "print(sys.stdout.seekable(), sys.stderr.seekable())"
+    stint = stint_of(contest_of("tricks", write_bot(tmp_path / "bot.py", top=top), "easy"))
+    assert stint.outputs[0].splitlines()[1:] == ["False False"]
+
+
 def test_a_flood_is_cut_in_the_middle(tmp_path):
     flood = "print('first'); print('x' * 3_000_000, file=sys.stderr); print('last')"
     stint = stint_of(contest_of("tricks", write_bot(tmp_path / "loud.py", top=flood), "easy"))
