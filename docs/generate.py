@@ -1,4 +1,4 @@
-"""Writes docs/games/, docs/schemas/ and docs/frames.md from the code. `make docs` runs it."""
+"""Writes docs/games/, docs/schemas/ and docs/bots/frames.md from the code. `make docs` runs it."""
 
 import re
 import runpy
@@ -49,7 +49,7 @@ def _page(game: AnyGame) -> Iterator[str]:
     yield "## For bots"
     yield (
         f"[`{game.name}.py`](../../examples/bots/{game.name}.py) is a starter for "
-        f"[writing a bot](../bots.md). These types are also a "
+        f"[writing a bot](../bots/writing.md). These types are also a "
         f"[JSON Schema](../schemas/{game.name}.schema.json)."
     )
     listed: set[type] = set()

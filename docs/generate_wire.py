@@ -29,12 +29,12 @@ These are for testing a client in another language against [the protocol](protoc
 
 | file | holds |
 |---|---|
-| [`client.schema.json`](schemas/client.schema.json) | Every request. |
-| [`server.schema.json`](schemas/server.schema.json) | Every message of the server but the scene. |
-| [`scene.schema.json`](schemas/scene.schema.json) | The scene, with its widgets and motions. |
+| [`client.schema.json`](../schemas/client.schema.json) | Every request. |
+| [`server.schema.json`](../schemas/server.schema.json) | Every server message but the scene. |
+| [`scene.schema.json`](../schemas/scene.schema.json) | The scene, with its widgets and motions. |
 | {games} | A game's `update`, with its view, events and actions. `$defs` also has `AnyAction`, \
 `AnyEvent`, `TableOptions` and `PlayerSetup`. |
-| [`frames.json`](schemas/frames.json) | Frames as `{{from, message, hex}}`: those below, a \
+| [`frames.json`](../schemas/frames.json) | Frames as `{{from, message, hex}}`: those below, a \
 `welcome`, and an `update` and an `act` of each game. |
 
 The schemas are JSON Schema 2020-12, and describe a frame's map as if it were JSON. They allow
@@ -60,12 +60,12 @@ def files(games: Sequence[AnyGame]) -> dict[str, str]:
         {"from": _sender(frame), "message": msgspec.to_builtins(frame), "hex": pack(frame).hex()}
         for frame in (*talk, *moves)
     ]
-    links = ", ".join(f"[`{game.name}`](schemas/{game.name}.schema.json)" for game in games)
+    links = ", ".join(f"[`{game.name}`](../schemas/{game.name}.schema.json)" for game in games)
     page = [_INTRODUCTION.format(games=links), *(part for one in talk for part in _shown(one))]
     return {
         **{f"schemas/{name}.schema.json": _json(schema) for name, schema in schemas.items()},
         "schemas/frames.json": "[\n" + ",\n".join(map(json.dumps, examples)) + "\n]\n",
-        "frames.md": "\n\n".join(page) + "\n",
+        "bots/frames.md": "\n\n".join(page) + "\n",
     }
 
 

@@ -12,7 +12,7 @@ from cardd.protocol.messages import REQUESTS
 from cardd.server.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(set(map(Path.resolve, ROOT.glob("docs/**/*.md"))))]
 
 
 def test_the_generated_pages_are_current():
@@ -23,12 +23,12 @@ def test_the_generated_pages_are_current():
 
 
 def test_every_request_and_code_is_documented():
-    page = (ROOT / "docs" / "protocol.md").read_text("utf-8")
+    page = (ROOT / "docs/bots/protocol.md").read_text("utf-8")
     assert [name for name in (*REQUESTS, *Code, *ByeCode) if f"`{name}`" not in page] == []
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "hosting.md").read_text("utf-8")
+    page = (ROOT / "docs/host/hosting.md").read_text("utf-8")
     flags = ["--" + field.name.replace("_", "-") for field in dataclasses.fields(Settings)]
     assert [flag for flag in flags if f"`{flag}`" not in page] == []
 

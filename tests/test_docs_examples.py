@@ -28,7 +28,7 @@ from support.startup.loopback_only import refuse_the_network
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for pattern in ("README.md", "CONTRIBUTING.md", "docs/**/*.md")
-    for path in sorted(ROOT.glob(pattern))
+    for path in sorted(map(Path.resolve, ROOT.glob(pattern)))
 }
 STORED = ROOT / "tests" / "stored"
 BOT = re.compile(r"(?m)^GAME = ")  # such a block is saved as mybot.py
@@ -66,7 +66,9 @@ OTHER_PROGRAMS_FLAGS = {"--checkJs", "--strict", "--owner", "--pwprompt"}
 
 
 def improved_bot(scratch):
-    *_, bot = (each.code for each in examples_in(PAGES["docs/bots.md"]) if BOT.search(each.code))
+    *_, bot = (
+        each.code for each in examples_in(PAGES["docs/bots/writing.md"]) if BOT.search(each.code)
+    )
     for name in ("mybot.py", "handed_in/ana/bot.py", "handed_in/bo/bot.py"):
         scratch.write(name, bot)
 
@@ -119,7 +121,7 @@ class Needs(NamedTuple):
 
 
 NEEDS = {
-    "docs/arena.md": Needs(
+    "docs/bots/arena.md": Needs(
         improved_bot,
         swaps=(
             ("cardd arena tricks", "cardd arena tricks --games 2"),
@@ -131,10 +133,10 @@ NEEDS = {
         # So few games give other figures, which leaves the headings.
         varying=r"^(?!Tricks|Each| +bot ).*\n|\d+ (deals?)?| ",
     ),
-    "docs/backgammon-engine.md": Needs(
+    "docs/contributors/backgammon-engine.md": Needs(
         trainer, swaps=(("/tmp/nets", "nets"), ("--minutes 23", "--minutes 0.001"))
     ),
-    "docs/bots.md": Needs(
+    "docs/bots/writing.md": Needs(
         swaps=(
             ("--games 20 --tables 4", "--games 2 --tables 2"),
             ("mybot.py easy hard", "mybot.py hard --games 2"),
@@ -142,11 +144,11 @@ NEEDS = {
         ),
         varying=r"^\w{4}:|won|drew|lost|\d+",
     ),
-    "docs/hosting.md": Needs(backup),
-    "docs/learning.md": Needs(then=("cardc bot mybot.py localhost --name learner",)),
-    "docs/performance.md": Needs(swaps=(("27 plays of 50 bytes", "27 * 50"),)),
-    "docs/plugins.md": Needs(installed_pig),
-    "docs/replay.md": Needs(records, swaps=(("KQ7F", finished_backgammon()),)),
+    "docs/host/hosting.md": Needs(backup),
+    "docs/bots/learning.md": Needs(then=("cardc bot mybot.py localhost --name learner",)),
+    "docs/contributors/kernels.md": Needs(swaps=(("27 plays of 50 bytes", "27 * 50"),)),
+    "docs/authors/plugins.md": Needs(installed_pig),
+    "docs/player/replay.md": Needs(records, swaps=(("KQ7F", finished_backgammon()),)),
 }
 
 
