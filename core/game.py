@@ -246,6 +246,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     name: str
     title: str
     summary: str
+    cover: Sequence[AnyWidget] = ()
+    """Two to four cards, tiles, figures, dice or counters: its picture in the lobby."""
     deal_name: str = "deal"
     """What the replay viewer calls the stretch from one `opens_deal` event to the next."""
     version: int = 1
@@ -410,8 +412,11 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """What a seat could choose in advance, or could have, if it is now their turn."""
         return ()
 
-    def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Sequence[str]]:
-        """What a form offers for those fields of a setup whose choices are not in their type."""
+    def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Iterable[str]]:
+        """What a form offers for those fields of a setup whose choices are not in their type.
+
+        A field's choices may be a mapping, from each to a sentence that describes it.
+        """
         return {}
 
     def shown_names(self, options: OptionsT, names: Sequence[str]) -> Sequence[str]:

@@ -15,9 +15,11 @@ __all__ = [
     "Board",
     "Button",
     "Card",
+    "Chart",
     "Column",
     "Die",
     "Element",
+    "Emblem",
     "Field",
     "Figure",
     "Grid",
@@ -30,6 +32,7 @@ __all__ = [
     "Ring",
     "Row",
     "Seat",
+    "Series",
     "Shade",
     "Spread",
     "Stack",
@@ -37,12 +40,17 @@ __all__ = [
     "Text",
     "Tile",
     "Tone",
+    "TouchLine",
 ]
 
 Tone = Literal["normal", "quiet", "strong", "good", "bad", "notice"]
 Mark = Literal["chosen", "target", "highlight", "dim"]
 Shade = Literal["dark", "light"]
 Element = Literal["fire", "water", "earth", "ice"]
+Emblem = Literal[
+    "fire", "water", "earth", "ice", "lightning", "rock", "blast", "poison", "moon", "mushroom",
+    "arrow", "leaf", "wall", "wing", "spade", "swarm", "gem", "gear", "star", "flag",
+]  # fmt: skip
 
 OWNER_SYMBOLS = "●▲■◆"
 """What tells the owners of tiles apart where colour cannot, the first owner's first."""
@@ -70,6 +78,12 @@ class Line(Struct, frozen=True, array_like=True):
     tone: Tone = "normal"
 
 
+class TouchLine(Line, frozen=True):
+    """A line with a third item: its `touch` wording, as in `Text`."""
+
+    touch: str = ""
+
+
 class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_defaults=True):
     """What all widgets have.
 
@@ -92,13 +106,15 @@ class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_default
 class Text(Widget):
     """A paragraph, wrapped to fit. With `wrap` off it is a label, which may be cut short.
 
-    A `numeric` one is a number in a column of numbers, which line up at the right.
+    A `numeric` one is a number in a column of numbers, which line up at the right. `touch` is the
+    wording for a browser, if `text` speaks of a terminal's keys or signs. Empty leaves it out.
     """
 
     text: str
     tone: Tone = "normal"
     wrap: bool = True
     numeric: bool = False
+    touch: str | None = None
 
 
 class Card(Widget):
@@ -146,7 +162,8 @@ class Figure(Widget):
 
     It stands on the `field`, is held in a `hand`, or is the `ground` between two sides, with a
     `label` for that place. A `far` one is the other side's. `notes` are a word or two each on its
-    present state, the weightiest first, and `text` is shown as far as there is room.
+    present state, the weightiest first, and `text` is shown as far as there is room. Its picture
+    is made from its `emblems`: the first gives the colour and the main shape.
     """
 
     name: str = ""
@@ -158,6 +175,7 @@ class Figure(Widget):
     stats: Sequence[Stat] = ()
     notes: Sequence[str] = ()
     text: Sequence[str] = ()
+    emblems: Sequence[Emblem] = ()
 
 
 class Banner(Widget):
@@ -170,11 +188,15 @@ class Banner(Widget):
 
 
 class Pile(Widget):
-    """A number of counters, such as chips."""
+    """A number of counters, such as chips.
+
+    A `bet`, anywhere within a seat, lies on the table in front of it, and is blank while it is 0.
+    """
 
     count: int
     label: str = ""
     icon: str = ""
+    bet: bool = False
 
 
 class Die(Widget):
@@ -208,18 +230,44 @@ class Qr(Widget):
     rows: Sequence[str]
 
 
+class Series(Struct, frozen=True):
+    """One line of a chart. None is a gap."""
+
+    name: str
+    values: Sequence[float | None]
+
+
+class Chart(Widget):
+    """Lines over a common x axis, which counts `label`s from `first`. It always has `words`."""
+
+    series: Sequence[Series]
+    label: str = ""
+    first: int = 0
+
+    def bounds(self) -> tuple[float, float]:
+        """The least value and the greatest."""
+        values = [value for each in self.series for value in each.values if value is not None]
+        return min(values, default=0), max(values, default=0)
+
+
 class Button(Widget):
-    """A choice with a label. Without a `pick` it is disabled."""
+    """A choice with a label. Without a `pick` it is disabled.
+
+    One with an `amount` is a quick way to enter that in the number field beside it, and may be
+    shown as a preset of that field. A `picture` is a few pieces that show what is chosen.
+    """
 
     label: str
     tone: Tone = "normal"
+    amount: int | None = None
+    picture: "Sequence[AnyWidget]" = ()
 
 
 class Field(Widget):
     """A value to enter: one of `choices`, or else text, of which `note` gives the form or range.
 
     A `secret` one is masked while it is typed. One that takes a whole number has `limits`: the
-    least and the most.
+    least and the most. `about` describes each of the choices, in their order.
     """
 
     label: str
@@ -228,6 +276,7 @@ class Field(Widget):
     note: str = ""
     secret: bool = False
     limits: tuple[int, int] | None = None
+    about: Sequence[str] = ()
 
 
 class Log(Widget):
@@ -265,33 +314,39 @@ class Column(Group):
 
     A `steady` column holds short lines that change with every move, and keeps one width. The seats
     in a `shared` one share a side of the table, and an upright screen may put them side by side.
+    A `folded` one is seldom needed, and a client may put it away behind those words.
     """
 
     align: Literal["start", "center"] = "center"
     steady: bool = False
     shared: bool = False
+    folded: str = ""
 
 
 class Grid(Group):
     """Filled row by row, with its columns in line.
 
     With `reflow` only the children's order has meaning, and a client may take the columns that fit.
+    A `headed` one is a table of facts, such as standings, whose first row names the columns.
     """
 
     columns: int
     reflow: bool = False
+    headed: bool = False
 
 
 class Seat(Group):
     """A player's place: a name, short marks such as the dealer's, and their things side by side.
 
-    `active` is set while they are to act, and `own` for the one who is looking.
+    `active` is set while they are to act, and `own` for the one who is looking. `shade` is that
+    of their counters.
     """
 
     name: str
     badges: Sequence[str] = ()
     active: bool = False
     own: bool = False
+    shade: Shade | None = None
 
 
 class Ring(Group):
@@ -308,7 +363,7 @@ class Board(Group):
     """
 
 
-_Piece = Card | Tile | Figure | Pile | Die | Stack | Qr
+_Piece = Card | Tile | Figure | Pile | Die | Stack | Qr | Chart
 _Group = Row | Spread | Column | Grid | Seat | Ring | Board
 AnyWidget = Text | Banner | _Piece | Button | Field | Log | _Group
 
@@ -334,12 +389,16 @@ class Motion(Struct, omit_defaults=True):
 
 
 class Timer(Struct, frozen=True, omit_defaults=True):
-    """A running clock, which the client counts down: first `move` seconds, then the `bank`."""
+    """A running clock, which the client counts down: first `move` seconds, then the `bank`.
+
+    `allowed` is the whole time for a move. A client may show the clock on the `active` seat.
+    """
 
     name: str
     move: float
     bank: float
     own: bool = False
+    allowed: float = 0.0
 
 
 class Scene(ServerMessage, kw_only=True):

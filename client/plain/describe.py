@@ -7,6 +7,7 @@ from cardd.protocol.scene import (
     Banner,
     Button,
     Card,
+    Chart,
     Die,
     Field,
     Figure,
@@ -62,6 +63,8 @@ def _lines(widget: AnyWidget) -> list[str]:
             return [f"{widget.label} {'-'.join(widget.edges) or widget.face}".strip()]
         case Figure() | Banner():
             return [_phrase([widget.name, *(f"{stat.kind} {stat.value}" for stat in widget.stats)])]
+        case Pile(bet=True, count=0):
+            return []
         case Pile():
             return [f"{widget.label} {widget.count:,}".strip()]
         case Die():
@@ -72,6 +75,8 @@ def _lines(widget: AnyWidget) -> list[str]:
             return [f"{widget.count} {widget.shade}{where}"] if widget.count else []
         case Qr():
             return ["a QR code"]
+        case Chart():
+            return ["a chart"]
         case Button():
             return [widget.label]
         case Field():

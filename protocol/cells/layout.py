@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cardd.protocol import scene as kinds
-from cardd.protocol.cells import board, cards, groups, qr, text
+from cardd.protocol.cells import board, cards, chart, groups, qr, text
 from cardd.protocol.cells.canvas import Box, Rect, Scale, Space, centred
 from cardd.protocol.scene import Column, Scene, readables
 
@@ -21,6 +21,7 @@ _KINDS: dict[type, Callable[[Any, Space], Box]] = {
     kinds.Die: board.measure_die,
     kinds.Stack: board.measure_stack,
     kinds.Qr: qr.measure_qr,
+    kinds.Chart: chart.measure_chart,
     kinds.Button: text.measure_button,
     kinds.Field: text.measure_field,
     kinds.Row: groups.measure_row,

@@ -53,6 +53,8 @@ def measure_text(text: Text, space: Space) -> Box:
 
 
 def measure_pile(pile: Pile, space: Space) -> Box:
+    if pile.bet and not pile.count:
+        return line([])
     caption = "".join(clean(part) + " " for part in (pile.icon, pile.label) if part)
     return line([(caption, Style()), (f"{pile.count:,}", toned("notice"))])
 

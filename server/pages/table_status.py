@@ -125,8 +125,11 @@ def prompt_at_table(update: SeatUpdate, player: str, game_prompt: str) -> str:
 def timers(update: SeatUpdate) -> list[Timer]:
     """Those that run, one's own first."""
     clock = update.clocks and update.clocks.read()
+    table = update.table
     running = [
-        Timer(update.table.sitter(seat).name, times.move, times.bank, own=seat == update.seat)
+        Timer(
+            table.sitter(seat).name, times.move, times.bank, seat == update.seat, table.clock.move
+        )
         for seat, times in enumerate(clock.seats if clock else ())
         if times and times.running
     ]
