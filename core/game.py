@@ -11,7 +11,7 @@ from msgspec import Struct
 from cardd.core.chance import Chance
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Clock, LocalFile, Range
-from cardd.protocol.scene import AnyWidget, Line, Motion
+from cardd.protocol.scene import AnyWidget, Button, Field, Line, Motion
 
 if TYPE_CHECKING:
     from cardd.core.encoding import Encoding
@@ -25,7 +25,9 @@ __all__ = [
     "Code",
     "Draft",
     "Event",
+    "Extra",
     "Game",
+    "Interval",
     "Lineup",
     "LocalFile",
     "Picked",
@@ -72,6 +74,9 @@ class Action(Struct, frozen=True, tag_field="do", tag=_snake_case):
 
     is_offer: ClassVar[bool] = False
     """It asks another seat a question. A bot client is never asked, and refuses."""
+
+    any_time: ClassVar[bool] = False
+    """It needs no turn and uses none, and is never in `legal`. Sent twice, it must count once."""
 
 
 class Lineup(Action, frozen=True):
@@ -194,6 +199,32 @@ class Plan(NamedTuple):
     terms: Any = None
 
 
+class Extra(NamedTuple):
+    """A game's own choice in the table's menu, or if `at_hand` on the bottom line too.
+
+    It opens a page, which `sheet` draws in a thread from the stage and all the events that the
+    viewer was told, and which may offer a `file` in one of `formats_in_play`. With no `sheet`,
+    `parse` reads its pick as an `any_time` action.
+    """
+
+    control: Button | Field
+    at_hand: bool = False
+    sheet: Callable[[Stage[Any, Any], Sequence[Event]], AnyWidget] | None = None
+    file: str = ""
+
+
+class Interval(NamedTuple):
+    """The time between two deals, in which no decision draws on a time bank.
+
+    Once most of the people are `ready`, a clock leaves the others only a few seconds. The `unasked`
+    seats' default moves are made after `seconds`, with a clock or without.
+    """
+
+    ready: Sequence[int]
+    unasked: Sequence[int] = ()
+    seconds: float = 0
+
+
 class Draft(NamedTuple):
     """An unfinished move, kept for that person until they act. `Draft(None)` drops it."""
 
@@ -288,6 +319,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     formats: Mapping[str, Callable[[Sequence[str], OptionsT, Sequence[Event]], str]] = {}
     """By file extension, what writes a game from its names, its options and the events that the
     reader may know. It raises `RefusalError` for a game that the format cannot hold."""
+    formats_in_play: frozenset[str] = frozenset()
+    """Those of `formats` that can be had before the game is over."""
 
     local_files: Sequence[LocalFile] = ()
     """The files that a player may bring. Their client reads them, and sends what it read."""
@@ -359,7 +392,12 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     @abstractmethod
     def apply(self, state: StateT, seat: int, action: ActionT, chance: Chance) -> Step[StateT]:
-        """A deciding seat's move. Raises `RefusalError`, saying why, if it is not legal."""
+        """A deciding seat's move, or any seat's `any_time` one. Raises `RefusalError`, saying why,
+        if it is not legal."""
+
+    def interval(self, state: StateT) -> Interval | None:
+        """None unless the open decisions are only about going on to the next deal."""
+        return None
 
     def request(
         self, state: StateT, seat: int, request: RoomRequest, chance: Chance
@@ -410,6 +448,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     def plans(self, view: ViewT) -> Sequence[Plan]:
         """What a seat could choose in advance, or could have, if it is now their turn."""
+        return ()
+
+    def extras(self, view: ViewT) -> Sequence[Extra]:
+        """What a seat or a spectator could do or look at now, whoever's turn it is."""
         return ()
 
     def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Iterable[str]]:

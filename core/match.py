@@ -10,6 +10,7 @@ from cardd.core.chance import Chance, derive_key
 from cardd.core.game import (
     Action,
     Event,
+    Extra,
     Game,
     Lineup,
     Plan,
@@ -187,6 +188,10 @@ class Match(Struct, frozen=True, dict=True):
             return ()
         return game.plans(game.view(self.state, seat))
 
+    def extras(self, seat: int | None) -> Sequence[Extra]:
+        game = self.game
+        return () if type(game).extras is Game.extras else game.extras(game.view(self.state, seat))
+
     def default_action(self, seat: int) -> Action:
         action: Action = self.game.default_action(self.sight(seat), self.bot_chance(seat))
         return action
@@ -197,7 +202,7 @@ class Match(Struct, frozen=True, dict=True):
 
     def play(self, seat: int, action: Action | RoomRequest) -> tuple[Self, Move]:
         """The match after a seat's action or request, or a `RefusalError`."""
-        if seat not in self.deciding or not isinstance(action, Action):
+        if seat not in self.deciding or not isinstance(action, Action) or action.any_time:
             return self._request(seat, action)
         tally = self.tally
         chance = self.last_chance._copy_at(self.key, tally.chance_used)
@@ -220,10 +225,12 @@ class Match(Struct, frozen=True, dict=True):
         """Anything but the action of a seat that has a decision."""
         if self.over:
             raise RefusalError("The game is over.", Code.NOT_ALLOWED)
-        if isinstance(request, Action):
+        if isinstance(request, Action) and not request.any_time:
             raise RefusalError("It is not your turn.", Code.NOT_YOUR_TURN)
         game, tally, chance = self.game, self.tally, Chance(self.key, self.tally.chance_used)
-        if request in game.room_requests:
+        if isinstance(request, Action):
+            state, told = game.apply(self.state, seat, request, chance)
+        elif request in game.room_requests:
             state, told = game.request(self.state, seat, request, chance)
         elif request in ("end", "resume") or (
             request == "resign" and "leave" not in game.room_requests

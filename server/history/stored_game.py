@@ -1,13 +1,15 @@
-"""A game that is over, opened from the store for one person to replay or export."""
+"""A game, opened from the store for one person to replay or export."""
 
-import itertools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import trio
 
+from cardd.core.game import Event
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import MAX_SERVER_FRAME
 from cardd.protocol.messages import File, RequestId, SeatRequest
+from cardd.protocol.scene import AnyWidget
 from cardd.protocol.text import quote, room_code
 from cardd.server.catalog import HostedGame
 from cardd.server.history import exports
@@ -24,7 +26,7 @@ THREADS = trio.CapacityLimiter(2)
 
 
 class StoredGame(NamedTuple):
-    """A finished or closed game and its reader, whose `seat` is None unless they played.
+    """A game and its reader, whose `seat` is None unless they played.
 
     `hosted` has the table's own material and rules.
     """
@@ -35,8 +37,13 @@ class StoredGame(NamedTuple):
     seat: int | None
 
     @classmethod
-    async def open(cls, client: RoomClient, code: str, password: str | None) -> Self:
-        """Reads the store, and not a room, which today's rules might fail to load."""
+    async def open(
+        cls, client: RoomClient, code: str, password: str | None, extension: str = ""
+    ) -> Self:
+        """Reads the store, and not a room, which today's rules might fail to load.
+
+        The game must be over, unless it is opened for an `extension` that it offers during play.
+        """
         store, player = client.lobby.store, client.player
         table = await store.table(room_code(code))
         if table is None:
@@ -46,21 +53,28 @@ class StoredGame(NamedTuple):
         seat = table.seat_of(player)
         if seat is None and player in table.barred:
             raise RefusalError(f"The host removed you from table {table.code}.", Code.KICKED)
-        if table.status != "over":
+        hosted = await client.lobby.game_at(table)
+        if table.status != "over" and _bare(extension) not in hosted.game.formats_in_play:
             raise RefusalError(f"The game at table {table.code} is not over.", Code.NOT_ALLOWED)
         if table.is_locked_to(player):
             await client.enter(table.code, SeatRequest(watch=True, password=password), None)
-        hosted = await client.lobby.game_at(table)
         return cls(store, hosted, table, seat)
 
-    async def export(self, extension: str, request_id: RequestId = None) -> File:
-        table, moves = self.table, list[bytes]()
+    async def _moves(self) -> list[bytes]:
+        code, moves = self.table.code, list[bytes]()
         # In parts, so that others' reads are served in between.
-        for start in itertools.count(0, _MOVES_IN_ONE_READ):
-            if not (part := await self.store.moves(table.code, start, start + _MOVES_IN_ONE_READ)):
-                break
+        while part := await self.store.moves(code, len(moves), len(moves) + _MOVES_IN_ONE_READ):
             moves += part
-        extension = extension.strip().lower().lstrip(".")
+        return moves
+
+    async def draw(self, sheet: Callable[[Sequence[Event]], AnyWidget], moves: int) -> AnyWidget:
+        """A sheet, drawn in a thread from what the reader was told in the first `moves`."""
+        stored = map(self.hosted.codec.decode_move, (await self._moves())[:moves])
+        events = (told.event for move in stored for told in move.told if told.reaches(self.seat))
+        return await trio.to_thread.run_sync(lambda: sheet(list(events)), limiter=THREADS)
+
+    async def export(self, extension: str, request_id: RequestId = None) -> File:
+        table, moves, extension = self.table, await self._moves(), _bare(extension)
         text = await trio.to_thread.run_sync(
             exports.export, self.hosted, table, moves, self.seat, extension, limiter=THREADS
         )
@@ -71,3 +85,7 @@ class StoredGame(NamedTuple):
                 Code.LIMIT,
             )
         return File(id=request_id, name=f"{table.game}-{table.code}.{extension}", text=text)
+
+
+def _bare(extension: str) -> str:
+    return extension.strip().lower().lstrip(".")

@@ -120,7 +120,7 @@ class Board:
         return self._fresh, self.last_view
 
     def draw(self, log: Log) -> tuple[Picture, list[Motion]]:
-        stage, motions = self._stage(), []
+        stage, motions = self.stage(), []
         for index, (_, lines_before, lines_after) in enumerate(self._fresh):
             for motion in self.game.motions(stage, index):
                 # An event's own lines are read during a hold, but would spoil a move or a flip.
@@ -132,24 +132,24 @@ class Board:
 
     def read(self, entry: Picked | str) -> Action | Draft | None:
         """What the game makes of a pick or of typed words. A draft is kept."""
-        meaning: Action | Draft | None = self.game.parse(self._stage(), entry)
+        meaning: Action | Draft | None = self.game.parse(self.stage(), entry)
         if isinstance(meaning, Draft):
             self._draft = meaning.value
         return meaning
 
     def look_up(self, text: str) -> bool:
         """Whether the words were a question for the game, whose answer is now in the log."""
-        lines = self.game.look_up(self._stage(), text)
+        lines = self.game.look_up(self.stage(), text)
         self._log.add(lines)
         return bool(lines)
 
     def resign_warning(self) -> str:
-        return self.game.resign_warning(self._stage())
+        return self.game.resign_warning(self.stage())
 
     def offers_to_resign(self) -> Mapping[str, Action]:
-        return self.game.offers_to_resign(self._stage()) if self._update.deciding else {}
+        return self.game.offers_to_resign(self.stage()) if self._update.deciding else {}
 
-    def _stage(self) -> Stage[Any, Any]:
+    def stage(self) -> Stage[Any, Any]:
         update = self._update
         assert update.match
         fresh = [event for event, _, _ in self._fresh]

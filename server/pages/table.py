@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, Self
 
 import trio
 from msgspec.structs import replace
 
-from cardd.core.game import Action, Game, Picked
+from cardd.core.game import Action, Extra, Game, Picked
 from cardd.core.match import AnyGame
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
@@ -21,6 +22,7 @@ from cardd.protocol.scene import (
     pickables,
 )
 from cardd.protocol.text import quote
+from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu as menu
 from cardd.server.pages import table_status
@@ -34,8 +36,9 @@ from cardd.server.rooms.room import DAMAGED, Room
 from cardd.server.table import Table
 
 _Overlay = Literal[
-    "menu", "rules", "about", "link", "preferences", "leave", "resign", "end", "remove", "agree"
-]
+    "menu", "rules", "about", "link", "preferences", "sheet",
+    "leave", "resign", "end", "remove", "agree",
+]  # fmt: skip
 _QUESTIONS = ("leave", "resign", "end", "remove", "agree")
 
 _BACK = button("room:back", BACK.label, "esc")
@@ -68,6 +71,7 @@ class TablePage(Page):
         self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
         self._last_word = self._to_remove = ""
         self._hints = Hints(liked.game)
+        self._sheet: list[AnyWidget] = []
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
@@ -159,7 +163,7 @@ class TablePage(Page):
 
     def draw(self) -> Scene:
         scene = self._draw_overlay(self._overlay) if self._overlay else self._draw_table()
-        scene.stamp, scene.your_turn = self._update.turn, self._update.deciding
+        scene.stamp, scene.your_turn = self._update.turn, self._update.is_asked
         if self._update.match:
             scene.timers = table_status.timers(self._update)
         return scene
@@ -201,7 +205,7 @@ class TablePage(Page):
 
     def _draw_overlay(self, overlay: _Overlay) -> Scene:
         address, hosted, update = f"table/{self._code}/{overlay}", self._hosted, self._update
-        prompt = "It is your turn at the table." if update.deciding else ""
+        prompt = "It is your turn at the table." if update.is_asked else ""
         if overlay == "rules":
             scene = help_scene(address, hosted.game, update.table.options, prompt)
             scene.menu = [_BACK]
@@ -216,6 +220,8 @@ class TablePage(Page):
             body, prompt = Column(lines), prompt or "Scan it, type a name, and you are seated."
         elif overlay == "preferences":
             body = Column([_RETURN, Text(""), *self._preferences.fields()], "start")
+        elif overlay == "sheet":
+            body = Column(self._sheet)
         elif overlay == "about":
             body = table_status.about(hosted, update, self.player)
         else:
@@ -284,6 +290,12 @@ class TablePage(Page):
             self._hints = Hints(self._preferences.game)
             self._move_automatically()
             return False
+        if picked.widget.startswith("room:extra:"):
+            return await self._extra(picked.widget.removeprefix("room:extra:"), picked.text)
+        if picked.widget.startswith("room:file:"):
+            extension = picked.widget.removeprefix("room:file:")
+            self.screen.send_file(await self._stored().export(extension))
+            return False
         if picked.widget.startswith("room:") and picked.widget != menu.TYPE.id:
             await self._choose(picked.widget.removeprefix("room:"), picked.text)
             return False
@@ -292,6 +304,26 @@ class TablePage(Page):
         if picked.widget == menu.TYPE.id:
             return await self.typed(picked.text)
         return await self._move(picked)
+
+    def _stored(self) -> StoredGame:
+        return StoredGame(self.lobby.store, self._hosted, self._update.table, self._update.seat)
+
+    async def _extra(self, name: str, text: str) -> bool:
+        """One of the game's own choices: a sheet to look at, or a move that needs no turn."""
+        update, self._overlay = self._update, None
+        extra: Extra | None = next((one for one in update.extras if one.control.id == name), None)
+        if extra is None or update.match is None:
+            raise RefusalError("That choice came too late.", Code.STALE)
+        if extra.sheet:
+            draw = partial(extra.sheet, self._board.stage())
+            save = button(f"room:file:{extra.file}", f"Save as {extra.file.upper()}", "s")
+            self._sheet = [await self._stored().draw(draw, update.match.tally.moves)]
+            self._sheet += [Text(""), save] if extra.file else []
+            self._overlay = "sheet"
+            return False
+        action = self._board.read(Picked(name, text))
+        await self.screen.client.send(self._code, MakeMove(turn=update.turn, action=action))
+        return True
 
     def _check_own_turn(self) -> None:
         update = self._update

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from cardd.core.game import Record, RoomRequest
+from msgspec.structs import replace
+
+from cardd.core.game import Extra, Record, RoomRequest
 from cardd.protocol import messages
 from cardd.protocol.scene import Button, Column, Field, Pickable, Row, Text
 from cardd.server.catalog import HostedGame
@@ -90,9 +92,14 @@ def request_for(command: str, text: str, update: SeatUpdate) -> messages.ToRoom 
     return _PLAIN_REQUESTS[command](room=code) if command in _PLAIN_REQUESTS else None
 
 
+def _control(extra: Extra) -> Button | Field:
+    return replace(extra.control, id=f"room:extra:{extra.control.id}")
+
+
 def bottom_line(update: SeatUpdate, player: str, hints: bool) -> list[Button | Field]:
+    extras = [_control(extra) for extra in update.extras if extra.at_hand]
     if update.table.status == "over":
-        return [*_afterwards(update), LOBBY, RULES, CHAT, MENU, QUIT]
+        return [*extras, *_afterwards(update), LOBBY, RULES, CHAT, MENU, QUIT]
     urgent = [] if update.deciding else _urgent(update, player)
     plans = [
         button(
@@ -104,7 +111,7 @@ def bottom_line(update: SeatUpdate, player: str, hints: bool) -> list[Button | F
         for plan in update.plans
     ]
     at_own_turn: list[Button | Field] = [TYPE, *[HINT] * hints] if update.deciding else []
-    return [*(urgent or plans), RULES, CHAT, *at_own_turn, MENU]
+    return [*(urgent or plans), *extras, RULES, CHAT, *at_own_turn, MENU]
 
 
 def _urgent(update: SeatUpdate, player: str) -> list[Button]:
@@ -139,6 +146,7 @@ def menu_choices(
         (CLAIM, opponent is not None),
         (PLAY_ON, opponent is not None and opponent.awaits_stand_in),
         (I_AM_BACK, _is_away(update)),
+        *((_control(extra), True) for extra in update.extras),
         (SIT_OUT, _is_granted(update, "sit_out")),
         (SIT_IN, _is_granted(update, "sit_in") and not _is_away(update)),
         (PAUSE, hosting and table.status == "playing"),

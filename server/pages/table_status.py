@@ -126,12 +126,13 @@ def timers(update: SeatUpdate) -> list[Timer]:
     """Those that run, one's own first."""
     clock = update.clocks and update.clocks.read()
     table = update.table
+    unasked = update.clocks.interval.unasked if update.clocks and update.clocks.interval else ()
     running = [
         Timer(
             table.sitter(seat).name, times.move, times.bank, seat == update.seat, table.clock.move
         )
         for seat, times in enumerate(clock.seats if clock else ())
-        if times and times.running
+        if times and times.running and seat not in unasked
     ]
     return sorted(running, key=lambda timer: not timer.own)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cardd.core.game import Event, Plan, Told
+from cardd.core.game import Event, Extra, Plan, Told
 from cardd.core.match import Match
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import ClockInfo, SeatInfo
@@ -57,6 +57,16 @@ class SeatUpdate(Struct, frozen=True):
         """What the seat may choose in advance."""
         waits = self.match and self.table.status == "playing" and not self.deciding
         return self.match.plans(self.seat) if self.match and waits else ()
+
+    @property
+    def extras(self) -> Sequence[Extra]:
+        return self.match.extras(self.seat) if self.match else ()
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether the game waits for the seat, which it does not in a pause between deals."""
+        interval = self.clocks and self.clocks.interval
+        return self.deciding and not (interval and self.seat in interval.unasked)
 
     @property
     def turn(self) -> int:

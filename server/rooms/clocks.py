@@ -1,10 +1,11 @@
 """Turn clocks, and the server's own time that they run on."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import trio
 
+from cardd.core.game import Interval
 from cardd.core.match import Match
 from cardd.protocol.messages import ClockInfo, SeatClock
 from cardd.server.table import Table
@@ -13,6 +14,7 @@ _SECONDS_A_TICK = 0.25
 _SECONDS_OF_A_FREEZE = 1.0
 _SECONDS_TO_CATCH_UP = 1.0
 _TOO_SHORT_TO_SHOW = 0.04
+_SECONDS_FOR_STRAGGLERS = 15
 
 
 class Uptime:
@@ -52,11 +54,14 @@ class Uptime:
 class Clocks:
     """How long each person at a table has thought about their present decision.
 
-    `due` is the uptime at which the next time runs out, and `due_seat` says whose.
+    `due` is the uptime at which the next time runs out, and `due_seat` says whose. In an
+    `interval` between deals, the `hurried` seats have less than a move's time, and no fault in it.
     """
 
     def __init__(self, uptime: Uptime, table: Table) -> None:
         self.due, self.due_seat = math.inf, 0
+        self.interval: Interval | None = None
+        self.hurried: dict[int, float] = {}
         self._now = uptime.now
         self._running: dict[int, tuple[int, float]] = {}
         """By seat, the turn that is being timed and when it began."""
@@ -75,20 +80,31 @@ class Clocks:
         """Starts and stops the clocks after any change."""
         if table is not self._table:
             self._set_to(table)
-        if match is None or not self._allowed:
+        self.interval = match.game.interval(match.state) if match else None
+        allowed, self.hurried = self._allowed, {}
+        if match and self.interval:
+            self.hurried = self._hurry(self.interval, match.deciding)
+            allowed = {seat: min(seconds, table.clock.move) for seat, seconds in allowed.items()}
+            allowed |= dict.fromkeys(self.hurried, table.clock.move)
+        if match is None or not allowed:
             return self.reset({})
         if adjourned or table.status != "playing":
             return self.reset({seat: self.thought(seat) for seat in match.deciding})
         earlier, self._running, self.due = self._running, {}, math.inf
         for seat in match.deciding:
-            if seat in self._allowed:
+            if seat in allowed:
                 turn, timed = match.tally.turns[seat], earlier.get(seat)
-                if timed and timed[0] != turn and self.runs_on(match, seat):
+                is_new = timed is None or timed[0] != turn
+                if timed and is_new and self.runs_on(match, seat):
                     timed = turn, timed[1]
-                elif timed is None or timed[0] != turn:
+                elif timed is None or is_new:
                     timed = turn, self._now() - self._stopped.get(seat, 0)
+                if seat in self.hurried:
+                    # The clock is put forward, so that it shows the time that is really left.
+                    began = self._now() + self.hurried[seat] - table.clock.move
+                    timed = turn, began if is_new else min(began, timed[1])
                 self._running[seat] = timed
-                if (due := timed[1] + self._allowed[seat]) < self.due:
+                if (due := timed[1] + allowed[seat]) < self.due:
                     self.due, self.due_seat = due, seat
         return self._stopped.clear()
 
@@ -96,6 +112,16 @@ class Clocks:
         """Whether the seat's decision is the rest of a move that its last action began."""
         last = self._table.match_clock and seat in match.deciding and match.last_acts.get(seat)
         return bool(last and last[1].keeps_clock)
+
+    def _hurry(self, interval: Interval, deciding: Sequence[int]) -> dict[int, float]:
+        """By seat, the most seconds for those whom the next deal does not wait for."""
+        people = {seat for seat in self._table.seated.values() if not self._table.sitter(seat).away}
+        ready, late = len(people & {*interval.ready}), people & {*deciding}
+        hurried = dict.fromkeys(late & {*interval.unasked}, interval.seconds)
+        if self._table.is_timed and (ready > len(late) or ready == len(late) == 1):
+            seconds = min(_SECONDS_FOR_STRAGGLERS, self._table.clock.move)
+            return dict.fromkeys(late, seconds) | hurried
+        return hurried
 
     def thought(self, seat: int) -> float:
         if seat in self._running:
@@ -106,14 +132,14 @@ class Clocks:
         """The seconds that this decision has taken out of the seat's bank."""
         table = self._table
         beyond = self.thought(seat) - table.clock.move
-        if beyond <= 0:
+        if beyond <= 0 or self.interval:
             return 0
         return max(0, min(beyond, table.clock.bank - table.sitter(seat).bank_used))
 
     def read(self) -> ClockInfo | None:
         if self._at_rest is None:
             return None
-        if len(self._running) == 1:
+        if len(self._running) == 1 and not self.interval:
             # Most readings are of a clock that has just started, and those are all alike.
             ((seat, (_, began)),) = self._running.items()
             if self._now() - began < _TOO_SHORT_TO_SHOW:

@@ -18,7 +18,7 @@ def by_person(room: Room, player: str, turn: int, action: Action) -> Change | No
     seat, match = room.playing(player)
     if seat in match.tally.resigned:
         raise RefusalError("You have resigned.", Code.NOT_ALLOWED)
-    if turn != match.tally.turns[seat]:
+    if turn != match.tally.turns[seat] and not action.any_time:
         if match.last_acts.get(seat) == (turn, action):
             return None
         raise RefusalError(
@@ -32,7 +32,7 @@ def by_person(room: Room, player: str, turn: int, action: Action) -> Change | No
 def _own_move(room: Room, match: Match, seat: int, action: Action) -> Change:
     after, move = match.play(seat, action)
     table, from_bank = room.table, room.clocks.from_bank(seat)
-    if from_bank and room.clocks.runs_on(after, seat):
+    if from_bank and (action.any_time or room.clocks.runs_on(after, seat)):
         from_bank = 0
     if action.is_offer:
         _check_offer(room, after)
@@ -98,19 +98,20 @@ def by_clock(room: Room, seat: int) -> Change | None:
         return room.prepare(table.with_forfeit(seat), after, [move], note)
     action = match.default_action(seat)
     can_sit_out = "sit_out" in match.game.room_requests
+    bank_used = sitter.bank_used if room.clocks.interval else table.clock.bank
     if action.needs_consent and can_sit_out:
         after, move = match.play(seat, "sit_out")
         note = f"{sitter.name} ran out of time, and sits out until they return."
-        sitter = replace(sitter, bank_used=table.clock.bank, away=True)
+        sitter = replace(sitter, bank_used=bank_used, away=True)
         return room.prepare(table.with_seat(seat, sitter), after, [move], note)
 
     after, move = match.play(seat, action)
-    if sitter.away:
+    if sitter.away or seat in room.clocks.hurried:
         return room.prepare(table, after, [move])
     if _nobody_is_playing(room, seat, after):
         return None
     moves, note = [move], f"{sitter.name} ran out of time."
-    sitter = replace(sitter, bank_used=table.clock.bank, timeouts=sitter.timeouts + 1)
+    sitter = replace(sitter, bank_used=bank_used, timeouts=sitter.timeouts + 1)
     if sitter.timeouts >= _TIMEOUTS_BEFORE_AWAY and can_sit_out:
         sitter, note = replace(sitter, away=True), f"{note} They sit out until they return."
         with suppress(RefusalError):

@@ -131,7 +131,7 @@ class Room:
         self.table, self.match = change.table, change.match or self.match
         for seat, action, told in change.moves:
             self.audience.unpublished += told
-            if seat is not None and isinstance(action, Action):
+            if seat is not None and isinstance(action, Action) and not action.any_time:
                 self.clocks.note_move(seat)
                 self.tracker.note_move()
         if change.by_person:

@@ -70,7 +70,9 @@ class Router:
             leaders = await results.leaders(game, request.limit)
             own = await results.standing(game, self.player)
             return messages.Leaders(id=request.id, game=game, leaders=leaders, you=own)
-        stored_game = await StoredGame.open(self.client, request.room, request.password)
+        stored_game = await StoredGame.open(
+            self.client, request.room, request.password, request.format
+        )
         return await stored_game.export(request.format, request.id)
 
     async def _ask_room(self, request: messages.ToRoom) -> bool:
