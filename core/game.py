@@ -14,6 +14,7 @@ from cardd.protocol.messages import Clock, LocalFile, Range
 from cardd.protocol.scene import AnyWidget, Button, Field, Line, Motion
 
 if TYPE_CHECKING:
+    from cardd.core.editor import Editor
     from cardd.core.encoding import Encoding
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "Record",
     "Recorded",
     "RefusalError",
+    "Reload",
     "RoomRequest",
     "Sight",
     "Stage",
@@ -231,6 +233,15 @@ class Draft(NamedTuple):
     value: Any
 
 
+class Reload(NamedTuple):
+    """A move that is made from the host's files as they are now.
+
+    The server reads them again, and calls `action` in a thread with the game that they give.
+    """
+
+    action: Callable[[Any], Action]
+
+
 class Verdict(NamedTuple):
     """A decision, judged after the game. `event` is the index of the event that told of it.
 
@@ -326,6 +337,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     """The files that a player may bring. Their client reads them, and sends what it read."""
     host_files: Mapping[str, str] = {}
     """The flags of `cardd` that give this game JSON files, each with its line of help."""
+    editor: "Editor | None" = None
+    """A page on which a player makes things for their setup, such as decks."""
 
     # What the rules run on
 
@@ -470,7 +483,9 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """The lines of the log, often one, that tell an event to that seat."""
 
     @abstractmethod
-    def parse(self, stage: Stage[ViewT, ActionT], entry: Picked | str) -> ActionT | Draft | None:
+    def parse(
+        self, stage: Stage[ViewT, ActionT], entry: Picked | str
+    ) -> ActionT | Draft | Reload | None:
         """A deciding seat's pick or typed words, as an action or as a step towards one.
 
         None means that the words are no move, so that they may be some widget's key or label.

@@ -5,8 +5,10 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
+import click
 import msgspec
 
 from cardd.core.codec import Codec
@@ -17,6 +19,7 @@ from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.files import MAX_BROUGHT
 from cardd.protocol.messages import GameInfo
 from cardd.protocol.text import quote, same_name
+from cardd.server.files import add_host_files
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -105,6 +108,8 @@ def _schema(record_type: type) -> dict[str, Any]:
 class Catalog:
     def __init__(self, hosted_games: Iterable[HostedGame]) -> None:
         self._games = {hosted.game.name: hosted for hosted in hosted_games}
+        self._without_files = list(self._games.values())
+        self._host_files: dict[str, list[Path]] = {}
 
     @classmethod
     def installed(cls) -> "Catalog":
@@ -134,6 +139,22 @@ class Catalog:
                 self._games[name] = HostedGame(
                     hosted.game.with_host_file(flag, value), hosted.entry
                 )
+
+    def add_host_files(self, flag: str, paths: Iterable[Path]) -> None:
+        """Raises `ClickException` for a faulty one."""
+        self._host_files[flag] = list(paths)
+        add_host_files(self.add_host_file, flag, self._host_files[flag])
+
+    def read_again(self, name: str) -> AnyGame:
+        """The game that the host's files would give now. What is hosted stays as it is."""
+        fresh = Catalog(hosted for hosted in self._without_files if hosted.game.name == name)
+        for flag in fresh.host_flags():
+            for path in self._host_files.get(flag, ()):
+                try:
+                    fresh.add_host_files(flag, [path])
+                except click.ClickException as error:
+                    raise RefusalError(error.message.replace(str(path), path.name)) from None
+        return fresh[name].game
 
     def __iter__(self) -> Iterator[HostedGame]:
         return iter(self._games.values())

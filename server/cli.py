@@ -18,7 +18,7 @@ import click
 
 from cardd.protocol.messages import DEFAULT_PORT
 from cardd.server import tools
-from cardd.server.files import add_host_files, server_folder
+from cardd.server.files import server_folder
 from cardd.server.flags import access_flags, check_db, name_variables, take_access
 from cardd.server.settings import Settings
 
@@ -132,7 +132,7 @@ def cardd(
         access, tls = take_access(settings)
         catalog = ctx.obj
         for flag in catalog.host_flags():
-            add_host_files(catalog.add_host_file, flag, settings.pop(flag.replace("-", "_")))
+            catalog.add_host_files(flag, settings.pop(flag.replace("-", "_")))
         network = NetworkOptions(
             host, port, access, tls, not (no_web or private), url, not no_announce
         )

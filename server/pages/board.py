@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from cardd.core.game import Action, Draft, Event, Picked, Picture, Stage
+from cardd.core.game import Action, Draft, Event, Picked, Picture, Reload, Stage
 from cardd.core.match import AnyGame
 from cardd.protocol.scene import Line, Log, Motion
 from cardd.server.rooms.audience import ChatLine, SeatUpdate
@@ -130,9 +130,9 @@ class Board:
         self.private = stage.seat is not None and self.game.is_private(stage.view)
         return self.game.scene(stage), motions
 
-    def read(self, entry: Picked | str) -> Action | Draft | None:
+    def read(self, entry: Picked | str) -> Action | Draft | Reload | None:
         """What the game makes of a pick or of typed words. A draft is kept."""
-        meaning: Action | Draft | None = self.game.parse(self.stage(), entry)
+        meaning: Action | Draft | Reload | None = self.game.parse(self.stage(), entry)
         if isinstance(meaning, Draft):
             self._draft = meaning.value
         return meaning

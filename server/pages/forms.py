@@ -15,6 +15,7 @@ from cardd.protocol.messages import Clock, Create, Open, SeatRequest, explain
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
 from cardd.protocol.text import clean
 from cardd.server.catalog import HostedGame
+from cardd.server.pages.editor import editor_buttons
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, Navigator, Page, address_of, button, find_widget
 from cardd.server.settings import Settings
@@ -129,15 +130,23 @@ class FormPage(Page):
             return help_scene(address_of(self._address, "rules", self.state()), game)
         fields = [field for form in self._forms for field in form.fields()]
         submit = button("submit", self.submit_label, "enter", tone="good")
+        address = address_of(self._address, "", self.state())
+        described = [
+            Text(f"{choice}: {line}", "quiet")
+            for choices in _editor_choices(self.screen, self._hosted).values()
+            for choice, line in choices.items()
+        ]
         parts: list[AnyWidget] = [
             Text(game.summary, "quiet"),
             Text(""),
             Column(fields, "start"),
             Text(""),
             submit,
+            *([Text(""), *described] if described else []),
+            *editor_buttons(game, address),
         ]
         return Scene(
-            page=address_of(self._address, "", self.state()),
+            page=address,
             stamp=0,
             title=f"{self.submit_label} · {game.title} · {self.player}",
             body=Column(parts, "start", id=f"form:{game.name}"),
@@ -153,6 +162,8 @@ class FormPage(Page):
             await self.screen.open("lobby")
         elif picked.widget in ("help", "back"):
             self._helping = picked.widget == "help"
+        elif picked.widget.startswith("edit/"):
+            await self.screen.open(picked.widget)
         else:
             self.enter(picked)
         return False
@@ -210,12 +221,12 @@ class NewTablePage(FormPage):
     async def submit(self) -> None:
         if self._password_is_lost:
             raise RefusalError(_PASSWORD_LOST, Code.BAD_OPTIONS)
-        table, game, brought = self._table, self._hosted.game, self.screen.brought(self._hosted)
+        table, game = self._table, self._hosted.game
         self.screen.bot_level = table["bot_level"]
         request = Create(
             game=game.name,
             options=self._options.values,
-            setup=(brought.setup or {}) | self._setup.values,
+            setup=_whole_setup(self.screen, self._hosted, self._setup.values),
             seats=table["seats"] if "seats" in table.options else game.default_seats,
             bots=[table["bot_level"]] * table["bots"],
             invite=[name for name in table["invite"].split(",") if name.strip()],
@@ -250,7 +261,7 @@ class SetupPage(FormPage):
         return {**self._carried, **super().state()}
 
     async def submit(self) -> None:
-        await self._sit((self.screen.brought(self._hosted).setup or {}) | self._setup.values)
+        await self._sit(_whole_setup(self.screen, self._hosted, self._setup.values))
 
 
 class PasswordPage(Page):
@@ -329,7 +340,7 @@ async def play_at_once(
     if asks_for_setup(hosted, request.setup) and not brought.options:
         carried = chosen.state() | _as_state(request)
         return SetupPage(screen, hosted, f"play/{game.name}", request.setup, sit, carried)
-    await sit((brought.setup or {}) | read_typed(game.setup_type, request.setup))
+    await sit(_whole_setup(screen, hosted, read_typed(game.setup_type, request.setup)))
     return None
 
 
@@ -366,9 +377,21 @@ def _setup_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] 
     game = hosted.game
     values, brought = read_typed(game.setup_type, given), screen.brought(hosted).setup or {}
     options = dict(form_options(game.setup_type))
+    kept = _editor_choices(screen, hosted)
     for name, choices in game.setup_choices(brought | values).items():
-        options[name] = options[name]._replace(kind=inspect.LiteralType(tuple(choices)))
+        every = tuple(dict.fromkeys((*choices, *kept.get(name, ()))))
+        options[name] = options[name]._replace(kind=inspect.LiteralType(every))
     return Form("setup", options, values, [file.chosen_by for file in game.local_files])
+
+
+def _editor_choices(screen: Navigator, hosted: HostedGame) -> Mapping[str, Mapping[str, str]]:
+    return hosted.game.editor.choices(screen.kept(hosted)) if hosted.game.editor else {}
+
+
+def _whole_setup(screen: Navigator, hosted: HostedGame, values: dict[str, Any]) -> dict[str, Any]:
+    """A form's values, with what the player's files and their kept things add."""
+    setup, editor = (screen.brought(hosted).setup or {}) | values, hosted.game.editor
+    return dict(editor.complete(screen.kept(hosted), setup)) if editor else setup
 
 
 async def _create(screen: Navigator, request: Create) -> None:

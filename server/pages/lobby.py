@@ -7,6 +7,7 @@ from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Row, Scene, Text
 from cardd.protocol.text import shorten
+from cardd.server.pages.editor import editor_buttons
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, HELP, QUIT, Navigator, Page, button
 from cardd.server.store.players import CLAIM_MINUTES
@@ -70,6 +71,7 @@ class LobbyPage(Page):
                 button(f"new/{game.name}", game.title, key, f"Make a table of {game.title}."),
                 Text(game.summary, "quiet"),
             ]
+        editors = [one for hosted in self.lobby.catalog for one in editor_buttons(hosted.game)]
         parts: list[AnyWidget] = [
             Text("Tables", "strong"),
             Grid(rows, 4) if rows else Text("There are none yet. Make the first.", "quiet"),
@@ -77,7 +79,7 @@ class LobbyPage(Page):
             Text("New table", "strong"),
             Grid(games, 2),
             Text(""),
-            Row(_PLACES if self.lobby.private else (*_PLACES, _DEVICE)),
+            Row([*_PLACES, *editors, *[_DEVICE] * (not self.lobby.private)]),
         ]
         return Scene(
             page="lobby",

@@ -47,6 +47,9 @@ class Navigator(Protocol):
     def brought(self, hosted: HostedGame) -> Bring:
         """What the player's files hold for that game."""
 
+    def kept(self, hosted: HostedGame) -> bytes:
+        """What the player had made in that game's editor when this page was opened."""
+
     async def open(self, address: str) -> None: ...
 
     async def enter(self, code: str, request: SeatRequest) -> None:

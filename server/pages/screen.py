@@ -25,6 +25,7 @@ from cardd.protocol.text import clean, quote
 from cardd.server.catalog import HostedGame, check_brought
 from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.connection import Connection
+from cardd.server.pages.editor import EditorPage, load_kept
 from cardd.server.pages.forms import (
     NewTablePage,
     PasswordPage,
@@ -52,6 +53,7 @@ class Screen:
         self.bot_level = ""
         self.entropy: str | int | None = None
         self._brought: dict[str, Bring] = {}
+        self._kept: dict[str, bytes] = {}
 
     def close(self) -> None:
         self._turn_to(None)
@@ -99,10 +101,16 @@ class Screen:
     def brought(self, hosted: HostedGame) -> Bring:
         return self._brought.get(hosted.game.name) or Bring(game=hosted.game.name)
 
+    def kept(self, hosted: HostedGame) -> bytes:
+        return self._kept.get(hosted.game.name, b"")
+
     async def open(self, address: str, request: Open | None = None) -> None:
         request = request or Open(page=address)
         path, _, query = address.partition("?")
         state, left = dict(parse_qsl(query, keep_blank_values=True)), self._page
+        if path.startswith(("new/", "play/", "join/")):
+            edited = [hosted.game for hosted in self._lobby.catalog if hosted.game.editor]
+            self._kept = {game.name: await load_kept(self.client, game) for game in edited}
         match path.split("/"):
             case ["lobby", *_]:
                 self._turn_to(await LobbyPage.load(self))
@@ -125,6 +133,8 @@ class Screen:
                 )
             case ["new", game, *_]:
                 self._turn_to(NewTablePage(self, self._lobby.catalog[game], request))
+            case ["edit", game, *_]:
+                self._turn_to(EditorPage(self, self._lobby.catalog[game].game))
             case ["play", game, *_]:
                 if page := await play_at_once(self, self._lobby.catalog[game], request, state):
                     self._turn_to(page)

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import trio
 from msgspec.structs import replace
 
-from cardd.core.game import Action, Extra, Game, Picked
+from cardd.core.game import Action, Extra, Game, Picked, Reload
 from cardd.core.match import AnyGame
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
@@ -349,6 +349,11 @@ class TablePage(Page):
             if picked is None:
                 raise not_understood(entry)
             meaning = self._board.read(picked)
+        if isinstance(meaning, Reload):
+            make, catalog, name = meaning.action, self.lobby.catalog, self._hosted.game.name
+            meaning = await trio.to_thread.run_sync(
+                lambda: make(catalog.read_again(name)), limiter=_HINT_THREADS
+            )
         if not isinstance(meaning, Action):
             return False
 
