@@ -115,6 +115,8 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     invited: tuple[str, ...] = ()
     barred: tuple[str, ...] = ()
     rematch: str = ""
+    old_seats: dict[str, int] = {}
+    """In a rematch of teams, where each person sat before, so that partners stay together."""
     forfeits: tuple[int, ...] = ()
     """The seats that rank last for spoiling the game, or because another claimed the win."""
     reseeds: tuple[tuple[int, str], ...] = ()
@@ -194,6 +196,11 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
         taken = sum(not sitter.left or sitter.level is not None for sitter in self.sitters)
         return min(self.size - taken, MAX_EVER_SEATED - len(self.sitters))
 
+    @property
+    def open_seats(self) -> list[int]:
+        """Those that a seated person may move to before play: the empty ones and the bots'."""
+        return [seat for seat, sitter in enumerate(self.seats) if sitter is None or sitter.house]
+
     def seat_of(self, player: str) -> int | None:
         """The seat that is or was theirs."""
         return self._seat_numbers.get(player)
@@ -244,6 +251,8 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     def with_waiting(self, sitter: Sitter) -> Self:
         """Before play, people fill the seats from the first and bots from the last."""
         empty = [seat for seat, other in enumerate(self.seats) if other is None]
+        if self.old_seats.get(sitter.name) in empty:
+            return self.with_seat(self.old_seats[sitter.name], sitter)
         return self.with_seat(empty[-1] if sitter.house else empty[0], sitter)
 
     def new_bot(self, level: str) -> Sitter:

@@ -146,6 +146,10 @@ class AddBot(ToRoom, tag="add_bot", kw_only=True):
     level: str | None = None
 
 
+class TakeSeat(ToRoom, tag="take_seat", kw_only=True):
+    seat: int
+
+
 class Pause(ToRoom):
     pass
 
@@ -220,7 +224,7 @@ REQUESTS: dict[str, type[Request]] = {
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
         *(Pair, Rematch, Pause, Resume, Remove, Invite, Lock, PlanAhead),
         *(History, Leaderboard, Export, ClaimWin, PlayOn),
-        *(Resign, SitOut, SitIn, AddBot, Open, Bring, Pick, Typed),
+        *(Resign, SitOut, SitIn, TakeSeat, AddBot, Open, Bring, Pick, Typed),
     )
 }
 

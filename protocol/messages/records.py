@@ -64,7 +64,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """How a game ended: lists over everyone who played, by seat. Rank 1 is best.
 
     `stand_ins` are the seats that a bot finished for a person, and `forfeits` those that rank last
-    for spoiling the game or because the other claimed the win.
+    for spoiling the game or because the other claimed the win. `teams` are the seats of each
+    partnership.
     """
 
     players: list[str]
@@ -72,6 +73,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     scores: list[int]
     stand_ins: list[int] = []
     forfeits: list[int] = []
+    teams: list[list[int]] = []
 
 
 class LocalFile(Struct, frozen=True):

@@ -87,6 +87,8 @@ def request_for(command: str, text: str, update: SeatUpdate) -> messages.ToRoom 
             return messages.Remove(room=code, name=text)
         case ["lock"]:
             return messages.Lock(room=code, password=text)
+        case ["seat", number] if number.isdecimal():
+            return messages.TakeSeat(room=code, seat=int(number))
         case ["plan", name]:
             return messages.PlanAhead(room=code, plan=None if name == update.plan else name)
     return _PLAIN_REQUESTS[command](room=code) if command in _PLAIN_REQUESTS else None

@@ -1,12 +1,14 @@
 """What a table's page says of the room: who is there, the clocks, and how it ended."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from cardd.core.options import form_options, show_value
 from cardd.protocol.messages import Result
 from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Line, Pickable, Row, Text, Timer
 from cardd.server.catalog import HostedGame
 from cardd.server.pages import table_menu as menu
+from cardd.server.pages.page import button
 from cardd.server.rooms.audience import SeatUpdate
 from cardd.server.table import stand_in_name
 
@@ -19,9 +21,15 @@ def waiting_room(
     parts: list[AnyWidget] = [
         Text(f"Table {table.code}" + f" · {link}" * bool(link), "strong"),
         Text(_options(hosted, update), "quiet"),
-        _seats(update, player),
+        _seats(hosted, update, player),
         Text(""),
     ]
+    if hosted.game.teams and update.seat is not None:
+        seats = [
+            button(f"room:seat:{seat}", f"Sit in seat {seat + 1}", str(seat + 1) * (seat < 9))
+            for seat in table.open_seats
+        ]
+        parts.append(Row(seats))
     if not update.attendance.may_start(table, player):
         parts += [menu.SIT] if update.seat is None else []
         return Column(parts), f"Waiting for the seats to fill, or for {table.host} to start."
@@ -56,7 +64,7 @@ def about(hosted: HostedGame, update: SeatUpdate, player: str) -> Column:
         "secret": ("The secret", fairness.secret),
     }
     lines: list[AnyWidget] = [
-        _seats(update, player),
+        _seats(hosted, update, player),
         Text(""),
         Text(_options(hosted, update)),
         Text(clock if table.is_timed else "There is no clock."),
@@ -69,8 +77,13 @@ def about(hosted: HostedGame, update: SeatUpdate, player: str) -> Column:
     return Column(lines, "start")
 
 
-def _seats(update: SeatUpdate, player: str) -> Grid:
+def _seats(hosted: HostedGame, update: SeatUpdate, player: str) -> Grid:
     kept = (f"kept for {name}" for name in update.table.awaited)
+    teams = {
+        seat: f", team {at}"
+        for at, team in zip(ascii_uppercase, hosted.game.teams, strict=False)
+        for seat in team
+    }
     cells: list[AnyWidget] = []
     for number, seat in enumerate(update.seats, 1):
         notes = {
@@ -84,7 +97,8 @@ def _seats(update: SeatUpdate, player: str) -> Grid:
         shown = stand_in_name(sitter.name) if sitter and sitter.has_stand_in() else seat.name
         note = ", ".join(word for word, holds in notes.items() if holds)
         name = f"{shown} ({note})" if note else shown or next(kept, "free")
-        cells += [Text(f"Seat {number}", "quiet"), Text(name, "normal" if seat.name else "quiet")]
+        label = f"Seat {number}{teams.get(number - 1, '')}"
+        cells += [Text(label, "quiet"), Text(name, "normal" if seat.name else "quiet")]
     return Grid(cells, 2)
 
 
@@ -144,6 +158,10 @@ def verdict(result: Result, seat: int | None) -> str:
         return "Game over."
     if len(winners) == len(names):
         return "Game over: a draw."
+    if team := next((t for t in result.teams if [names[at] for at in t] == winners), None):
+        return (
+            f"Game over: {'your team wins!' if seat in team else ' and '.join(winners) + ' win.'}"
+        )
     if len(winners) > 1:
         return f"Game over: {' and '.join(winners)} share first place."
     wins = "you win" if seat is not None and result.ranks[seat] == 1 else f"{winners[0]} wins"

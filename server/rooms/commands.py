@@ -49,6 +49,7 @@ Command = (
     | messages.Resign
     | messages.SitOut
     | messages.SitIn
+    | messages.TakeSeat
     | messages.Leave
     | messages.Start
     | messages.End
@@ -93,6 +94,8 @@ def _prepare(room: Room, player: str, command: Command) -> Change | None:
             return seating.request(room, player, "sit_out")
         case messages.SitIn():
             return seating.sit_in(room, player)
+        case messages.TakeSeat():
+            return seating.take_seat(room, player, command.seat)
         case messages.Leave():
             return seating.leave(room, player)
         case messages.Start():

@@ -182,6 +182,9 @@ def table_for_rematch(hosted: HostedGame, old: Table, host: str, secret: bytes) 
     size = max(len(old.people) + len(bots), hosted.game.min_seats)
     request = Create(game=old.game, options=old.options, seats=size, bots=list(bots), watch=True)
     table = new_table(hosted, Settings(), host, request, secret)
+    if hosted.game.teams:
+        seats = tuple(sitter if sitter.house else None for sitter in old.sitters)
+        table = replace(table, seats=seats, old_seats=old.seated)
     return replace(
         table,
         invited=tuple(old.people),

@@ -167,7 +167,8 @@ class Room:
         ranks, scores = match.standing(table.stand_ins, table.forfeits)
         played_by_bots = [seat for seat, sitter in enumerate(sitters) if sitter.has_stand_in()]
         names = [sitter.name for sitter in sitters]
-        result = Result(names, ranks, scores, played_by_bots, list(table.forfeits))
+        teams = [list(team) for team in match.game.teams]
+        result = Result(names, ranks, scores, played_by_bots, list(table.forfeits), teams)
 
         cut_short = bool(moves) and moves[-1].action in ("end", "leave")
         too_soon = cut_short and not (self.match and self.match.is_under_way(table.seats_at_start))

@@ -79,6 +79,19 @@ def add(room: Room, sitter: Sitter) -> Change:
     return room.prepare(table.with_seat(seat, sitter), match, [move], note)
 
 
+def take_seat(room: Room, player: str, seat: int) -> Change | None:
+    """Before play, moves a seated person to a free seat, or swaps them with a house bot."""
+    table, old = room.table, room.table.seated.get(player)
+    if old is None or table.status != "waiting":
+        raise RefusalError("Those who sit can change seats until play begins.", Code.NOT_ALLOWED)
+    if seat == old:
+        return None
+    if seat not in table.open_seats:
+        raise RefusalError("Choose a seat that is free, or a bot's.", Code.NOT_ALLOWED)
+    table = table.with_seat(old, table.seats[seat]).with_seat(seat, table.seats[old])
+    return room.prepare(table, note=f"{player} moved to seat {seat + 1}.")
+
+
 def come_back(room: Room, seat: int) -> Change:
     """Gives a seat back to its player, from the stand-in or the clock that has been playing it."""
     match, sitter = room.match, room.table.sitter(seat)

@@ -4,13 +4,14 @@ import logging
 import re
 import time
 from collections.abc import Sequence
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
 from openskill.models import PlackettLuce
 
-from cardd.protocol.messages import Leader, PastGame
+from cardd.protocol.messages import Leader, PastGame, Result
 from cardd.server.store.database import Database, Sql
 from cardd.server.table import Table
 
@@ -37,6 +38,22 @@ class Skill(NamedTuple):
 def rate(skills: Sequence[Skill], ranks: list[float]) -> list[Skill]:
     teams = _MODEL.rate([[_MODEL.rating(*skill)] for skill in skills], ranks=ranks)
     return [Skill(player.mu, player.sigma) for (player,) in teams]
+
+
+def _rate_teams(
+    skills: Sequence[Skill], seats: Sequence[Sequence[int]], result: Result
+) -> list[Skill]:
+    """Rates side against side. An entrant with several `seats` gets the mean of their changes."""
+    by_seat = {seat: skill for skill, own in zip(skills, seats, strict=True) for seat in own}
+    teams = _MODEL.rate(
+        [[_MODEL.rating(*by_seat[seat]) for seat in team] for team in result.teams],
+        ranks=[min(result.ranks[seat] for seat in team) for team in result.teams],
+    )
+    new = dict(zip(chain(*result.teams), chain(*teams), strict=True))
+    return [
+        Skill(fmean(new[seat].mu for seat in own), fmean(new[seat].sigma for seat in own))
+        for own in seats
+    ]
 
 
 log = logging.getLogger(__name__)
@@ -127,9 +144,13 @@ def _rate(db: Sql, table: Table) -> dict[Entrant, tuple[int, int]]:
     query = "SELECT mu, sigma FROM ratings WHERE game = ? AND player = ? AND house = ?"
     keys = [(table.game, entrant.name, int(entrant.house)) for entrant in seats]
     before = [Skill(*db.execute(query, key).fetchone() or ()) for key in keys]
+    if table.result.teams:
+        after = _rate_teams(before, list(seats.values()), table.result)
+    else:
+        after = rate(before, ranks)
     changes = {}
     for (entrant, own), rank, key, old, new in zip(
-        seats.items(), ranks, keys, before, rate(before, ranks), strict=True
+        seats.items(), ranks, keys, before, after, strict=True
     ):
         won = min(ranks) == rank < max(ranks)
         if _walked_out(table, own[0]):
