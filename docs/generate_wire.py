@@ -1,7 +1,6 @@
 """Makes the JSON Schemas and the example frames that `generate.py` writes."""
 
 import json
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -34,13 +33,13 @@ These are for testing a client in another language against [the protocol](protoc
 | [`scene.schema.json`](../schemas/scene.schema.json) | The scene, with its widgets and motions. |
 | {games} | A game's `update`, with its view, events and actions. `$defs` also has `AnyAction`, \
 `AnyEvent`, `TableOptions` and `PlayerSetup`. |
-| [`frames.json`](../schemas/frames.json) | Frames as `{{from, message, hex}}`: those below, a \
-`welcome`, and an `update` and an `act` of each game. |
+| [`frames.json`](../schemas/frames.json) | Frames as `{{from, message, hex}}`: a conversation, \
+and an `update` and an `act` of each game. |
 
 The schemas are JSON Schema 2020-12, and describe a frame's map as if it were JSON. They allow
 unknown fields, as the protocol does.
 
-Each frame here is exact to the byte, and begins with its 4-byte length. Your decoder must give the
+Each frame is exact to the byte, and begins with its 4-byte length. Your decoder must give the
 message from the bytes. Your encoder may order the keys differently, or use wider integers. Text
 must be msgpack's `str`, and whole numbers must not be floats."""
 
@@ -61,7 +60,7 @@ def files(games: Sequence[AnyGame]) -> dict[str, str]:
         for frame in (*talk, *moves)
     ]
     links = ", ".join(f"[`{game.name}`](../schemas/{game.name}.schema.json)" for game in games)
-    page = [_INTRODUCTION.format(games=links), *(part for one in talk for part in _shown(one))]
+    page = [_INTRODUCTION.format(games=links), *_shown(talk[0])]
     return {
         **{f"schemas/{name}.schema.json": _json(schema) for name, schema in schemas.items()},
         "schemas/frames.json": "[\n" + ",\n".join(map(json.dumps, examples)) + "\n]\n",
@@ -165,19 +164,9 @@ def _sender(message: Any) -> str:
 
 def _shown(message: Any) -> Iterator[str]:
     frame, plain = pack(message), msgspec.to_builtins(message)
-    if plain["type"] != "welcome":
-        body = frame[HEADER_BYTES:]
-        rows = [frame[:HEADER_BYTES], *(body[at : at + 32] for at in range(0, len(body), 32))]
-        yield f"## `{plain['type']}`, from the {_sender(message)}"
-        yield f"```json\n{_wrapped(plain)}\n```"
-        yield "\n".join(["```", *(row.hex(" ") for row in rows), "```"])
-
-
-def _wrapped(message: dict[str, Any]) -> str:
-    """The message as JSON, with lines that break only between values."""
-    text = json.dumps(message, ensure_ascii=False, separators=(",\n", ": ")).replace(" ", "\0")
-    lines = textwrap.wrap(text, 96, break_long_words=False, break_on_hyphens=False)
-    return "\n ".join(lines).replace("\0", " ")
+    yield f"## `{plain['type']}`, from the {_sender(message)}"
+    yield f"```json\n{json.dumps(plain, ensure_ascii=False)}\n```"
+    yield f"```\n{frame[:HEADER_BYTES].hex(' ')}\n{frame[HEADER_BYTES:].hex(' ')}\n```"
 
 
 def _json(schema: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from cardd.protocol.messages import REQUESTS
 from cardd.server.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(set(map(Path.resolve, ROOT.glob("docs/**/*.md"))))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(set(map(Path.resolve, ROOT.glob("docs/**/*.md"))))]
 
 
 def test_the_generated_pages_are_current():
@@ -33,7 +33,16 @@ def test_every_setting_is_documented():
     assert [flag for flag in flags if f"`{flag}`" not in page] == []
 
 
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+    return anchor in {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text("utf-8"))
+    assert [link for link in links if not leads_somewhere(page, link)] == []

@@ -146,7 +146,6 @@ NEEDS = {
     ),
     "docs/host/hosting.md": Needs(backup),
     "docs/bots/learning.md": Needs(then=("cardc bot mybot.py localhost --name learner",)),
-    "docs/contributors/kernels.md": Needs(swaps=(("27 plays of 50 bytes", "27 * 50"),)),
     "docs/authors/plugins.md": Needs(installed_pig),
     "docs/player/replay.md": Needs(records, swaps=(("KQ7F", finished_backgammon()),)),
 }
