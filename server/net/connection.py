@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import trio
 
@@ -125,6 +126,18 @@ log = logging.getLogger(__name__)
 _SECONDS_TO_SAY_BYE = 1.0
 
 
+class Route(NamedTuple):
+    """How a client reached the server."""
+
+    endpoint: str = ""
+    """Our end of the connection, as `protocol.recognition` names it."""
+    origin: str = ""
+    """The scheme and host of a browser's page, unless only this computer could open that."""
+
+
+_UNKNOWN_ROUTE = Route()
+
+
 class Connection:
     """Sending never waits, so a slow client cannot hold up a room.
 
@@ -132,8 +145,14 @@ class Connection:
     """
 
     def __init__(
-        self, stream: trio.abc.Stream, first: bytes, poller: Poller, max_unsent: int
+        self,
+        stream: trio.abc.Stream,
+        first: bytes,
+        poller: Poller,
+        max_unsent: int,
+        route: Route = _UNKNOWN_ROUTE,
     ) -> None:
+        self.route = route
         self.inbox = Inbox(stream, first, poller)
         self.reading = trio.CancelScope()
         self._stream, self._poller, self._max_unsent = stream, poller, max_unsent

@@ -1,10 +1,12 @@
 """A connection's first byte, which tells what the client speaks: TLS, HTTP or the raw protocol."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import trio
 
-from cardd.server.net.connection import linger
+from cardd.protocol.recognition import plain_endpoint
+from cardd.server.net.connection import Route, linger
 from cardd.server.net.http import HealthCheck, answer_http
 from cardd.server.net.site import Site
 from cardd.server.net.tls import Certificate
@@ -18,6 +20,7 @@ class FrameStream(NamedTuple):
     stream: trio.abc.Stream
     first: bytes = b""
     secure: bool = False
+    route: Route = Route()
 
 
 class _PrefixedStream(trio.abc.ReceiveStream):
@@ -52,6 +55,7 @@ class Handshake:
     ) -> None:
         """Does TLS and HTTP as the first byte asks. Raises `BrokenResourceError` on a failure."""
         stream, secure = self._stream, False
+        endpoint = certificate.fingerprint if certificate else _own_address(stream)
         first = bytes(await stream.receive_some(1))
         if certificate and first == _TLS_HANDSHAKE:
             self.opened = None
@@ -67,11 +71,21 @@ class Handshake:
             first = bytes(await stream.receive_some(1))
         # A frame begins with a zero, and an HTTP method with a capital.
         if not first.isupper():
-            self.opened = FrameStream(stream, first, secure)
+            self.opened = FrameStream(stream, first, secure, Route(endpoint))
             return
         self.opened = None
         to_tls = bool(certificate) and not secure
-        if socket := await answer_http(stream, first, site, health_check, to_tls):
-            self.opened = FrameStream(socket, secure=secure)
+        if upgraded := await answer_http(stream, first, site, health_check, to_tls):
+            socket, origin = upgraded
+            self.opened = FrameStream(socket, b"", secure, Route(endpoint, origin))
         else:
             await linger(stream)
+
+
+def _own_address(stream: trio.abc.Stream) -> str:
+    with suppress(OSError):
+        if isinstance(stream, trio.SocketStream) and isinstance(
+            address := stream.socket.getsockname(), tuple
+        ):
+            return plain_endpoint(*address[:2])
+    return ""

@@ -48,6 +48,7 @@ _LOCAL_HOST = re.compile(
     r"|lan|home|localdomain|fritz\.box))\.?(:\d+)?",
     re.IGNORECASE,
 )
+_OWN_COMPUTER = re.compile(r"https?://((.*\.)?localhost\.?|127\.[\d.]+|0\.0\.0\.0|\[::1?\])(:\d+)?")
 _NO_HANDSHAKE = HTTPStatus.BAD_REQUEST, "That is no WebSocket handshake."
 
 
@@ -65,8 +66,8 @@ async def answer_http(
     site: Site | None,
     health_check: HealthCheck,
     to_tls: bool,
-) -> trio.abc.Stream | None:
-    """Answers one request, and gives the stream of frames if it opened a WebSocket.
+) -> tuple[trio.abc.Stream, str] | None:
+    """Answers one request. If it opened a WebSocket: its stream of frames, and `Route.origin`.
 
     `to_tls` redirects browsers to HTTPS.
     """
@@ -91,7 +92,9 @@ async def answer_http(
             _check_request(request.method, host, path, to_tls)
             if path == "/ws":
                 _check_origin(headers.get("origin"), host, site)
-                return await _upgrade(stream, request, http.trailing_data[0])
+                origin = headers.get("origin", "").lower()
+                socket = await _upgrade(stream, request, http.trailing_data[0])
+                return socket, "" if _OWN_COMPUTER.fullmatch(origin) else origin
             status, reply, body = HTTPStatus.OK, site.headers(host), site.page
     except _HttpError as error:
         status, reply, body = error.status, error.headers, error.body
