@@ -140,7 +140,7 @@ class Service:
         self, opened: FrameStream, address: str, excess: str | None, hello_deadline: float
     ) -> None:
         connection = Connection(
-            opened.stream, opened.first, self._poller, self.lobby.settings.max_unsent
+            opened.stream, opened.first, self._poller, self.lobby.settings.max_unsent, opened.route
         )
         async with trio.open_nursery() as nursery:
             nursery.start_soon(connection.write_until_closed)

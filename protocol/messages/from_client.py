@@ -11,6 +11,7 @@ from cardd.protocol.messages.records import Clock
 from cardd.protocol.text import clean, quote, shorten
 
 MAX_PASSWORD = 128
+MAX_PROOFS = 64
 
 RequestId = int | str | None
 _Password = Annotated[str, Meta(max_length=MAX_PASSWORD)] | None
@@ -33,12 +34,27 @@ class Hello(Request, kw_only=True):
     scenes: bool = False
 
 
-class Ping(Request):
-    pass
+class Challenge(Struct):
+    """Asks a server whether it knows one of the client's tokens for `name`, and gives none away."""
+
+    name: Annotated[str, Meta(max_length=200)]
+    nonce: Annotated[str, Meta(max_length=64)]
+    endpoint: str
+    proofs: Annotated[list[str], Meta(max_length=MAX_PROOFS)]
 
 
-class Pong(Request):
-    """The answer to a ping, from either end."""
+class Ping(Request, kw_only=True):
+    challenge: Challenge | None = None
+
+
+class Pong(Request, kw_only=True):
+    """The answer to a ping, from either end.
+
+    `direct` says that a challenge's endpoint is the server's own, and `proof` that a token is too.
+    """
+
+    direct: bool = False
+    proof: str | None = None
 
 
 class List(Request):

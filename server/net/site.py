@@ -19,10 +19,13 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
 class Site:
-    """The page as it is served. `url` is where a phone finds it, with no slash at the end."""
+    """The page as it is served. `url` is where a phone finds it, with no slash at the end.
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    It is `fixed` if the host gave it. Otherwise it changes with the computer's addresses.
+    """
+
+    def __init__(self, url: str, fixed: bool = True) -> None:
+        self.url, self.fixed = url, fixed
         style, script = _read("style.css"), join_modules()
         self.page = (
             _read("page.html")

@@ -36,6 +36,10 @@ class Navigator(Protocol):
     in_request: bool
     """A request gets one scene, at its end, however much changes on the way."""
 
+    @property
+    def site_url(self) -> str:
+        """What links begin with: in a browser, the address that it came by. Empty with no page."""
+
     def show(self) -> Shown | None:
         """Draws the page anew and sends it, unless `in_request`."""
 

@@ -55,6 +55,13 @@ class Screen:
         self._brought: dict[str, Bring] = {}
         self._kept: dict[str, bytes] = {}
 
+    @property
+    def site_url(self) -> str:
+        site = self._lobby.site
+        if site is None:
+            return ""
+        return site.url if site.fixed else self._connection.route.origin or site.url
+
     def close(self) -> None:
         self._turn_to(None)
 

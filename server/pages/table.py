@@ -68,10 +68,13 @@ class TablePage(Page):
             screen.bot_level if screen.bot_level in room.hosted.bots else room.hosted.usual_bot
         )
         self._heard = self._shown_result = False
-        self._link = f"{self.lobby.site.url}/t/{self._code}" if self.lobby.site else ""
         self._last_word = self._to_remove = ""
         self._hints = Hints(liked.game)
         self._sheet: list[AnyWidget] = []
+
+    @property
+    def _link(self) -> str:
+        return (url := self.screen.site_url) and f"{url}/t/{self._code}"
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:

@@ -3,7 +3,8 @@
 import secrets
 
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import PROTOCOL, Hello
+from cardd.protocol.messages import PROTOCOL, Hello, Ping, Pong
+from cardd.protocol.recognition import proof
 from cardd.server.net.access import Guard
 from cardd.server.store import Store
 from cardd.server.store.names import check_new_name
@@ -39,3 +40,15 @@ async def identify(store: Store, hello: Hello, guard: Guard, address: str) -> tu
             Code.NAME_TAKEN,
         )
     return name, token
+
+
+async def answer_challenge(store: Store, ping: Ping, endpoint: str) -> Pong:
+    """Proves that a token is known here, to a client that has shown it holds that token."""
+    challenge = ping.challenge
+    if not (challenge and endpoint and challenge.endpoint == endpoint):
+        return Pong(id=ping.id)
+    for hashed in await store.players.token_hashes(challenge.name):
+        if proof("client", hashed, challenge.nonce, endpoint) in set(challenge.proofs):
+            ours = proof("server", hashed, challenge.nonce, endpoint)
+            return Pong(id=ping.id, direct=True, proof=ours)
+    return Pong(id=ping.id, direct=True)

@@ -30,13 +30,14 @@ class Responder:
 
     For each frame call `unpack` and then `request`. Pass to `refuse` any `RefusalError` that comes
     from them or from carrying the request out. Set `greeted` once a hello has been accepted.
+    With `challenges`, a ping that holds a challenge is left to the caller.
     """
 
-    __slots__ = ("_id", "_message", "_send", "greeted")
+    __slots__ = ("_challenges", "_id", "_message", "_send", "greeted")
 
-    def __init__(self, send: Callable[[Any], None]) -> None:
+    def __init__(self, send: Callable[[Any], None], challenges: bool = False) -> None:
         self.greeted = False
-        self._send = send
+        self._send, self._challenges = send, challenges
         self._id: RequestId = None
         self._message: dict[str, Any] = {}
 
@@ -52,11 +53,13 @@ class Responder:
         return kind
 
     def request(self) -> Request | None:
-        """The frame's request, or None if it is dealt with. It is a hello until `greeted`."""
+        """The frame's request, or None if it is dealt with. Most are refused until `greeted`."""
         # Dropped here, or every idle connection would hold its last frame.
         message, self._message = self._message, {}
         request = read_request(message)
         if isinstance(request, Ping):
+            if request.challenge and self._challenges:
+                return request
             self._send(Pong(id=request.id))
             return None
         if isinstance(request, Pong):

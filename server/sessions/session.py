@@ -15,7 +15,7 @@ from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.task import Registry
 from cardd.server.runtime import metrics
 from cardd.server.sessions.online import Online
-from cardd.server.sessions.players import identify
+from cardd.server.sessions.players import answer_challenge, identify
 from cardd.server.sessions.protocol import Responder
 from cardd.server.sessions.router import Router
 
@@ -45,7 +45,7 @@ class Session:
         self._rate_limit = RateLimit(settings.request_rate, settings.request_burst, "requests")
         self._address, self._hello_deadline, self._guard = address, hello_deadline, guard
         self._rooms = rooms
-        self._responder = Responder(connection.send)
+        self._responder = Responder(connection.send, challenges=True)
         self._router: Router | None = None
 
     async def run(self) -> None:
@@ -93,6 +93,9 @@ class Session:
             request = self._responder.request()
             if isinstance(request, Hello):
                 await self._greet(request)
+            elif isinstance(request, Ping):
+                endpoint = self._connection.route.endpoint
+                self._connection.send(await answer_challenge(self._lobby.store, request, endpoint))
             elif request and self._router and await self._router.handle(request):
                 return
         except RefusalError as refusal:

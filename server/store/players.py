@@ -1,9 +1,9 @@
 """Names and their tokens. Tokens and claim codes are stored only as hashes."""
 
-import hashlib
 import secrets
 import time
 
+from cardd.protocol.recognition import token_hash
 from cardd.protocol.text import name_key
 from cardd.server.store.database import Database, Sql
 from cardd.server.store.names import skeletons
@@ -20,9 +20,16 @@ class Players:
 
     async def name(self, token: str) -> str | None:
         rows = await self._database.read(
-            "SELECT name FROM tokens JOIN players USING (name_key) WHERE hash = ?", _hash(token)
+            "SELECT name FROM tokens JOIN players USING (name_key) WHERE hash = ?",
+            token_hash(token),
         )
         return rows[0][0] if rows else None
+
+    async def token_hashes(self, name: str) -> list[bytes]:
+        query = "SELECT hash FROM tokens WHERE name_key = ?"
+        # PostgreSQL has no NUL in text, and no name has one.
+        rows = await self._database.read(query, name_key(name).replace("\0", ""))
+        return [bytes(hashed) for (hashed,) in rows]
 
     async def add(self, name: str, token: str) -> bool:
         """Stores a new player. False if the token, the name or a look-alike is another's."""
@@ -31,14 +38,14 @@ class Players:
         def insert(db: Sql) -> bool:
             key = name_key(name)
             query = "SELECT name FROM tokens JOIN players USING (name_key) WHERE hash = ?"
-            if known := db.execute(query, (_hash(token),)).fetchone():
+            if known := db.execute(query, (token_hash(token),)).fetchone():
                 return bool(known[0] == name)
             if db.execute("SELECT 1 FROM skeletons WHERE skeleton IN (?, ?)", looks).fetchone():
                 return False
             query = "INSERT INTO players VALUES (?, ?) ON CONFLICT DO NOTHING"
             added = db.execute(query, (key, name)).rowcount
             if added:
-                db.execute("INSERT INTO tokens VALUES (?, ?)", (_hash(token), key))
+                db.execute("INSERT INTO tokens VALUES (?, ?)", (token_hash(token), key))
                 db.execute(_ADD_SKELETONS, looks)
             return added == 1
 
@@ -65,7 +72,7 @@ class Players:
 
     async def claim(self, code: str, token: str) -> str | None:
         """Spends a code to make the token that player's. None if the code is wrong or too old."""
-        hashed = _hash("".join(filter(str.isalnum, code.upper())))
+        hashed = token_hash("".join(filter(str.isalnum, code.upper())))
 
         spent = False
 
@@ -76,8 +83,8 @@ class Players:
                 db.execute("DELETE FROM claims WHERE name_key = ?", (key,))
                 if sole:
                     db.execute("DELETE FROM tokens WHERE name_key = ?", (key,))
-                db.execute("DELETE FROM tokens WHERE hash = ?", (_hash(token),))
-                db.execute("INSERT INTO tokens VALUES (?, ?)", (_hash(token), key))
+                db.execute("DELETE FROM tokens WHERE hash = ?", (token_hash(token),))
+                db.execute("INSERT INTO tokens VALUES (?, ?)", (token_hash(token), key))
                 spent = True
 
         # A second try finds no code if the first has landed, so the token has the last word.
@@ -101,11 +108,7 @@ def write_claim(db: Sql, name: str, sole: bool) -> str | None:
     if not db.execute("SELECT 1 FROM players WHERE name_key = ?", (key,)).fetchone():
         return None
     code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(_CLAIM_LENGTH))
-    row = (key, int(sole), _hash(code), time.time() + 60 * CLAIM_MINUTES)
+    row = (key, int(sole), token_hash(code), time.time() + 60 * CLAIM_MINUTES)
     db.execute("DELETE FROM claims WHERE name_key = ? AND sole = ?", row[:2])
     db.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", row)
     return "-".join(code[at : at + 4] for at in range(0, _CLAIM_LENGTH, 4))
-
-
-def _hash(token: str) -> bytes:
-    return hashlib.sha256(token.encode()).digest()

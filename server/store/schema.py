@@ -121,6 +121,7 @@ MIGRATIONS = [
     );
     CREATE INDEX placings_by_player ON placings (player, finished);
     CREATE INDEX placings_by_season ON placings (season) WHERE season != '';
+    CREATE INDEX tokens_by_name ON tokens (name_key);
     CREATE TABLE origin (
         identity TEXT NOT NULL
     );
