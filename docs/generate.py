@@ -1,6 +1,5 @@
 """Writes docs/games/, docs/schemas/ and docs/bots/frames.md from the code. `make docs` runs it."""
 
-import re
 import runpy
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -35,8 +34,11 @@ def pages() -> dict[Path, str]:
 def _page(game: AnyGame) -> Iterator[str]:
     yield f"<!-- Written by `make docs` from core/games/{game.name}/. Edit it there. -->"
     yield f"# {game.title} (`{game.name}`)"
-    rules = re.sub(r"\A# .*\n+", "", game.rules().strip())
-    yield re.sub(r"^# ", "## ", rules, flags=re.MULTILINE)
+    root = DOCS.parent
+    found = (root / "core" / "games").rglob("*.md")
+    rules = next(page for page in found if page.read_text("utf-8") == game.rules())
+    link = f"../../{rules.relative_to(root).as_posix()}"
+    yield f"{game.summary} [Its rules]({link}) are also what `?` shows at a table."
     for heading, record_type in (("Options", game.options_type), ("Setup", game.setup_type)):
         rows = [
             f"| `{name}` | {option.allowed} | {show_value(option.default)} | {option.help} |"

@@ -12,7 +12,7 @@ from cardd.protocol.messages import REQUESTS
 from cardd.server.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(set(map(Path.resolve, ROOT.glob("docs/**/*.md"))))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def test_the_generated_pages_are_current():

@@ -28,7 +28,7 @@ from support.startup.loopback_only import refuse_the_network
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for pattern in ("README.md", "CONTRIBUTING.md", "docs/**/*.md")
-    for path in sorted(map(Path.resolve, ROOT.glob(pattern)))
+    for path in sorted(ROOT.glob(pattern))
 }
 STORED = ROOT / "tests" / "stored"
 BOT = re.compile(r"(?m)^GAME = ")  # such a block is saved as mybot.py

@@ -3,7 +3,7 @@
 import secrets
 
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import PROTOCOL, Hello, Ping, Pong
+from cardd.protocol.messages import Hello, Ping, Pong
 from cardd.protocol.recognition import proof
 from cardd.server.net.access import Guard
 from cardd.server.store import Store
@@ -15,10 +15,6 @@ _TOKEN_LENGTHS = range(32, 129)
 
 async def identify(store: Store, hello: Hello, guard: Guard, address: str) -> tuple[str, str]:
     """The player's name and token. A new player is stored first."""
-    if hello.protocol != PROTOCOL:
-        raise RefusalError(
-            f"This server speaks protocol {PROTOCOL}, not {hello.protocol}.", Code.UNSUPPORTED
-        )
     token = hello.token or secrets.token_urlsafe(32)
     name = await store.players.name(token) if hello.token else None
     guard.check_password(hello.password, address, known=name is not None)

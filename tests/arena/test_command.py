@@ -24,7 +24,7 @@ from support.contests import (
     write_bot,
 )
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "bots"
 
 
 def run(*words):
@@ -49,7 +49,9 @@ def is_running(pid):
 def classroom(tmp_path_factory):
     """The two bots of the manual against one that crashes."""
     folder = tmp_path_factory.mktemp("classroom")
-    first, improved = re.findall(r"```python\n(.*?)```", (DOCS / "bots.md").read_text(), re.S)[:2]
+    first, improved = re.findall(r"```python\n(.*?)```", (DOCS / "writing.md").read_text(), re.S)[
+        :2
+    ]
     (folder / "first.py").write_text(first)
     (folder / "improved.py").write_text(improved)
     write_bot(folder / "crash.py", "raise ValueError('<script>')")

@@ -196,7 +196,7 @@ def test_a_table_that_cannot_be(game, settings, words):
 
 
 def test_the_page_on_learning_is_true():
-    page = (Path(__file__).resolve().parents[2] / "docs" / "learning.md").read_text("utf-8")
+    page = (Path(__file__).resolve().parents[2] / "docs/bots/learning.md").read_text("utf-8")
     for game, table in zip(GAMES, map(env, GAMES), strict=True):
         (size,) = table.observation_space("player_0")["observation"].shape
         assert f"| `{game}` | {size:,} | {len(table.action_names)} |" in page

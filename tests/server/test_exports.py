@@ -120,7 +120,7 @@ def test_a_game_without_a_public_secret_holds_only_what_was_told(name, seat, end
 
 
 def stream():
-    """The scheme as docs/fairness.md gives it, with none of our code."""
+    """The scheme as docs/player/fairness.md gives it, with none of our code."""
     parts = [SECRET, *(entropy.encode() for entropy in ENTROPIES)]
     key = hashlib.sha256(b"".join(len(p).to_bytes(4, "big") + p for p in parts)).digest()
     blocks = (hashlib.blake2b(n.to_bytes(8, "little"), key=key).digest() for n in itertools.count())

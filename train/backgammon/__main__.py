@@ -1,4 +1,4 @@
-"""Trains the backgammon nets by self-play, from nothing. See docs/backgammon-engine.md."""
+"""Trains the backgammon nets by self-play, as docs/contributors/backgammon-engine.md says."""
 
 import argparse
 import pickle

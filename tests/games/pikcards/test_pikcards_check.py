@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from cardd.server.tools.check import command
 
 ROOT = Path(__file__).parents[3]
-PAGE = (ROOT / "docs" / "cards.md").read_text("utf-8")
+PAGE = (ROOT / "docs/authors/cards.md").read_text("utf-8")
 FILES = ["debug.json", "decks.json", "cards.json"]
 
 
