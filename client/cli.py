@@ -204,6 +204,7 @@ def play(
 )
 @flag("--game", metavar="GAME", help="The game to play, in place of the file's GAME.")
 @flag("--room", "rooms", metavar="CODE", multiple=True, help="Join this table, and make none.")
+@flag("--tournament", metavar="CODE", help="Enter this tournament, and play all its games.")
 @flag("--bot", "bots", metavar="LEVEL", multiple=True, help="random, easy, medium or hard.")
 @flag("--seats", type=click.IntRange(1, 1000), metavar="N", help="Free ones wait for players.")
 @flag("--option", "-o", "options", metavar="KEY=VALUE", multiple=True, help="A game's option.")
@@ -234,8 +235,13 @@ def bot(source: str, address: str, in_arena: bool, **flags: Any) -> None:
 
         given = click.get_current_context().get_parameter_source
         for_new_tables = map(given, ("bots", "seats", "options", "games", "tables"))
-        if flags["rooms"] and ParameterSource.COMMANDLINE in for_new_tables:
-            raise click.UsageError("--bot, --seats, -o, --games and --tables are not for --room.")
+        if flags["rooms"] and flags["tournament"]:
+            raise click.UsageError("Give --room or --tournament, not both.")
+        joined = "--room" if flags["rooms"] else flags["tournament"] and "--tournament"
+        if joined and ParameterSource.COMMANDLINE in for_new_tables:
+            raise click.UsageError(
+                f"--bot, --seats, -o, --games and --tables are not for {joined}."
+            )
         flags |= {key: dict(map(_key_and_value, flags[key])) for key in ("options", "setup")}
         session = partial(play_live, source, server, BotFlags(**flags))
     try:

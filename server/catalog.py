@@ -80,6 +80,7 @@ class HostedGame:
     def free_seats(self, table: Table, player: str | None = None) -> int:
         """How many could sit down now, leaving aside the seats kept for others than `player`."""
         joinable = table.status == "waiting" or "join" in self.game.room_requests
+        joinable = joinable and not table.tournament
         kept = sum(not (player and same_name(name, player)) for name in table.awaited)
         return max(0, table.free_seats - kept) if joinable and table.status != "over" else 0
 

@@ -28,6 +28,8 @@ from cardd.server.sessions.session import Session
 from cardd.server.settings import Settings
 from cardd.server.store import Store, open_store
 from cardd.server.store.database import require_psycopg
+from cardd.server.tournaments import report
+from cardd.server.tournaments.coordinator import Coordinators
 
 log = logging.getLogger(__name__)
 
@@ -40,14 +42,13 @@ _WANTS_TLS = ByeCode.TLS, "This server speaks only TLS. Connect again with it, o
 class Service:
     def __init__(
         self,
-        lobby: Lobby,
-        rooms: Registry,
+        tournaments: Coordinators,
         online: Online,
         poller: Poller,
         clients: trio.Nursery,
         access: Access,
     ) -> None:
-        self.lobby, self.rooms = lobby, rooms
+        self.tournaments, self.lobby, self.rooms = tournaments, tournaments.lobby, tournaments.rooms
         self._poller, self._clients, self._access = poller, clients, access
         self._guard = Guard(access.password)
         self._handshakes: set[trio.CancelScope] = set()
@@ -58,6 +59,8 @@ class Service:
         self._stopping = False
         self._next_alarm = -math.inf
         self._write_failure: tuple[float, str] | None = None
+        if self.lobby.site:
+            self.lobby.site.standings = self._standings
         metrics.CONNECTIONS.set_function(self.count_connections)
         metrics.PLAYERS.set_function(self._online.__len__)
 
@@ -96,6 +99,16 @@ class Service:
         except RefusalError as refusal:
             return refusal.message
         return None
+
+    async def _standings(self, code: str, format: str) -> tuple[str, bytes] | None:
+        """A tournament's standings for anyone who asks, unless the server has a password."""
+        if self._access.password:
+            return None
+        try:
+            info = await self.tournaments[code].info()
+        except RefusalError:
+            return None
+        return report.MEDIA_TYPES[format], report.export(info, format, live=True).encode()
 
     def _excess(self, address: str) -> str | None:
         settings = self.lobby.settings
@@ -156,8 +169,7 @@ class Service:
                     connection,
                     address,
                     hello_deadline,
-                    self.lobby,
-                    self.rooms,
+                    self.tournaments,
                     self._guard,
                     self._online,
                 )
@@ -194,14 +206,18 @@ async def open_service(
             lobby = Lobby(store, catalog, settings, site, private)
             registry = Node if store.peers.shared else Registry
             rooms = registry(background, lobby, bot_pool or BotPool())
-            online = rooms.online if isinstance(rooms, Node) else Online()
+            tournaments, online = Coordinators(background, lobby, rooms), Online()
+            if isinstance(rooms, Node):
+                online = rooms.online
+                rooms.share(tournaments)
             background.start_soon(poller.run)
             background.start_soon(lobby.tell_of_changes)
             async with trio.open_nursery() as clients:
-                service = Service(lobby, rooms, online, poller, clients, access or Access())
+                service = Service(tournaments, online, poller, clients, access or Access())
                 store.on_write_failure = service.raise_alarm
                 try:
                     await rooms.open()
+                    await tournaments.open()
                     yield service
                 finally:
                     rooms.closed = True

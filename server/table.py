@@ -22,6 +22,7 @@ from cardd.protocol.text import MAX_NAME, name_key, same_name, tidy_name
 MAX_EVER_SEATED = 60
 # No vowels, so that no code is a word, and nothing that reads as another letter or digit.
 CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ23456789"
+TOURNAMENT_LETTER = "T"
 _HOUSE_BOT_NAME = re.compile(r"(random|easy|medium|hard) bot( \d+)?")
 
 
@@ -30,7 +31,13 @@ def new_secret() -> bytes:
 
 
 def new_code(length: int) -> str:
-    return "".join(secrets.choice(CODE_ALPHABET) for _ in range(length))
+    """A table's code, which never begins as a tournament's does."""
+    first = secrets.choice(CODE_ALPHABET.replace(TOURNAMENT_LETTER, ""))
+    return first + "".join(secrets.choice(CODE_ALPHABET) for _ in range(length - 1))
+
+
+def new_tournament_code(extra_length: int) -> str:
+    return TOURNAMENT_LETTER + new_code(3 + extra_length)
 
 
 def stand_in_name(person: str) -> str:
@@ -117,6 +124,12 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     rematch: str = ""
     old_seats: dict[str, int] = {}
     """In a rematch of teams, where each person sat before, so that partners stay together."""
+    tournament: str = ""
+    """The code of the tournament whose table of that `number` this is. It then has no `host`."""
+    number: int = 0
+    season: str = ""
+    nets: tuple[float, ...] = ()
+    """What each seat won or lost, once a season's cash game is over."""
     forfeits: tuple[int, ...] = ()
     """The seats that rank last for spoiling the game, or because another claimed the win."""
     reseeds: tuple[tuple[int, str], ...] = ()
@@ -181,7 +194,7 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     @property
     def members(self) -> set[str]:
         """Those for whom this is one of their tables."""
-        return {*self.people, self.host}
+        return {*self.people, self.host} - {""}
 
     @property
     def is_closed(self) -> bool:

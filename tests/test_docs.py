@@ -23,7 +23,8 @@ def test_the_generated_pages_are_current():
 
 
 def test_every_request_and_code_is_documented():
-    page = (ROOT / "docs/bots/protocol.md").read_text("utf-8")
+    pages = "docs/bots/protocol.md", "docs/host/tournaments.md"
+    page = "".join((ROOT / name).read_text("utf-8") for name in pages)
     assert [name for name in (*REQUESTS, *Code, *ByeCode) if f"`{name}`" not in page] == []
 
 

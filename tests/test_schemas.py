@@ -80,6 +80,7 @@ async def test_every_other_message_fits_the_servers_schema(tmp_path):
         await ana.do("leaderboard", game="holdem")
         await ana.do("export", room=room)
         await ana.do("pair")
+        await ana.do("create_tournament", game="holdem", format="freezeout")
         await ana.refused("join", room="ZZZZ")
         await server.player("ana")
         await ana.next(type="bye")

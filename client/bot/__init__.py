@@ -7,6 +7,7 @@ result = play(lambda update: update["legal"][0], "host:7000", name="ana", room="
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -15,10 +16,10 @@ from cardd.client.bot.tracebacks import drop_our_frames
 from cardd.client.errors import ClientError, LinkError, RefusedError
 from cardd.client.net.address import parse_address
 from cardd.protocol.errors import Code
-from cardd.protocol.messages import Create, Join
+from cardd.protocol.messages import Create, Join, Register
 from cardd.protocol.text import room_code
 
-__all__ = ["BotError", "play", "play_many"]
+__all__ = ["BotError", "play", "play_many", "play_tournament"]
 
 MOST_TABLES = 64
 
@@ -99,6 +100,35 @@ def play_many(
         return _play(decide, server, name, password, requests, at_once)
 
 
+def play_tournament(
+    decide: Decide,
+    server: str,
+    *,
+    name: str,
+    tournament: str,
+    password: str | None = None,
+    setup: Mapping[str, Any] | None = None,
+    table_password: str | None = None,
+) -> list[dict[str, Any]]:
+    """As `play`, for all of the bot's games in the tournament with that code.
+
+    It returns the standings when the tournament is over. `table_password` is the tournament's.
+    """
+    from cardd.client.bot.connection import Connection, play_in_tournament
+
+    request = Register(tournament=tournament, setup=dict(setup or {}), password=table_password)
+    with _PublicErrors(), Connection(parse_address(server), name, password) as connection:
+        final = play_in_tournament(
+            connection, Decider(decide), request, partial(_log_seat, name), lambda _: None
+        )
+    standings: list[dict[str, Any]] = final["standings"]
+    return standings
+
+
+def _log_seat(name: str, update: Update) -> None:
+    logging.getLogger(__name__).info("%s sits at the table %s.", name, update["room"])
+
+
 def _request(
     room: str | None,
     game: str | None,
@@ -140,16 +170,15 @@ def _play(
 
     results: dict[int, dict[str, Any]] = {}
 
-    def on_seat(update: Update) -> None:
-        logging.getLogger(__name__).info("%s sits at the table %s.", name, update["room"])
-
     def on_end(number: int, update: Update) -> None:
         if update["result"] is None:
             raise RefusedError(f"The table {update['room']} closed with no result.", Code.NO_ROOM)
         results[number] = update["result"]
 
     with Connection(parse_address(server), name, password) as connection:
-        play_tables(connection, Decider(decide), requests, at_once, on_seat, on_end)
+        play_tables(
+            connection, Decider(decide), requests, at_once, partial(_log_seat, name), on_end
+        )
     return [results[number] for number in sorted(results)]
 
 

@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from cardd.client.bot.connection import Connection, play_tables
+from cardd.client.bot.connection import Connection, play_in_tournament, play_tables
 from cardd.client.bot.decider import Decider, Update
 from cardd.client.bot.loader import LoadedBot, load
 from cardd.client.console import Console
 from cardd.client.errors import RefusedError, UsageError
 from cardd.client.net.address import Address
 from cardd.protocol.errors import Code
-from cardd.protocol.messages import Create, GameInfo, Join
+from cardd.protocol.messages import Create, GameInfo, Join, Register
 from cardd.protocol.text import MAX_NAME, room_code
 
 
@@ -23,6 +24,7 @@ class BotFlags(NamedTuple):
     name: str | None
     game: str | None
     rooms: Sequence[str]
+    tournament: str | None
     options: dict[str, str]
     setup: dict[str, str]
     seats: int | None
@@ -37,14 +39,17 @@ def play_live(bot: str, address: Address, flags: BotFlags) -> None:
     """Loads the bot, and plays the games that the flags ask for."""
     source = load(bot)
     game = flags.game or source.game
-    if not game and not flags.rooms:
+    if not game and not flags.rooms and not flags.tournament:
         raise UsageError(
             f'{bot} does not say which game it plays. Put a line such as GAME = "memory" in it, '
-            "or give --game or --room."
+            "or give --game, --room or --tournament."
         )
     name = flags.name or source.name[:MAX_NAME]
     try:
         with Connection(address, name, flags.password) as connection:
+            if flags.tournament:
+                report = _Report(connection.name, game, address)
+                return _play_tournament(connection, Decider(source.decide), flags, report)
             info = next(
                 (info for info in connection.games if info.name == (game or "").lower()), None
             )
@@ -66,10 +71,24 @@ def play_live(bot: str, address: Address, flags: BotFlags) -> None:
         raise RefusedError(f"Someone else has the name {name} there. Give --name.") from None
 
 
-def _joins(games: Sequence[GameInfo], flags: BotFlags) -> list[Join]:
-    # A table's game is not known before sitting down, so any game's setup may be meant.
+def _play_tournament(
+    connection: Connection, decider: Decider, flags: BotFlags, report: "_Report"
+) -> None:
+    code, setup = room_code(flags.tournament or ""), _any_setup(connection.games, flags)
+    request = Register(tournament=code, setup=setup, password=flags.table_password)
+    report.enter(code)
+    final = play_in_tournament(connection, decider, request, report.seat, partial(report.end, 0))
+    report.place(final["standings"])
+
+
+def _any_setup(games: Sequence[GameInfo], flags: BotFlags) -> dict[str, Any]:
+    """The typed setup. The game is not known before sitting down, so any game's may be meant."""
     fields = {k: v for game in games for k, v in game.setup.get("properties", {}).items()}
-    setup = read_typed({"properties": fields}, flags.setup)
+    return read_typed({"properties": fields}, flags.setup)
+
+
+def _joins(games: Sequence[GameInfo], flags: BotFlags) -> list[Join]:
+    setup = _any_setup(games, flags)
     codes = dict.fromkeys(map(room_code, flags.rooms))
     return [Join(room=code, setup=setup, password=flags.table_password) for code in codes]
 
@@ -114,6 +133,8 @@ class _Report:
 
     def end(self, _number: int, update: Update) -> None:
         result: dict[str, Any] | None = update["result"]
+        if result and update["seat"] is None and not update["host"]:
+            return None
         if not result or update["seat"] is None:
             return self._say(f"{update['room']}: The table closed with no result.")
         ranks, seat = result["ranks"], update["seat"]
@@ -122,6 +143,14 @@ class _Report:
         self._scored += result["scores"][seat]
         scores = ", ".join(map("{} {:,}".format, result["players"], result["scores"]))
         return self._say(f"{update['room']}: {self._name} {outcome}. Scores: {scores}.")
+
+    def enter(self, code: str) -> None:
+        self._say(f"{code}: {self._name} enters, and waits to be seated.")
+
+    def place(self, standings: list[dict[str, Any]]) -> None:
+        own = next((row for row in standings if row["name"] == self._name and row["place"]), None)
+        placed = f" {self._name} has place {own['place']} of {len(standings)}." if own else ""
+        self._say(f"The tournament is over.{placed}")
 
     def sum_up(self) -> None:
         if (games := self._outcomes.total()) > 1:

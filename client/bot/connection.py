@@ -7,7 +7,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
-from contextlib import aclosing, suppress
+from contextlib import aclosing, closing, suppress
 from queue import SimpleQueue
 from typing import Any, Self
 
@@ -20,7 +20,17 @@ from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity, identity_for
 from cardd.client.net.link import TEMPORARY_ERRORS, Link, Message, connect, refusal, retry_pauses
 from cardd.protocol.errors import Code
-from cardd.protocol.messages import Act, Create, GameInfo, Join, Leave, Request, SitIn
+from cardd.protocol.messages import (
+    Act,
+    Create,
+    GameInfo,
+    Join,
+    Leave,
+    Register,
+    Request,
+    SitIn,
+    Standings,
+)
 from cardd.protocol.text import room_code
 
 
@@ -43,16 +53,22 @@ class Seat:
         self.house_only = self.created
         """Whether nobody else is there but house bots."""
         self.inbox: SimpleQueue[dict[str, Any] | BaseException] = SimpleQueue()
+        self.given = False
+        """Whether a tournament gave it, and so gives it again on each new link."""
 
     def requests(self) -> list[Request]:
         """What a new connection must send. The server counts neither twice."""
-        return [self.entry, self.move] if self.move else [self.entry]
+        return [*[self.entry] * (not self.given), *([self.move] if self.move else [])]
 
     def sit(self, room: str) -> None:
         entry, self.room = self.entry, room
         self.entry = Join(id=entry.id, room=room, setup=entry.setup, password=entry.password)
 
     def take_update(self, update: dict[str, Any]) -> None:
+        if self.given and isinstance(self.entry, Join) and self.entry.since is not None:
+            # A seat that is given again is told its whole deal again.
+            heard = len(update["events"]) - (update["seq"] - self.entry.since)
+            update["events"] = update["events"][max(0, heard) :]
         self.entry, self.turn = replace(self.entry, since=update["seq"]), update["turn"]
         seats = dict(enumerate(update.get("seats", ())))
         self.away = seats.get(update.get("seat", -1), {}).get("away", False)
@@ -85,6 +101,10 @@ _log = logging.getLogger("cardd.client.bot")
 _CLOSING_SECONDS = 2
 
 
+class _MovedError(Exception):
+    """A tournament has no more for the bot at this table."""
+
+
 class _TableLimitError(LinkError):
     """The player has as many open tables as the server allows."""
 
@@ -103,6 +123,10 @@ class Connection:
         self._ids = itertools.count(1)
         self._seats: list[Seat] = []
         self._early: list[Message] = []
+        self._entry: Register | Standings | None = None
+        self._register: Register | None = None
+        self.tournament: SimpleQueue[Seat | Message | BaseException] = SimpleQueue()
+        """Each seat that a tournament gives, then its final standings, or a failure."""
         self._pauses = retry_pauses()
         self._outbox: trio.MemorySendChannel[Request] | None = None
         self._failure: BaseException = ClientError("The bot has stopped.")
@@ -130,6 +154,17 @@ class Connection:
             self._thread.join()
             raise self._failure
         return seat
+
+    def register(self, request: Register) -> None:
+        """Enters a tournament, whose seats then come through `tournament`."""
+
+        def enter() -> None:
+            self._entry = self._register = replace(request, id=next(self._ids))
+            self._post(self._entry)
+
+        if not self._soon(enter):
+            self._thread.join()
+            raise self._failure
 
     def act(self, seat: Seat, turn: int, action: dict[str, Any]) -> None:
         def move() -> None:
@@ -159,6 +194,7 @@ class Connection:
             self._opened.set_exception(self._failure)
         for seat in self._seats:
             seat.inbox.put(self._failure)
+        self.tournament.put(self._failure)
 
     async def _stay_connected(self) -> None:
         identity = identity_for(self._address.key, self.name, self._password)
@@ -183,6 +219,8 @@ class Connection:
         """Exchanges messages until the link is lost, and gives the reason."""
         self._outbox, outgoing = trio.open_memory_channel[Request](math.inf)
         self._early.clear()
+        if self._entry:
+            self._post(self._entry)
         for seat in self._seats:
             for request in seat.requests():
                 self._post(request)
@@ -254,6 +292,10 @@ class Connection:
         match message["type"]:
             case "update":
                 self._deliver(message)
+            case "tournament":
+                self._take_standings(message)
+            case "joined" if self._entry and message.get("id") is None:
+                self._take_given_seat(message["room"])
             case "joined":
                 for seat in self._seats:
                     if not seat.room and seat.entry.id == message.get("id"):
@@ -265,6 +307,33 @@ class Connection:
                 moved.move, self._pauses = None, retry_pauses()
             case "error":
                 self._handle_error(message)
+
+    def _take_standings(self, message: Message) -> None:
+        register = self._register
+        if register is None or message["code"] != room_code(register.tournament):
+            return
+        # From now on a new link only asks, since entering again could mean buying in again.
+        self._entry = Standings(id=register.id, tournament=register.tournament)
+        out = any(row["out"] for row in message["standings"] if row["name"] == self.name)
+        if message["status"] == "over":
+            self._drop_seats()
+            self.tournament.put(message)
+        elif out and message["format"] == "ladder":
+            self._post(register)
+
+    def _take_given_seat(self, room: str) -> None:
+        if all(seat.room != room for seat in self._seats):
+            self._drop_seats()
+            seat = Seat(Join(room=room), next(self._ids))
+            seat.room, seat.given = room, True
+            self._seats.append(seat)
+            self.tournament.put(seat)
+
+    def _drop_seats(self) -> None:
+        """Ends the wait at a tournament's table that the bot has been taken from."""
+        for seat in self._seats:
+            seat.inbox.put(_MovedError())
+        self._seats.clear()
 
     def _deliver(self, update: Message) -> None:
         seat = next((seat for seat in self._seats if seat.room == update["room"]), None)
@@ -295,10 +364,15 @@ class Connection:
         elif error.code == Code.LIMIT and "open tables" in str(error):
             raise _TableLimitError(str(error))
         elif (moved := self._moved(message)) and moved.move:
-            if error.code not in OVERTAKEN:
+            if error.code not in OVERTAKEN and not (moved.given and error.code != Code.ILLEGAL):
                 refused = f"{moved.move.action!r} was refused: {error}"
                 moved.inbox.put(RefusedError(refused, error.code))
             moved.move = None
+        elif self._entry and answered == self._entry.id:
+            self._drop_seats()
+            self.tournament.put(error)
+        elif self._entry:
+            _log.warning("%s: %s", self.name, error)
         else:
             for seat in self._seats:
                 unasked = answered is None and message.get("room") in (None, seat.room)
@@ -330,16 +404,13 @@ def play_tables(
                 number, request = next(waiting, (0, None))
             if request is None or stopped.is_set():
                 return
-            seat, decisions = connection.sit(request), Decisions()
+            seat = connection.sit(request)
             update = seat.next_update()
             with lock:
                 on_seat(update)
-            while update["status"] != "over":
-                if stopped.is_set():
-                    return
-                if decisions.take(update):
-                    connection.act(seat, update["turn"], decider.ask_leniently(update))
-                update = seat.next_update()
+            update = _play_at(connection, decider, seat, update, stopped)
+            if stopped.is_set():
+                return
             with lock:
                 on_end(number, update)
 
@@ -348,6 +419,33 @@ def play_tables(
     finally:
         stopped.set()
         decider.close()
+
+
+def play_in_tournament(
+    connection: Connection, decider: Decider, request: Register, on_seat: Watcher, on_end: Watcher
+) -> Message:
+    """Enters a tournament, plays at each table that it gives, and returns its final standings."""
+    connection.register(request)
+    with closing(decider):
+        while isinstance(given := connection.tournament.get(), Seat):
+            with suppress(_MovedError):
+                on_seat(update := given.next_update())
+                on_end(_play_at(connection, decider, given, update, threading.Event()))
+    if isinstance(given, BaseException):
+        raise given
+    return given
+
+
+def _play_at(
+    connection: Connection, decider: Decider, seat: Seat, update: Update, stopped: threading.Event
+) -> Update:
+    """Plays from that update on, and returns the last one."""
+    decisions = Decisions()
+    while update["status"] != "over" and not stopped.is_set():
+        if decisions.take(update):
+            connection.act(seat, update["turn"], decider.ask_leniently(update))
+        update = seat.next_update()
+    return update
 
 
 def _in_threads(work: Callable[[], None], count: int) -> None:

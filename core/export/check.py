@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from cardd.core.chance import game_key
 from cardd.core.codec import Codec
 from cardd.core.export.jsonl import Entry, Reader, RecordError, to_json
-from cardd.core.game import RefusalError, Standing, Told
+from cardd.core.game import Lineup, RefusalError, Standing, Told
 from cardd.core.match import AnyGame, Match, Move
 from cardd.protocol.text import shorten
 
@@ -45,7 +46,13 @@ class RecordCheck:
         self._keys = {
             move: game_key(secret, entropies, reseeds, move) for move in {0, *dict(reseeds)}
         }
-        self.match, self._start = Match.start(game, options, setups, self._keys[0])
+        self._options, self._entries = options, reader.entries(game)
+        first = next(self._entries, None)
+        if first is None or first.seat is not None or isinstance(first.action, str):
+            raise RecordError("the start of the game, which has only events, is missing")
+        lineup = self._lineup(first) if first.action else None
+        self.match, start = Match.start(game, options, setups, self._keys[0], lineup)
+        self._at_start = list(_compare(first, start.told))
 
     def standing(self) -> Standing | None:
         """The result of the moves so far, if they end the game."""
@@ -55,12 +62,8 @@ class RecordCheck:
     def differences(self) -> Iterator[str]:
         """Plays to the end, and says on the way where the record is not what the rules give."""
         reader = self._reader
-        entries = reader.entries(self._game)
-        first = next(entries, None)
-        if first is None or first.action is not None or first.seat is not None:
-            raise RecordError("the start of the game, which has only events, is missing")
-        yield from _compare(first, self._start.told)
-        for entry in entries:
+        yield from self._at_start
+        for entry in self._entries:
             yield from _compare(entry, self._play(entry).told)
         if self.match.seats != len(reader.header.names):
             yield f"the header names {len(reader.header.names)}, but {self.match.seats} played"
@@ -71,12 +74,15 @@ class RecordCheck:
 
     def _play(self, entry: Entry) -> Move:
         seat, action, names = entry.seat, entry.action, self._reader.header.names
+        if key := self._keys.get(self.match.tally.moves):
+            self.match = replace(self.match, key=key)
+        if seat is None and isinstance(action, dict) and self.match.tally.lineups:
+            self.match, move = self.match.deal_next(self._options, self._lineup(entry))
+            return move
         if seat is None or action is None:
             raise RecordError(f"line {entry.line} needs a seat, and an action or a request")
         if not 0 <= seat < min(len(names), self.match.seats + (action == "join")):
             raise RecordError(f"line {entry.line}: nobody has seat {seat}")
-        if key := self._keys.get(self.match.tally.moves):
-            self.match = replace(self.match, key=key)
         try:
             self.match, move = self.match.play(
                 seat, action if isinstance(action, str) else self._codec.read_action(action)
@@ -87,6 +93,16 @@ class RecordCheck:
                 + refusal.message
             ) from None
         return move
+
+    def _lineup(self, entry: Entry) -> Lineup:
+        """A freezeout's hand, which is the one move that has no seat."""
+        try:
+            lineup = msgspec.convert(entry.action, Lineup)
+        except msgspec.ValidationError:
+            raise RecordError(f"line {entry.line} needs a seat") from None
+        if not self._game.freezeout_options or max(lineup.seats) >= len(self._reader.header.names):
+            raise RecordError(f"line {entry.line} has a lineup that this game cannot have")
+        return lineup
 
 
 def _compare(entry: Entry, computed: Sequence[Told]) -> Iterator[str]:

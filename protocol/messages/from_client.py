@@ -7,15 +7,17 @@ from msgspec import Meta, Struct
 
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import MAX_ITEMS
-from cardd.protocol.messages.records import Clock
+from cardd.protocol.messages.records import Clock, Format, Level
 from cardd.protocol.text import clean, quote, shorten
 
 MAX_PASSWORD = 128
 MAX_PROOFS = 64
+MAX_TITLE = 40
 
 RequestId = int | str | None
 _Password = Annotated[str, Meta(max_length=MAX_PASSWORD)] | None
 _PageSize = Annotated[int, Meta(ge=1, le=100)]
+_Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 _Entropy = Annotated[str, Meta(max_length=128)] | int | None
 
 
@@ -98,6 +100,7 @@ class Create(SeatRequest, kw_only=True):
     invite: list[str] | None = None
     clock: Clock | bool | None = None
     key: Annotated[str, Meta(max_length=128)] | None = None
+    season: _Title = ""
 
 
 class Join(SeatRequest, kw_only=True):
@@ -190,6 +193,79 @@ class PlanAhead(ToRoom, tag="plan", kw_only=True):
     plan: str | None = None
 
 
+class CreateTournament(SeatRequest, tag="create_tournament", kw_only=True):
+    """Makes a tournament, which its creator enters unless they only `watch`."""
+
+    game: str
+    format: Format
+    options: dict[str, Any] | None = None
+    bots: list[str] | None = None
+    title: _Title = ""
+    season: _Title = ""
+    clock: Clock | None = None
+    table_size: int | None = None
+    buy_in: Annotated[int, Meta(ge=0, le=1_000_000_000)] = 0
+    payouts: list[float] | None = None
+    rounds: Annotated[int, Meta(ge=1, le=100)] | None = None
+    levels: list[Level] | None = None
+    minutes: Annotated[float, Meta(ge=1, le=1440)] = 120
+    late_levels: Annotated[int, Meta(ge=0)] = 0
+    reentries: Annotated[int, Meta(ge=0, le=100)] = 0
+
+
+class ToTournament(Request, kw_only=True):
+    tournament: str
+
+
+class Register(ToTournament, kw_only=True):
+    password: _Password = None
+    setup: dict[str, Any] | None = None
+    entropy: _Entropy = None
+
+
+class Standings(ToTournament):
+    pass
+
+
+class StartTournament(ToTournament, tag="start_tournament"):
+    pass
+
+
+class PauseTournament(ToTournament, tag="pause_tournament"):
+    pass
+
+
+class ResumeTournament(ToTournament, tag="resume_tournament"):
+    pass
+
+
+class EndTournament(ToTournament, tag="end_tournament"):
+    pass
+
+
+class RegisterBot(ToTournament, tag="register_bot", kw_only=True):
+    level: str | None = None
+
+
+class Withdraw(ToTournament, kw_only=True):
+    """Withdraws oneself, or for the host the entrant with that `name`."""
+
+    name: str | None = None
+
+
+class Correct(ToTournament, kw_only=True):
+    """Sets the result of the game with that `number`. With no `winner` it is a draw."""
+
+    number: int
+    winner: str | None = None
+
+
+class AgreeToDeal(ToTournament, tag="deal", kw_only=True):
+    """Offers to share a freezeout's prizes, agrees to that, or turns it down."""
+
+    agree: bool = True
+
+
 class Input(Request, kw_only=True):
     """From a screen. `entropy` counts if the input takes a seat."""
 
@@ -240,6 +316,8 @@ REQUESTS: dict[str, type[Request]] = {
         *(Hello, Ping, Pong, List, Create, Join, Act, Chat, Leave, Start, End),
         *(Pair, Rematch, Pause, Resume, Remove, Invite, Lock, PlanAhead),
         *(History, Leaderboard, Export, ClaimWin, PlayOn),
+        *(CreateTournament, Register, RegisterBot, Standings, Withdraw, Correct, AgreeToDeal),
+        *(StartTournament, PauseTournament, ResumeTournament, EndTournament),
         *(Resign, SitOut, SitIn, TakeSeat, AddBot, Open, Bring, Pick, Typed),
     )
 }

@@ -9,14 +9,19 @@ from cardd.protocol.messages.from_client import RequestId
 from cardd.protocol.messages.records import (
     ClockInfo,
     Fairness,
+    Format,
     GameInfo,
     Leader,
+    LevelInfo,
     PastGame,
+    Placing,
     Range,
     Result,
     RoomInfo,
     SeatInfo,
     Status,
+    TournamentGame,
+    TournamentStatus,
 )
 
 
@@ -57,6 +62,7 @@ class Joined(Answer, kw_only=True):
     seat: int | None
     next_commitment: str
     seed: int | None = None
+    tournament: str | None = None
 
 
 class Claim(Answer, kw_only=True):
@@ -79,6 +85,31 @@ class Leaders(Answer, tag="leaderboard", kw_only=True):
     game: str
     leaders: list[Leader]
     you: Leader | None
+
+
+class TournamentInfo(Answer, tag="tournament", kw_only=True):
+    """A tournament as it stands. Its entrants are also sent it unasked when it is over.
+
+    It is `open` while anyone may enter. `games` are the latest 200.
+    At a freezeout's final table, `deal` has the shares that a deal would
+    give, and `agreed` those who agree while one is on offer.
+    """
+
+    code: str
+    status: TournamentStatus
+    standings: list[Placing]
+    game: str
+    format: Format
+    title: str
+    host: str
+    paused: bool
+    open: bool
+    pool: int
+    games: list[TournamentGame]
+    level: LevelInfo | None
+    deal: dict[str, int]
+    agreed: list[str] | None
+    notes: list[str]
 
 
 class File(Answer, kw_only=True):

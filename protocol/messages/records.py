@@ -6,6 +6,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 Status = Literal["waiting", "playing", "paused", "over"]
+TournamentStatus = Literal["registering", "playing", "over"]
+Format = Literal["freezeout", "knockout", "round_robin", "swiss", "ladder"]
+MAX_ENTRANTS = 2000
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 
 
@@ -148,3 +151,47 @@ class Leader(Struct, frozen=True):
     rating: int
     games: int
     wins: int
+
+
+class Level(Struct, frozen=True):
+    """A stretch of a freezeout with the same stakes. One without `blinds` is a break."""
+
+    seconds: float
+    blinds: tuple[int, int] | None = None
+    ante: int = 0
+
+
+class Placing(Struct, frozen=True):
+    """An entrant's row in a tournament's standings.
+
+    `score` is chips in a freezeout, a rating on a ladder, rounds won in a knockout, and otherwise
+    points. `out` marks one who has lost or withdrawn, and `room` is where they are playing.
+    """
+
+    name: str
+    place: int | None
+    score: int | float
+    prize: int
+    bot: bool
+    out: bool
+    room: str | None
+
+
+class TournamentGame(Struct, frozen=True):
+    """A game of a tournament. `points` are nil while it is played, and a bye has one player."""
+
+    number: int
+    round: int
+    room: str | None
+    players: list[str]
+    points: list[float] | None
+    corrected: bool
+
+
+class LevelInfo(Struct, frozen=True):
+    """A freezeout's level as it stands, with the seconds that are `left` of it."""
+
+    number: int
+    level: Level
+    left: float
+    next: Level

@@ -1,6 +1,7 @@
 """What servers that share a store tell each other. Unknown fields are ignored."""
 
 from collections import deque
+from collections.abc import Mapping
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +27,14 @@ class TablesChanged(PeerMessage):
     """The lobby is out of date, and so are the lists of these players' own tables."""
 
     players: set[str]
+
+
+class TournamentNews(PeerMessage):
+    """A tournament's latest version, and whether each of its people at the sender has a screen."""
+
+    code: str
+    version: int
+    online: Mapping[str, bool] | None
 
 
 class RoomMessage(PeerMessage):
@@ -103,6 +112,7 @@ encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(
     PlayerConnected
     | TablesChanged
+    | TournamentNews
     | Follow
     | WatchersChanged
     | Unfollow

@@ -19,6 +19,7 @@ from cardd.server.cluster.messages import (
     RunCommand,
     ServerLeft,
     TablesChanged,
+    TournamentNews,
     decode,
     encode,
 )
@@ -33,6 +34,7 @@ from cardd.server.rooms.task import Registry, RoomTask, Runner
 from cardd.server.sessions.online import Online
 from cardd.server.store import LeaseLostError, Peers
 from cardd.server.table import Table
+from cardd.server.tournaments.coordinator import Coordinators
 
 log = logging.getLogger(__name__)
 
@@ -200,6 +202,11 @@ class Node(Registry):
         peers.on_reset = lambda: self._note_departure("", ())
         nursery.start_soon(self._broadcast_changes)
 
+    def share(self, tournaments: Coordinators) -> None:
+        """Keeps these coordinators and those of the other servers told of each other's changes."""
+        self._tournaments = tournaments
+        tournaments.announce = lambda *news: self._peers.broadcast(encode(TournamentNews(*news)))
+
     def _new_task(self, code: str) -> RoomTask:
         return SharedRoomTask(code, self._lobby, self._pool)
 
@@ -218,6 +225,9 @@ class Node(Registry):
             self.online.note_elsewhere(message)
         elif isinstance(message, TablesChanged):
             self._lobby.note_change_for(message.players)
+        elif isinstance(message, TournamentNews):
+            if not self.closed:
+                self._tournaments[message.code].note_news(sender, message.version, message.online)
         elif message.code in self.tasks or (isinstance(message, Follow) and not self.closed):
             self._post(sender, message)
         elif isinstance(message, RunCommand):

@@ -40,6 +40,7 @@ async def _monitoring_response(
 
 _MAX_REQUEST_HEAD = 16 * 1024
 _PAGES = re.compile(r"/|/t/[A-Za-z0-9]{1,16}/?")
+_STANDINGS = re.compile(r"/standings/([A-Za-z0-9]{1,16})(?:\.(html|csv|json))?")
 _WHOLE_URL = re.compile(r"https?://([^/]*)(.*)", re.IGNORECASE)
 _HOST = re.compile(r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?")
 # An IP address, or a name that nobody can register in the public DNS. Routers use the last few.
@@ -96,12 +97,27 @@ async def answer_http(
                 socket = await _upgrade(stream, request, http.trailing_data[0])
                 return socket, "" if _OWN_COMPUTER.fullmatch(origin) else origin
             status, reply, body = HTTPStatus.OK, site.headers(host), site.page
+            if asked := _STANDINGS.fullmatch(path):
+                reply, body = await _standings(site, asked[1], asked[2] or "html")
     except _HttpError as error:
         status, reply, body = error.status, error.headers, error.body
     await stream.send_all(
         _response(http, status, reply, body, bool(request and request.method == b"HEAD"))
     )
     return None
+
+
+async def _standings(site: Site, code: str, format: str) -> tuple[Headers, bytes]:
+    found = await site.standings(code, format) if site.standings else None
+    if found is None:
+        raise _HttpError(
+            HTTPStatus.NOT_FOUND, "There is no such tournament, or the server has a password."
+        )
+    return [
+        ("Content-Type", f"{found[0]}; charset=utf-8"),
+        ("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"),
+        ("Cache-Control", "no-store"),
+    ], found[1]
 
 
 async def _read_request(http: h11.Connection, stream: trio.abc.Stream) -> h11.Request | None:
@@ -129,7 +145,7 @@ def _check_request(method: bytes, host: str, path: str, to_tls: bool) -> None:
         )
     if not _HOST.fullmatch(host):
         raise _HttpError(HTTPStatus.BAD_REQUEST, "The request names no valid host.")
-    if path != "/ws" and not _PAGES.fullmatch(path):
+    if path != "/ws" and not _PAGES.fullmatch(path) and not _STANDINGS.fullmatch(path):
         raise _HttpError(HTTPStatus.NOT_FOUND, "There is no such page. The game is at /.")
     if to_tls:
         # Not permanent: a browser would remember it after the host has turned TLS off.

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Awaitable, Callable
 from graphlib import TopologicalSorter
 from importlib import resources
 
@@ -26,6 +27,8 @@ class Site:
 
     def __init__(self, url: str, fixed: bool = True) -> None:
         self.url, self.fixed = url, fixed
+        self.standings: Callable[[str, str], Awaitable[tuple[str, bytes] | None]] | None = None
+        """Gives the media type and the body of a tournament's standings, by code and format."""
         style, script = _read("style.css"), join_modules()
         self.page = (
             _read("page.html")

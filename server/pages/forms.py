@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from cardd.core.game import Picked
 from cardd.core.options import Option, form_options, read_typed, show_value
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import Clock, Create, Open, SeatRequest, explain
+from cardd.protocol.messages import MAX_TITLE, Clock, Create, Open, SeatRequest, explain
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
 from cardd.protocol.text import clean
 from cardd.server.catalog import HostedGame
@@ -231,6 +231,7 @@ class NewTablePage(FormPage):
             bots=[table["bot_level"]] * table["bots"],
             invite=[name for name in table["invite"].split(",") if name.strip()],
             password=table["password"],
+            season=table.values.get("season", "")[:MAX_TITLE],
             clock=Clock(table["move_time"], table["time_bank"])
             if {"move_time", "time_bank"} & table.values.keys()
             else None,
@@ -428,5 +429,8 @@ def _table_options(hosted: HostedGame, settings: Settings) -> dict[str, Option]:
             "password", "Newcomers must give it, unless they are invited.", "", inspect.StrType()
         ),
     ]
+    if game.freezeout_options:
+        about = "For a cash game: a name, whose table adds up each player's net."
+        options.append(Option("season", about, "", inspect.StrType()))
     fixed_size = game.min_seats == game.max_seats
     return {option.name: option for option in options[fixed_size:]}

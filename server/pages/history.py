@@ -18,6 +18,9 @@ _TITLE_CELLS, _OTHERS_CELLS = 13, 15
 _AGES = ((365 * 86_400, "y"), (86_400, "d"), (3600, "h"), (60, "min"))
 
 _OLDER, _NEWER = button("older", "Older", "o"), button("newer", "Newer", "n")
+_TOURNAMENTS = button(
+    "tournaments", "Tournaments", "t", "Those that you were in, with their games."
+)
 _REPLAY = Field(
     "Replay", note="a table's code", id="code", pick=Pickable("v", "Any game, by code.")
 )
@@ -67,7 +70,7 @@ class HistoryPage(Page):
             title=f"History · {self.player}",
             body=Grid(cells, 6) if cells else Text("You have not finished a game yet.", "quiet"),
             prompt="Pick a game to replay or export it." if cells else "Go back, and play one.",
-            menu=[*turning, _REPLAY, HELP, BACK],
+            menu=[*turning, _REPLAY, _TOURNAMENTS, HELP, BACK],
             scrolls=True,
         )
 

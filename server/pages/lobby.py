@@ -25,6 +25,7 @@ _MENU = (
     QUIT,
 )
 _PLACES = (
+    button("tournaments", "Tournaments", "t", "Enter one, host one, or see a season."),
     button("history", "History", "y", "Replay or export the games that you have finished."),
     button("leaderboard", "Leaderboard", "r", "Each game's ratings."),
 )
@@ -61,7 +62,9 @@ class LobbyPage(Page):
     def draw(self) -> Scene:
         if self._helping:
             return help_scene("lobby/help", None)
-        others = [table for table in self._listed if self.player not in table.members]
+        others = [
+            table for table in self._listed if table.host and self.player not in table.members
+        ]
         tables = self._own + others[:_MAX_OTHERS_TABLES]
         rows = [cell for place, table in enumerate(tables) for cell in self._row(place, table)]
         games: list[AnyWidget] = []
@@ -105,7 +108,7 @@ class LobbyPage(Page):
         players = ", ".join(info.players) or "nobody yet"
         state = f"{info.free_seats} free" if info.free_seats else table.status
         state += ", password" * info.locked
-        hint = f"{verb} {table.host}'s table: {title} with {players}."
+        hint = f"{verb} {table.host or 'a tournament'}'s table: {title} with {players}."
         return [
             button(
                 f"{page}/{table.code}", f"{verb} {table.code}", _TABLE_KEYS[place : place + 1], hint

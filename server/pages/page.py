@@ -13,6 +13,7 @@ from cardd.protocol.scene import AnyWidget, Button, Field, Pickable, Scene, Tone
 from cardd.protocol.text import quote
 from cardd.server.catalog import HostedGame
 from cardd.server.rooms.client import RoomClient
+from cardd.server.tournaments.client import TournamentClient
 
 
 class Shown(NamedTuple):
@@ -26,6 +27,7 @@ class Navigator(Protocol):
     """The screen, as its pages know it."""
 
     client: RoomClient
+    tournaments: TournamentClient
     bot_level: str
     """The one last chosen in a form."""
     entropy: str | int | None

@@ -15,13 +15,15 @@ from cardd.protocol.messages import (
     Ok,
     Open,
     Pick,
+    Register,
     Rematch,
     Request,
     SeatRequest,
+    TournamentInfo,
     Typed,
 )
 from cardd.protocol.scene import Scene, pickables
-from cardd.protocol.text import clean, quote
+from cardd.protocol.text import clean, quote, room_code
 from cardd.server.catalog import HostedGame, check_brought
 from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.connection import Connection
@@ -38,15 +40,23 @@ from cardd.server.pages.lobby import DevicePage, LobbyPage
 from cardd.server.pages.page import Page, Shown
 from cardd.server.pages.replay import ReplayPage
 from cardd.server.pages.table import TablePage
+from cardd.server.pages.tournament import TournamentPage, TournamentTablePage
+from cardd.server.pages.tournament_list import NewTournamentPage, TournamentsPage
 from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.room import Room
+from cardd.server.table import TOURNAMENT_LETTER
+from cardd.server.tournaments.client import TournamentClient
 
 
 class Screen:
+    """Takes a person's input to their open page, and sends them its scenes."""
+
     scene: Scene
 
-    def __init__(self, connection: Connection, client: RoomClient) -> None:
-        self.client = client
+    def __init__(
+        self, connection: Connection, client: RoomClient, tournaments: TournamentClient
+    ) -> None:
+        self.client, self.tournaments = client, tournaments
         self._connection, self._lobby = connection, client.lobby
         self._page: Page | None = None
         self.in_request = False
@@ -121,6 +131,14 @@ class Screen:
         match path.split("/"):
             case ["lobby", *_]:
                 self._turn_to(await LobbyPage.load(self))
+            case ["tournaments", *_]:
+                self._turn_to(await TournamentsPage.load(self))
+            case ["host", format, game, *_]:
+                self._turn_to(NewTournamentPage(self, self._lobby.catalog[game], format))
+            case ["tournament", code, *_]:
+                await self._show_tournament(code)
+            case ["table" | "join" as way, code, *_] if await self._is_tournament(code):
+                await self._show_tournament(code, enter=way == "join")
             case ["table", code, *_]:
                 await self.enter(code, SeatRequest(watch=True))
             case ["join", code, *_]:
@@ -159,7 +177,39 @@ class Screen:
 
     async def follow(self, room: Room) -> None:
         """Turns to the room's table. For use within its task."""
-        self._turn_to(await TablePage.load(self, room))
+        kind = TournamentTablePage if room.table.tournament else TablePage
+        self._turn_to(await kind.load(self, room))
+
+    async def _is_tournament(self, code: str) -> bool:
+        code, store = room_code(code), self._lobby.store.tournaments
+        return code.startswith(TOURNAMENT_LETTER) and await store.progress(code) is not None
+
+    async def _show_tournament(self, code: str, enter: bool = False) -> None:
+        """With `enter`, a newcomer is entered too, if there is still time."""
+        coordinators = self.tournaments.coordinators
+        info = await coordinators[code].info()
+        if enter and info.open and all(row.name != self.client.player for row in info.standings):
+            return await self._register(info)
+        return self._turn_to(TournamentPage(self, coordinators[code], info, self._register))
+
+    async def _register(self, info: TournamentInfo) -> None:
+        """Enters a tournament, by way of its game's questions and its password if it has any."""
+        code, hosted = info.code, self._lobby.catalog[info.game]
+
+        async def enter(setup: dict[str, object] | None) -> None:
+            async def attempt(password: str | None) -> None:
+                request = Register(
+                    tournament=code, password=password, setup=setup, entropy=self.entropy
+                )
+                await self.tournaments.run(request)
+                await self._show_tournament(code)
+
+            await self._with_password(f"join/{code}", attempt)
+
+        if asks_for_setup(hosted, None):
+            self._turn_to(SetupPage(self, hosted, f"join/{code}", None, enter))
+        else:
+            await enter(None)
 
     async def _join(self, code: str) -> None:
         """Takes a seat, by way of the game's questions if it has any."""

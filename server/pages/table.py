@@ -105,7 +105,8 @@ class TablePage(Page):
             self._overlay = "agree"
         elif self._overlay in _QUESTIONS and (self._overlay == "agree" or update.table.result):
             self._overlay = None
-        if update.table.result and not self._shown_result:
+        in_freezeout = update.match and update.match.tally.lineups
+        if update.table.result and not self._shown_result and not in_freezeout:
             self._shown_result = True
             self._log.add(table_status.standings(update.table.result))
         if not self._move_automatically():

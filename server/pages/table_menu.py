@@ -142,6 +142,7 @@ def menu_choices(
     hosting = running and attendance.may_host(table, player)
     opponent = absent_opponent(update, player)
     free = hosted.free_seats(table) > 0
+    in_freezeout = bool(update.match and update.match.tally.lineups)
     offered: list[tuple[Button | Field, bool]] = [
         *((choice, True) for choice in ([] if running else _afterwards(update))),
         (SIT, update.seat is None and hosted.free_seats(table, player) > 0),
@@ -157,13 +158,13 @@ def menu_choices(
         (INVITE, hosting and (free or bool(table.barred))),
         (REMOVE, hosting),
         (LOCK, hosting),
-        (LINK, running and has_link),
+        (LINK, running and has_link and not table.tournament),
         (PREFERENCES, update.seat is not None and hosted.game.preferences_type is not Record),
         (ABOUT, True),
         (RULES, True),
         (LOBBY, True),
         (RESIGN, _is_granted(update, "resign")),
-        (LEAVE, running and player in table.members),
+        (LEAVE, running and player in table.members and not in_freezeout),
         (END, hosting and opponent is None),
         (QUIT, True),
     ]
@@ -171,6 +172,8 @@ def menu_choices(
 
 
 def _afterwards(update: SeatUpdate) -> list[Button]:
+    if update.table.tournament:
+        return [REPLAY]
     return [REMATCH, REPLAY, AGAIN] if update.seat is not None and update.table.result else [AGAIN]
 
 

@@ -12,6 +12,9 @@ from cardd.server.table import Table
 SECONDS_UNTIL_GONE = 120
 SECONDS_UNTIL_STANDSTILL = 300
 SECONDS_TO_AGREE = 60
+SECONDS_TO_APPEAR = 180
+SECONDS_UNTIL_FOLDED = 6
+_SECONDS_AN_ORDER_HOLDS = 15
 
 
 class Attendance(Struct, frozen=True, omit_defaults=True):
@@ -32,6 +35,12 @@ class Attendance(Struct, frozen=True, omit_defaults=True):
     """Five minutes have passed with no move, since a pause or since nobody had a decision."""
     agreed: tuple[str, ...] = ()
     """Those who agree to end the game, beginning with the one who asked."""
+    directed: bool = False
+    """A tournament is running, and wants this table to go on."""
+    overdue: frozenset[str] = frozenset()
+    """Those who have been absent from a tournament's game for long enough to forfeit it."""
+    skipped: frozenset[str] = frozenset()
+    """Those who are absent from a freezeout, and are folded at once."""
 
     def may_host(self, table: Table, player: str) -> bool:
         return player == table.host or (player in table.seated and table.host in self.gone)
@@ -55,7 +64,7 @@ class Attendance(Struct, frozen=True, omit_defaults=True):
         if match is None or table.status == "over" or seat is None or len(table.seats) != 2:
             return None
         other = table.sitter(1 - seat)
-        if other.house or table.sitter(seat).away or seat in table.forfeits:
+        if other.house or table.sitter(seat).away or seat in table.forfeits or match.tally.lineups:
             return None
         sits_out = self.standstill and not match.deciding and match.grants(seat, "sit_out")
         return 1 - seat if other.left or other.away or sits_out else None
@@ -72,6 +81,15 @@ class AttendanceTracker:
         self._still_since = math.inf
         self._agreed: tuple[str, ...] = ()
         self._asked_at = math.inf
+        self._directed_until = -math.inf
+        self._appeared: set[str] = set()
+
+    def note_order(self, live: bool) -> None:
+        """Notes a tournament's order. An absence counts only from when the tournament runs."""
+        if live and self._now() >= self._directed_until:
+            self._absent_since.clear()
+        self.unanswered &= not live
+        self._directed_until = self._now() + _SECONDS_AN_ORDER_HOLDS if live else -math.inf
 
     def note_move(self) -> None:
         self._still_since = math.inf
@@ -100,13 +118,27 @@ class AttendanceTracker:
         self.due = min((at for at in moments if at > now), default=math.inf)
 
         present = frozenset(table.people) - absent
-        attended = bool(present if table.people else connected) and not self.unanswered
+        directed = now < self._directed_until
+        in_freezeout = match is not None and match.tally.lineups > 0
+        attended = bool(present if table.people else connected or directed) and not self.unanswered
+        if in_freezeout:
+            attended |= directed
+        elif table.tournament:
+            self._appeared |= present
+            attended &= self._appeared.issuperset(table.people)
+        patience = SECONDS_UNTIL_FOLDED if in_freezeout else SECONDS_TO_APPEAR
+        late = frozenset(
+            n for n, at in self._absent_since.items() if directed and now >= at + patience
+        )
         return Attendance(
             present=present,
             gone=frozenset(name for name, at in gone_at.items() if now >= at),
-            host_is_here=table.host in connected,
+            host_is_here=table.host in connected or not table.host,
             adjourned=running and not attended,
             unanswered=self.unanswered,
             standstill=now >= standstill_at,
             agreed=self._agreed,
+            directed=directed,
+            overdue=frozenset() if in_freezeout else late,
+            skipped=late if in_freezeout else frozenset(),
         )

@@ -133,7 +133,7 @@ class RoomBots:
         room, sight = self._room, match.sight(seat)
         # A table of bots alone, which may never end, must not spin.
         unattended = match.tally.moves - room.last_move_by_person > _MOVES_UNATTENDED
-        paced = unattended or room.audience.connected.screens
+        paced = unattended or room.paced or room.audience.connected.screens
         earliest = trio.current_time() + (self._pause if paced else 0)
         action = sight.legal[0] if len(sight.legal) == 1 else None
         try:

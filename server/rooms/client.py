@@ -40,7 +40,7 @@ class RoomClient:
             return code
         hosted = lobby.catalog[request.game]
         table = new_table(hosted, lobby.settings, self.player, request, self._next_secret)
-        table = replace(table, password=await self._hash(request.password))
+        table = replace(table, password=await self.hash(request.password))
         code = await lobby.add(table, request.key)
         self._next_secret = new_secret()
         return code
@@ -70,11 +70,16 @@ class RoomClient:
             except RefusalError as refusal:
                 if refusal.code != Code.PASSWORD or not request.password:
                     raise
-            self._passwords.take()
             table = await self.lobby.store.table(room_code(code))
             command.unlocked = table.password if table else b""
-            if not await access.is_right(request.password, command.unlocked):
-                raise RefusalError("That is not the table's password.", Code.PASSWORD)
+            await self.check_password(request.password, command.unlocked, "table")
+
+    async def check_password(self, given: str | None, hashed: bytes, of_what: str) -> None:
+        if not given:
+            raise RefusalError(f"That {of_what} has a password.", Code.PASSWORD)
+        self._passwords.take()
+        if not await access.is_right(given, hashed):
+            raise RefusalError(f"That is not the {of_what}'s password.", Code.PASSWORD)
 
     async def run(self, request: messages.ToRoom, after: AfterCommand | None = None) -> bool:
         """Runs a request in its room, and says whether it made a move."""
@@ -82,7 +87,7 @@ class RoomClient:
         if isinstance(request, messages.Act):
             command = MakeMove(turn=request.turn, action=request.action)
         elif isinstance(request, messages.Lock):
-            command = SetPassword(hashed=await self._hash(request.password))
+            command = SetPassword(hashed=await self.hash(request.password))
         elif isinstance(request, messages.Chat) and (refusal := self._chat.refusal()):
             raise refusal
         moved = await self.send(request.room, command, after)
@@ -93,7 +98,7 @@ class RoomClient:
     async def send(self, code: str, command: Command, after: AfterCommand | None = None) -> bool:
         return await self.rooms.task(code).ask(self.player, command, after)
 
-    async def _hash(self, password: str | None) -> bytes:
+    async def hash(self, password: str | None) -> bytes:
         password = (password or "").strip()
         if len(password) > messages.MAX_PASSWORD:
             raise RefusalError(

@@ -1,7 +1,7 @@
 """Turn clocks, and the server's own time that they run on."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import trio
 
@@ -62,6 +62,8 @@ class Clocks:
         self.due, self.due_seat = math.inf, 0
         self.interval: Interval | None = None
         self.hurried: dict[int, float] = {}
+        self.skipped: Container[int | None] = ()
+        """The seats that are not waited for at all, though they are not away."""
         self._now = uptime.now
         self._running: dict[int, tuple[int, float]] = {}
         """By seat, the turn that is being timed and when it began."""
@@ -104,7 +106,7 @@ class Clocks:
                     began = self._now() + self.hurried[seat] - table.clock.move
                     timed = turn, began if is_new else min(began, timed[1])
                 self._running[seat] = timed
-                if (due := timed[1] + allowed[seat]) < self.due:
+                if (due := timed[1] + allowed[seat] * (seat not in self.skipped)) < self.due:
                     self.due, self.due_seat = due, seat
         return self._stopped.clear()
 

@@ -12,6 +12,7 @@ from cardd.protocol.text import MAX_CHAT, clean
 from cardd.server.rooms import hosting, moves, seating
 from cardd.server.rooms.lobby import Lobby, table_for_rematch
 from cardd.server.rooms.room import Change, Room
+from cardd.server.rooms.tournament_table import Order, follow_order
 
 
 class MakeMove(Request, kw_only=True):
@@ -43,6 +44,7 @@ Command = (
     | Enter
     | SetPassword
     | OfferRematch
+    | Order
     | messages.AddBot
     | messages.Chat
     | messages.PlanAhead
@@ -68,6 +70,8 @@ async def run_command(lobby: Lobby, room: Room, player: str, command: Command) -
         change = await _enter(lobby, room, player, command)
     elif isinstance(command, OfferRematch):
         change = await _offer_rematch(lobby, room, player, command.secret)
+    elif isinstance(command, Order):
+        change = follow_order(room, command)
     elif room.is_damaged:
         change = _close_damaged(room, player, command)
     else:
@@ -163,7 +167,7 @@ async def _enter(lobby: Lobby, room: Room, player: str, command: Enter) -> Chang
 async def _offer_rematch(lobby: Lobby, room: Room, player: str, secret: bytes) -> Change | None:
     """Makes the rematch's table, unless someone has already."""
     old = room.table
-    if old.result is None or player not in old.seated:
+    if old.result is None or player not in old.seated or old.tournament:
         raise RefusalError("A rematch is for the players of a game that is over.", Code.NOT_ALLOWED)
     offered = await lobby.store.table(old.rematch) if old.rematch else None
     if offered and not offered.is_closed:

@@ -173,6 +173,8 @@ def _check_host(room: Room, player: str, what: str) -> None:
 
 
 def _check(room: Room, allowed: bool, what: str) -> None:
+    if room.table.tournament:
+        raise RefusalError(f"Nobody may {what} at a tournament's table.", Code.NOT_ALLOWED)
     if not allowed:
         raise RefusalError(f"Only the host, {room.table.host}, may {what}.", Code.NOT_ALLOWED)
     if room.table.status == "over":

@@ -9,9 +9,10 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
+from cardd.core.tournament.director import Outcome
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Clock, Create, RoomInfo
-from cardd.protocol.text import name_key
+from cardd.protocol.text import name_key, tidy_name
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.net.site import Site
 from cardd.server.rooms.clocks import Uptime
@@ -42,6 +43,7 @@ class Lobby:
         self.uptime = Uptime()
         self.listeners: set[Listener] = set()
         self.on_local_change: Callable[[set[str]], None] = lambda players: None
+        self.on_outcome: Callable[[str, Outcome], None] = lambda tournament, outcome: None
         self._listing: list[Table] | None = None
         self._changes = 0
         self._affected: set[str] = set()
@@ -49,7 +51,8 @@ class Lobby:
 
     async def add(self, table: Table, key: str | None) -> str:
         """Stores a new table under a code of its own, unless its host has used that key."""
-        await self.check_room_count(table.host)
+        if table.host:
+            await self.check_room_count(table.host)
         for tries in itertools.count():
             code = new_code(_CODE_LENGTH + tries // _TRIES_AT_EACH_LENGTH)
             table = replace(table, code=code)
@@ -148,6 +151,8 @@ def new_table(
     options = hosted.read_options(request.options, size)
     if wanted > size:
         raise RefusalError(f"{wanted} players do not fit in {size} seats.", Code.BAD_OPTIONS)
+    if request.season.strip() and game.nets(options, [0] * size) is None:
+        raise RefusalError("Only a cash game or a tournament can be in a season.", Code.BAD_OPTIONS)
     usual = Clock(0, 0) if request.clock is False else Clock(settings.move_time, settings.time_bank)
     table = Table(
         code="",
@@ -163,6 +168,7 @@ def new_table(
         invited=tuple(invited.values()),
         clock=request.clock if isinstance(request.clock, Clock) else usual,
         timed_alone=bool(request.clock),
+        season=tidy_name(request.season),
     )
     if clock := game.match_clock(options):
         table = replace(table, clock=clock, timed_alone=True, match_clock=True)
@@ -192,4 +198,5 @@ def table_for_rematch(hosted: HostedGame, old: Table, host: str, secret: bytes) 
         timed_alone=old.timed_alone,
         password=old.password,
         barred=old.barred,
+        season=old.season,
     )

@@ -106,9 +106,9 @@ def by_clock(room: Room, seat: int) -> Change | None:
         return room.prepare(table.with_seat(seat, sitter), after, [move], note)
 
     after, move = match.play(seat, action)
-    if sitter.away or seat in room.clocks.hurried:
+    if sitter.away or seat in room.clocks.hurried or seat in room.clocks.skipped:
         return room.prepare(table, after, [move])
-    if _nobody_is_playing(room, seat, after):
+    if not room.attendance.directed and _nobody_is_playing(room, seat, after):
         return None
     moves, note = [move], f"{sitter.name} ran out of time."
     sitter = replace(sitter, bank_used=bank_used, timeouts=sitter.timeouts + 1)

@@ -53,6 +53,8 @@ class Room:
         self.tracker = AttendanceTracker(uptime)
         self.attendance = Attendance()
         self.last_move_by_person = 0
+        self.paced = False
+        """Whether bots slow down even if no person watches."""
         self.on_finish: Callable[[Change], None] | None = None
         self._on_table_change = on_table_change
 
@@ -175,7 +177,9 @@ class Room:
         people = {seat for seat, sitter in enumerate(sitters) if not sitter.house}
         deserters = set(table.stand_ins) - {*match.tally.resigned, *table.forfeits}
         rated = table.rated and not too_soon and not (people and people <= deserters)
-        return replace(table, status="over", result=result, rated=rated)
+        game = match.game
+        nets = game.nets(table.typed_options(game), scores) if table.season else None
+        return replace(table, status="over", result=result, rated=rated, nets=tuple(nets or ()))
 
     # Attendance and the audience
 
@@ -187,6 +191,7 @@ class Room:
     def set_attendance(self, attendance: Attendance) -> None:
         if attendance != self.attendance:
             self.attendance = attendance
+            self.clocks.skipped = {self.table.seated.get(name) for name in attendance.skipped}
             if attendance.unanswered:
                 self.clocks.reset({})
             self._run_clocks()

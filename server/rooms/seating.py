@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from cardd.core.game import RoomRequest
+from cardd.core.game import Lineup, RoomRequest
 from cardd.core.match import Move
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import same_name
@@ -25,7 +25,7 @@ def new_sitter(
     return Sitter(player, setup=checked, entropy="" if entropy is None else str(entropy))
 
 
-def begin(room: Room, table: Table, note: str = "") -> Change:
+def begin(room: Room, table: Table, note: str = "", lineup: Lineup | None = None) -> Change:
     """Starts the game with those who sit at `table`."""
     hosted, seated = room.hosted, len(table.sitters)
     options = hosted.read_options(table.options, seated)
@@ -35,9 +35,9 @@ def begin(room: Room, table: Table, note: str = "") -> Change:
         seats=tuple(table.sitters),
         seats_at_start=seated,
         status="playing",
-        rated=hosted.game.is_rated(options, setups),
+        rated=lineup is None and hosted.game.is_rated(options, setups),
     )
-    match, move = start_match(hosted, table)
+    match, move = start_match(hosted, table, lineup)
     return room.prepare(table, match, [move], note)
 
 
@@ -133,8 +133,9 @@ def resign(room: Room, player: str) -> Change:
 
 
 def leave(room: Room, player: str) -> Change | None:
-    table = room.table
-    if table.status == "over" or player not in table.members:
+    """None if there is nothing to give up. In a freezeout a seat stays, and is folded."""
+    table, in_freezeout = room.table, room.match and room.match.tally.lineups
+    if table.status == "over" or player not in table.members or in_freezeout:
         return None
     return vacate(room, table, player, table.seated.get(player), f"{player} left the table.")
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import trio
 
+from cardd.core.tournament.director import Outcome
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import quote, room_code
 from cardd.server.rooms import moves, seating
@@ -21,6 +22,7 @@ from cardd.server.rooms.commands import Command, run_command
 from cardd.server.rooms.journal import Journal
 from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.room import FAULT, Change, Room
+from cardd.server.rooms.tournament_table import outcome
 from cardd.server.runtime import metrics
 from cardd.server.store import LeaseLostError
 from cardd.server.table import Table
@@ -114,6 +116,7 @@ class LocalRunner(Runner):
         self._lobby, self._pool = lobby, pool
         self._wakes_at = math.inf
         self._storing_fast = False
+        self._outcome: Outcome | None = None
         self._fault: Exception | None = None
 
     async def execute(self, player: str, command: Command) -> bool:
@@ -125,7 +128,7 @@ class LocalRunner(Runner):
             await self._load()
             while True:
                 await self._serve_until_idle()
-                if not self._is_busy() and room.table.status == "waiting":
+                if not self._is_busy() and room.table.status == "waiting" and room.table.host:
                     await room.commit(seating.close(room))
                 elif not self._is_busy() and room.table.status != "over":
                     await room.journal.close()
@@ -155,7 +158,7 @@ class LocalRunner(Runner):
         await room.catch_up(table, match, await room.journal.chat(), {})
         if not exact and table.status != "over":
             await room.commit(room.prepare(table.unrated(), match, note=_RULES_CHANGED))
-        if table.status == "waiting" and not table.free_seats:
+        if table.status == "waiting" and not table.free_seats and not table.tournament:
             await room.commit(seating.begin(room, room.table))
 
     async def _serve_until_idle(self) -> None:
@@ -205,6 +208,10 @@ class LocalRunner(Runner):
                 await self.room.commit(change)
         self.room.take_attendance()
         self._publish()
+        if self.room.table.tournament and (found := outcome(self.room)) != self._outcome:
+            self._outcome = found
+            if found:
+                self._lobby.on_outcome(self.room.table.tournament, found)
 
     def _time_out(self) -> Change | None:
         """The clock's move, unless a move that was already waiting came in time."""

@@ -1,5 +1,9 @@
 """Routes each request of a known player to a room, the store or their screen, and answers it."""
 
+from contextlib import suppress
+
+from msgspec.structs import replace
+
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Create, Join, Joined, Ok, Request, Rooms
@@ -11,6 +15,8 @@ from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.room import Room
 from cardd.server.sessions.updates import UpdateFeed
 from cardd.server.store.players import CLAIM_MINUTES
+from cardd.server.tournaments.client import TournamentClient
+from cardd.server.tournaments.coordinator import Coordinators
 
 # Their chat is still heard. A bot that plays on and on and never leaves must not hold them all.
 _FINISHED_ROOMS_FOLLOWED = 8
@@ -19,13 +25,25 @@ _FINISHED_ROOMS_FOLLOWED = 8
 class Router:
     """One client's requests. It follows any number of rooms by updates, or one on its screen."""
 
-    def __init__(self, connection: Connection, client: RoomClient, scenes: bool) -> None:
+    def __init__(
+        self, connection: Connection, client: RoomClient, coordinators: Coordinators, scenes: bool
+    ) -> None:
         self.client, self.player = client, client.player
         self._connection, self._lobby = connection, client.lobby
         self._feeds: dict[str, UpdateFeed] = {}
-        self.screen = Screen(connection, self.client) if scenes else None
+        self._tournaments = TournamentClient(coordinators, client)
+        self.screen = Screen(connection, client, self._tournaments) if scenes else None
+        self.has_screen = scenes
+        self.taken_to: dict[str, str] = {}
+        self._closed = self._has_opened_a_page = False
+
+    def open(self) -> None:
+        """Lets tournaments take the player to their tables. The welcome must have been sent."""
+        self._tournaments.coordinators.add_guest(self.player, self)
 
     def close(self) -> None:
+        self._closed = True
+        self._tournaments.coordinators.remove_guest(self.player, self)
         for code in list(self._feeds):
             self._unfollow(code)
         if self.screen:
@@ -51,11 +69,44 @@ class Router:
             self._connection.send(Rooms(id=request.id, rooms=rooms))
         elif isinstance(request, messages.History | messages.Leaderboard | messages.Export):
             self._connection.send(await self._from_history(request))
+        elif isinstance(request, messages.CreateTournament | messages.ToTournament):
+            self._connection.send(await self._ask_tournament(request))
         elif self.screen:
-            return await self.screen.handle(request)
+            try:
+                return await self.screen.handle(request)
+            finally:
+                # A client that comes back reopens its last page, which may be their old table.
+                if isinstance(request, messages.Open) and not self._has_opened_a_page:
+                    self._has_opened_a_page = True
+                    self.open()
         else:
             raise RefusalError("That needs `scenes: true` in the hello.", Code.NOT_ALLOWED)
         return False
+
+    async def take_seat(self, room: str, tournament: str) -> None:
+        before = self.taken_to.get(tournament)
+        with suppress(RefusalError):
+            await self._enter(room, Join(room=room), None)
+            self.taken_to[tournament] = room
+            if before:
+                self._unfollow(before)
+
+    def tell(self, info: messages.TournamentInfo) -> None:
+        if not self.screen:
+            self._connection.send(info)
+
+    async def _ask_tournament(
+        self, request: messages.CreateTournament | messages.ToTournament
+    ) -> messages.Answer:
+        tournaments = self._tournaments
+        if isinstance(request, messages.CreateTournament):
+            code = await tournaments.create(request)
+        else:
+            code = request.tournament
+            await tournaments.run(request)
+            if not isinstance(request, messages.Register | messages.Standings):
+                return Ok(id=request.id)
+        return replace(await tournaments.coordinators[code].info(), id=request.id)
 
     async def _from_history(
         self, request: messages.History | messages.Leaderboard | messages.Export
@@ -87,6 +138,8 @@ class Router:
     async def _enter(self, code: str, request: Create | Join, since: int | None) -> None:
         async def follow(room: Room) -> None:
             table = room.table
+            if self._closed:
+                return
             await (self.screen.follow(room) if self.screen else self._follow(room, since))
             self._connection.send(
                 Joined(
@@ -95,8 +148,12 @@ class Router:
                     game=table.game,
                     seat=table.seated.get(self.player),
                     next_commitment=self.client.next_commitment,
+                    tournament=table.tournament or None,
                 )
             )
+            # The connection may have ended while the room's past was read.
+            if self._closed:
+                self.close()
 
         await self.client.enter(code, request, follow)
 

@@ -11,13 +11,13 @@ from cardd.server.net.access import Guard
 from cardd.server.net.connection import Connection
 from cardd.server.net.rate_limit import RateLimit
 from cardd.server.rooms.client import RoomClient
-from cardd.server.rooms.lobby import Lobby
 from cardd.server.rooms.task import Registry
 from cardd.server.runtime import metrics
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.players import answer_challenge, identify
 from cardd.server.sessions.protocol import Responder
 from cardd.server.sessions.router import Router
+from cardd.server.tournaments.coordinator import Coordinators
 
 log = logging.getLogger(__name__)
 
@@ -35,16 +35,16 @@ class Session:
         connection: Connection,
         address: str,
         hello_deadline: float,
-        lobby: Lobby,
-        rooms: Registry,
+        coordinators: Coordinators,
         guard: Guard,
         online: Online,
     ) -> None:
+        lobby = coordinators.lobby
         self._connection, self._lobby, self._online = connection, lobby, online
         self._settings = settings = lobby.settings
         self._rate_limit = RateLimit(settings.request_rate, settings.request_burst, "requests")
         self._address, self._hello_deadline, self._guard = address, hello_deadline, guard
-        self._rooms = rooms
+        self._rooms, self._coordinators = coordinators.rooms, coordinators
         self._responder = Responder(connection.send, challenges=True)
         self._router: Router | None = None
 
@@ -114,7 +114,7 @@ class Session:
         rooms = [table.code for table in await lobby.tables_of(player)]
         await self._online.add(player, connection)
         self._router = Router(
-            connection, RoomClient(lobby, self._rooms, player), scenes=hello.scenes
+            connection, RoomClient(lobby, self._rooms, player), self._coordinators, hello.scenes
         )
         self._responder.greeted = True
         if not hello.scenes:
@@ -138,6 +138,7 @@ class Session:
                 # The hello has had its one answer. A client that is cut off comes back.
                 connection.close()
             self._router.screen.show()
+        self._router.open()
 
 
 class _FastPath:

@@ -9,35 +9,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
-from openskill.models import PlackettLuce
 
+from cardd.core.ratings import Skill, rate, rate_teams
 from cardd.protocol.messages import Leader, PastGame, Result
 from cardd.server.store.database import Database, Sql
+from cardd.server.store.tournaments import write_placing
 from cardd.server.table import Table
-
-_MODEL = PlackettLuce()
-_FIRST_RATING, _POINTS_PER_UNIT = 1000, 40
-
-
-class Entrant(NamedTuple):
-    name: str
-    house: bool
-
-
-class Skill(NamedTuple):
-    mu: float = _MODEL.mu
-    sigma: float = _MODEL.sigma
-
-    @property
-    def rating(self) -> int:
-        """A cautious estimate, so that one lucky game does not lead the board."""
-        ordinal = _MODEL.rating(self.mu, self.sigma).ordinal()
-        return round(_FIRST_RATING + _POINTS_PER_UNIT * ordinal)
-
-
-def rate(skills: Sequence[Skill], ranks: list[float]) -> list[Skill]:
-    teams = _MODEL.rate([[_MODEL.rating(*skill)] for skill in skills], ranks=ranks)
-    return [Skill(player.mu, player.sigma) for (player,) in teams]
 
 
 def _rate_teams(
@@ -45,9 +22,9 @@ def _rate_teams(
 ) -> list[Skill]:
     """Rates side against side. An entrant with several `seats` gets the mean of their changes."""
     by_seat = {seat: skill for skill, own in zip(skills, seats, strict=True) for seat in own}
-    teams = _MODEL.rate(
-        [[_MODEL.rating(*by_seat[seat]) for seat in team] for team in result.teams],
-        ranks=[min(result.ranks[seat] for seat in team) for team in result.teams],
+    teams = rate_teams(
+        [[by_seat[seat] for seat in team] for team in result.teams],
+        [min(result.ranks[seat] for seat in team) for team in result.teams],
     )
     new = dict(zip(chain(*result.teams), chain(*teams), strict=True))
     return [
@@ -61,7 +38,16 @@ log = logging.getLogger(__name__)
 _decode_table = msgspec.msgpack.Decoder(Table).decode
 
 
+class Entrant(NamedTuple):
+    """One who has a rating."""
+
+    name: str
+    house: bool
+
+
 class Results:
+    """The store's finished games and ratings."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -127,6 +113,9 @@ def write_results(db: Sql, table: Table) -> None:
         "" if sitter.house else sitter.name: rank
         for sitter, rank in zip(table.sitters, ranks, strict=True)
     }
+    for sitter, net in zip(table.sitters, table.nets, strict=False):
+        if not sitter.house:
+            write_placing(db, table.code, sitter.name, table.season, None, len(table.nets), net)
     for player, rank in rows.items():
         db.execute(
             "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)",

@@ -15,6 +15,7 @@ from cardd.server.store.peers import Lease
 from cardd.server.store.players import Players
 from cardd.server.store.results import Results, write_results
 from cardd.server.store.sqlite import open_sqlite
+from cardd.server.store.tournaments import Tournaments
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Store:
         database.on_write_failure = lambda refusal: self.on_write_failure(refusal)
         self.players = Players(database)
         self.results = Results(database)
+        self.tournaments = Tournaments(database)
 
     async def add_table(self, table: Table, create_key: str | None, material: bytes) -> bool:
         """Stores a new table. False if the code was ever used, or the host has used the key."""
@@ -172,7 +174,7 @@ def _write_room(code: str, table: Table | None, chat: bytes | None, db: Sql) -> 
 
 def _write_members(db: Sql, table: Table) -> None:
     db.execute("DELETE FROM members WHERE code = ?", (table.code,))
-    if table.status != "over":
+    if table.status != "over" and table.members:
         rows = ", ".join(["(?, ?)"] * len(table.members))
         values = [value for player in table.members for value in (player, table.code)]
         db.execute(f"INSERT INTO members VALUES {rows}", values)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from cardd.core.tournament.state import Tournament
 from cardd.server.files import DATABASE_FILE
 from cardd.server.store.database import Sql, StoreError, require_psycopg
 from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
@@ -20,6 +21,7 @@ from cardd.server.store.sqlite import (
     schema_version,
     set_aside_foreign_log,
 )
+from cardd.server.store.tournaments import READ_PARTS, READ_PROGRESS, decode_parts, decode_progress
 from cardd.server.table import Table
 
 
@@ -68,6 +70,13 @@ class StoreReader:
             raise StoreError(f"Cannot read {self._name}: {error}.") from None
         query = "SELECT record FROM moves WHERE code = ? AND number < ? ORDER BY number"
         return [record for (record,) in self._read(query, code, run.start)] + run.records
+
+    def tournament(self, code: str) -> Tournament | None:
+        for _, record in self._read(READ_PROGRESS, code):
+            progress = decode_progress(record)
+            parts = self._read(READ_PARTS, code, 0, progress.first_kept)
+            return Tournament(progress, decode_parts(parts))
+        return None
 
     def material(self, table: Table) -> bytes:
         for (content,) in self._read(

@@ -1,0 +1,1 @@
+"""The rules of tournaments: pairing, seating, prizes and standings. They name no game."""

@@ -1,0 +1,1 @@
+"""Tournaments on the server: their coordinators, the orders to their tables, and reports."""
