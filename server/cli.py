@@ -23,7 +23,11 @@ from cardd.server.flags import access_flags, check_db, name_variables, take_acce
 from cardd.server.settings import Settings
 
 # Each is a module of `tools` with a `command`, imported only when it is wanted.
-_TOOLS = [tool.name for tool in pkgutil.iter_modules(tools.__path__) if tool.name[0] != "_"]
+_TOOLS = {
+    tool.name.replace("_", "-"): tool.name
+    for tool in pkgutil.iter_modules(tools.__path__)
+    if tool.name[0] != "_"
+}
 _INTERRUPTED = 130
 # Imports leave next to no garbage, and looking for it would take a fifth of the start.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -50,13 +54,14 @@ class _CarddGroup(click.Group):
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return _TOOLS
+        return list(_TOOLS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _TOOLS:
             return None
-        command: click.Command = importlib.import_module(f"cardd.server.tools.{cmd_name}").command
-        name_variables(command, f"CARDD_{cmd_name}")
+        module = _TOOLS[cmd_name]
+        command: click.Command = importlib.import_module(f"cardd.server.tools.{module}").command
+        name_variables(command, f"CARDD_{module}")
         return command
 
 
