@@ -79,12 +79,13 @@ def _check_url(_: click.Context, flag: click.Parameter, url: str | None) -> str 
 
 def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
     for setting in reversed(dataclasses.fields(Settings)):
-        whole = setting.type is int
+        whole, text = setting.type is int, setting.type is str
+        number = click.IntRange if whole else click.FloatRange
         function = click.option(
             "--" + setting.name.replace("_", "-"),
-            type=(click.IntRange if whole else click.FloatRange)(min=setting.metadata["least"]),
+            type=str if text else number(min=setting.metadata["least"]),
             default=setting.default,
-            metavar="N" if whole else "SECONDS",
+            metavar="NAME" if text else "N" if whole else "SECONDS",
             help=setting.metadata["help"],
         )(function)
     return function

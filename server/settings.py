@@ -28,3 +28,6 @@ class Settings:
     idle_timeout: float = _setting(
         600.0, "Seconds before an empty room closes, or its game leaves memory.", 0.1
     )
+    admin: str = field(
+        default="", metadata={"help": "Your own name here, which may then give names back."}
+    )

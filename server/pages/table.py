@@ -1,7 +1,7 @@
 """A table's page: the game, with the room's menu, chat and rules around it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal, Self
 
@@ -14,14 +14,16 @@ from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import (
     AnyWidget,
+    Button,
     Column,
+    Field,
     Line,
     Motion,
     Scene,
     Text,
     pickables,
 )
-from cardd.protocol.text import quote
+from cardd.protocol.text import quote, same_name
 from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu as menu
@@ -33,12 +35,14 @@ from cardd.server.pages.preferences import Preferences
 from cardd.server.rooms.audience import ChatLine, SeatUpdate
 from cardd.server.rooms.commands import MakeMove
 from cardd.server.rooms.room import DAMAGED, Room
+from cardd.server.store.players import CLAIM_MINUTES
 from cardd.server.table import Table
 
 _Overlay = Literal[
-    "menu", "rules", "about", "link", "preferences", "sheet",
+    "menu", "rules", "about", "link", "preferences", "sheet", "people", "reclaim",
     "leave", "resign", "end", "remove", "agree",
 ]  # fmt: skip
+_RESTORED: tuple[_Overlay, ...] = ("menu", "rules", "about", "link", "preferences", "people")
 _QUESTIONS = ("leave", "resign", "end", "remove", "agree")
 
 _BACK = button("room:back", BACK.label, "esc")
@@ -68,7 +72,8 @@ class TablePage(Page):
             screen.bot_level if screen.bot_level in room.hosted.bots else room.hosted.usual_bot
         )
         self._heard = self._shown_result = False
-        self._last_word = self._to_remove = ""
+        self._last_word = self._to_remove = self._claim = ""
+        self._audience = room.audience
         self._hints = Hints(liked.game)
         self._sheet: list[AnyWidget] = []
 
@@ -92,12 +97,20 @@ class TablePage(Page):
         room.audience.add(page, match.events(seat) if match and just_begun else ())
         return page
 
+    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
+        if overlay in _RESTORED and not self._overlay and (overlay != "link" or self._link):
+            self._overlay = overlay
+
     def close(self) -> None:
         self.screen.client.rooms.unwatch(self._code, self)
 
     # What the room tells
 
     def on_update(self, update: SeatUpdate) -> None:
+        if update.match and menu.is_away(update):
+            # Its turns are the stand-in's or the clock's, and are over before they can be taken.
+            others = [seat for seat in update.match.deciding if seat != update.seat]
+            update = replace(update, match=replace(update.match, deciding=others))
         self._update, self._heard = update, True
         self._board.on_update(update)
         attendance = update.attendance
@@ -215,10 +228,14 @@ class TablePage(Page):
             scene.menu = [_BACK]
             return scene
         if overlay == "menu":
-            body = Column(
-                [_RETURN, *menu.menu_choices(hosted, update, self.player, bool(self._link))],
-                "start",
-            )
+            body = Column([_RETURN, *self._menu_choices()], "start")
+        elif overlay == "people":
+            seated = [sitter.name for sitter in update.table.sitters if not sitter.left]
+            names = [*seated, *sorted(self._audience.connected.players), *update.table.invited]
+            others = [name for name in names if name and name != self.player]
+            body = menu.names_to_pick("Remove whom?", "remove", others)
+        elif overlay == "reclaim":
+            body = self._reclaim()
         elif overlay == "link":
             lines: list[AnyWidget] = [qr_code(self._link), Text(self._link, "strong")]
             body, prompt = Column(lines), prompt or "Scan it, type a name, and you are seated."
@@ -234,6 +251,24 @@ class TablePage(Page):
         return Scene(
             page=address, stamp=0, title=title, body=body, prompt=prompt, menu=[_BACK], scrolls=True
         )
+
+    def _menu_choices(self) -> list[Button | Field]:
+        update = self._update
+        return menu.menu_choices(self._hosted, update, self.player, bool(self._link), self._level)
+
+    def _reclaim(self) -> Column:
+        """A code makes its holder that player everywhere, so only the server's host gets one."""
+        if not same_name(self.player, self.lobby.settings.admin):
+            return menu.question(
+                "Only the server's host can give a name back.",
+                'They run "cardd reclaim NAME", or start cardd with --admin and their own name'
+                " to do it from this menu.",
+                (),
+            )
+        if not self._claim:
+            return menu.names_to_pick("Whose name?", "reclaim", menu.absentees(self._update))
+        how = f"They choose I have a code, within {CLAIM_MINUTES} minutes. It works once."
+        return menu.question(self._claim, how, ())
 
     def _question(self, overlay: _Overlay) -> Column:
         update = self._update
@@ -278,7 +313,8 @@ class TablePage(Page):
 
     def _find_in_menu(self, text: str) -> Picked | None:
         """The menu's choices can be typed without opening it, though not by their keys."""
-        choices = menu.menu_choices(self._hosted, self._update, self.player, bool(self._link))
+        choices = self._menu_choices()
+        choices += [menu.REMOVE_BY_NAME] * (menu.REMOVE in choices)
         # On one's turn a bare "end" is a move, if it is anything.
         is_a_move = self._update.deciding and not self._overlay and text.strip().lower() == "end"
         picked = find_widget(text, choices) if len(text.strip()) > 2 and not is_a_move else None
@@ -372,12 +408,22 @@ class TablePage(Page):
             "sit": f"join/{code}",
             "rematch": f"rematch/{code}",
             "replay": f"replay/{code}",
+            "follow": f"table/{self._update.table.rematch}",
         }
+        if command.startswith(("remove:", "reclaim:")):
+            command, text = command.split(":", 1)
         match command:
             case "menu" | "rules" | "about" | "link" | "preferences":
                 self._overlay = command
             case "leave" | "resign" | "end" if self._update.match:
                 self._overlay = command
+            case "remove" if not text:
+                self._overlay = "people"
+            case "reclaim":
+                self._overlay, self._claim = "reclaim", ""
+                is_admin = same_name(self.player, self.lobby.settings.admin)
+                if is_admin and text in menu.absentees(self._update):
+                    self._claim = await self.lobby.store.players.new_claim(text)
             case "remove" if menu.question_to_remove(self._update, text):
                 self._overlay, self._to_remove = "remove", text
             case "back" if asked == "agree":
@@ -386,7 +432,7 @@ class TablePage(Page):
                 await self._hint()
             case "level":
                 self._hosted.check_bot(text.lower())
-                self._level = text.lower()
+                self._level, self._overlay = text.lower(), asked
             case "add_bot" | "fill":
                 for _ in range(
                     self._hosted.free_seats(self._update.table) if command == "fill" else 1

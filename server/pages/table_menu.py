@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from cardd.core.game import Extra, Record, RoomRequest
 from cardd.protocol import messages
+from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import Button, Column, Field, Pickable, Row, Text
 from cardd.server.catalog import HostedGame
 from cardd.server.pages.page import QUIT, button
@@ -43,8 +44,13 @@ ADD_BOT = button("room:add_bot", "Add a bot", "a")
 FILL = button("room:fill", "Fill with bots", "f", "Bots take all the free seats.")
 START = button("room:start", "Start", "s", "Begin with those who are here.", "good")
 INVITE = _field("invite", "Invite", "v", "Keep a seat for someone.", "a name")
-REMOVE = _field("remove", "Remove", "m", "Take a bot, a person or an invitation away.", "a name")
-LOCK = _field("lock", "Password", "w", "Newcomers must give it. Empty takes it off.", secret=True)
+REMOVE = button("room:remove", "Remove", "m", "Take a bot, a person or an invitation away.")
+REMOVE_BY_NAME = _field("remove", "Remove", "", "")
+"""It is never shown, and lets "remove Bo" be typed."""
+RECLAIM = button("room:reclaim", "Give a name back", hint="For a player whose device forgot them.")
+LOCK = _field("lock", "Password", "w", "Newcomers must give it.", "none", secret=True)
+UNLOCK = button("room:unlock", "Take the password off", "u")
+FOLLOW = button("room:follow", "Watch the rematch", "r", tone="good")
 REMATCH = button(
     "room:rematch", "Rematch", "r", "The same game again, with the same players.", "good"
 )
@@ -85,10 +91,14 @@ def request_for(command: str, text: str, update: SeatUpdate) -> messages.ToRoom 
             return messages.Invite(room=code, name=text)
         case ["remove"]:
             return messages.Remove(room=code, name=text)
-        case ["lock"]:
+        case ["lock"] if text.strip():
             return messages.Lock(room=code, password=text)
         case ["seat", number] if number.isdecimal():
             return messages.TakeSeat(room=code, seat=int(number))
+        case ["lock"]:
+            raise RefusalError("No password was typed, so nothing has changed.", Code.UNREADABLE)
+        case ["unlock"]:
+            return messages.Lock(room=code)
         case ["plan", name]:
             return messages.PlanAhead(room=code, plan=None if name == update.plan else name)
     return _PLAIN_REQUESTS[command](room=code) if command in _PLAIN_REQUESTS else None
@@ -120,7 +130,7 @@ def _urgent(update: SeatUpdate, player: str) -> list[Button]:
     """What it takes for the game to go on, if that is up to this player."""
     if _may_resume(update, player):
         return [RESUME]
-    if _is_away(update):
+    if is_away(update):
         return [I_AM_BACK]
     other = absent_opponent(update, player)
     if other and not other.has_stand_in():
@@ -135,7 +145,7 @@ def absent_opponent(update: SeatUpdate, player: str) -> Sitter | None:
 
 
 def menu_choices(
-    hosted: HostedGame, update: SeatUpdate, player: str, has_link: bool
+    hosted: HostedGame, update: SeatUpdate, player: str, has_link: bool, level: str
 ) -> list[Button | Field]:
     table, attendance = update.table, update.attendance
     running = table.status != "over"
@@ -148,16 +158,19 @@ def menu_choices(
         (SIT, update.seat is None and hosted.free_seats(table, player) > 0),
         (CLAIM, opponent is not None),
         (PLAY_ON, opponent is not None and opponent.awaits_stand_in),
-        (I_AM_BACK, _is_away(update)),
+        (I_AM_BACK, is_away(update)),
         *((_control(extra), True) for extra in update.extras),
         (SIT_OUT, _is_granted(update, "sit_out")),
-        (SIT_IN, _is_granted(update, "sit_in") and not _is_away(update)),
+        (SIT_IN, _is_granted(update, "sit_in") and not is_away(update)),
         (PAUSE, hosting and table.status == "playing"),
         (RESUME, _may_resume(update, player)),
+        (bot_levels(hosted, level), free and attendance.may_start(table, player)),
         (ADD_BOT, free and attendance.may_start(table, player)),
         (INVITE, hosting and (free or bool(table.barred))),
         (REMOVE, hosting),
-        (LOCK, hosting),
+        (RECLAIM, running and player in table.members and bool(absentees(update))),
+        (replace(LOCK, value="••••••", note="") if table.password else LOCK, hosting),
+        (UNLOCK, hosting and bool(table.password)),
         (LINK, running and has_link and not table.tournament),
         (PREFERENCES, update.seat is not None and hosted.game.preferences_type is not Record),
         (ABOUT, True),
@@ -171,13 +184,35 @@ def menu_choices(
     return [choice for choice, applies in offered if applies]
 
 
+def bot_levels(hosted: HostedGame, level: str, key: str = "") -> Field:
+    return Field("Bot level", level, list(hosted.bots), id="room:level", pick=Pickable(key))
+
+
+def absentees(update: SeatUpdate) -> list[str]:
+    """The people who have a seat, but no connection to the table."""
+    return [seat.name for seat in update.seats if seat.name and not (seat.connected or seat.left)]
+
+
+def names_to_pick(heading: str, command: str, names: Iterable[str]) -> Column:
+    """A button for each name, whose id is `room:COMMAND:NAME`."""
+    buttons = [
+        button(f"room:{command}:{name}", name, str(place) if place < 10 else "")
+        for place, name in enumerate(dict.fromkeys(names), 1)
+    ]
+    return Column(
+        [Text(heading if buttons else "Nobody else is here.", "strong"), *buttons], "start"
+    )
+
+
 def _afterwards(update: SeatUpdate) -> list[Button]:
     if update.table.tournament:
         return [REPLAY]
-    return [REMATCH, REPLAY, AGAIN] if update.seat is not None and update.table.result else [AGAIN]
+    if update.seat is not None and update.table.result:
+        return [REMATCH, REPLAY, AGAIN]
+    return [FOLLOW, AGAIN] if update.table.rematch else [AGAIN]
 
 
-def _is_away(update: SeatUpdate) -> bool:
+def is_away(update: SeatUpdate) -> bool:
     return (
         update.seat is not None
         and update.table.status != "over"

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 from cardd.core.options import form_options, show_value
 from cardd.protocol.messages import Result
-from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Line, Pickable, Row, Text, Timer
+from cardd.protocol.scene import AnyWidget, Column, Grid, Line, Row, Text, Timer
 from cardd.server.catalog import HostedGame
 from cardd.server.pages import table_menu as menu
 from cardd.server.pages.page import button
@@ -33,7 +33,7 @@ def waiting_room(
     if not update.attendance.may_start(table, player):
         parts += [menu.SIT] if update.seat is None else []
         return Column(parts), f"Waiting for the seats to fill, or for {table.host} to start."
-    levels = Field("Bot level", level, list(hosted.bots), id="room:level", pick=Pickable("b"))
+    levels = menu.bot_levels(hosted, level, "b")
     free = bool(hosted.free_seats(table))
     buttons = [menu.ADD_BOT, menu.FILL] * free
     buttons += [menu.START] * (len(table.sitters) >= hosted.game.min_seats)
@@ -132,7 +132,7 @@ def prompt_at_table(update: SeatUpdate, player: str, game_prompt: str) -> str:
         state = "has left" if other.left else "is away" if other.away else "sits out"
         bot = ", play on against a bot," * other.awaits_stand_in
         return f"{other.name} {state}. Claim the win{bot} or wait."
-    absent = [str(seat.name) for seat in update.seats if not (seat.connected or seat.left)]
+    absent = menu.absentees(update)
     return f"{game_prompt} Not here: {', '.join(absent)}.".strip() if absent else game_prompt
 
 

@@ -32,7 +32,9 @@ async def identify(store: Store, hello: Hello, guard: Guard, address: str) -> tu
     # The second look is for a client that sent the same hello twice at once.
     if not await store.players.add(name, token) and await store.players.name(token) != name:
         raise RefusalError(
-            f"The name {name} is taken here, or one that looks like it. Choose another.",
+            f"The name {name} is taken here, or one that looks like it. Choose another. If it is"
+            " yours, get a code: from Another device in the lobby of a device that has it, or from"
+            " the server's host.",
             Code.NAME_TAKEN,
         )
     return name, token
