@@ -18,6 +18,8 @@ from cardd.protocol.text import quote
 T = TypeVar("T")
 
 _SWITCH = {"off": False, "on": True, "no": False, "yes": True, "false": False, "true": True}
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_WORD = re.compile(r"[^\s,/\[\]]+")
 _SCALARS = (inspect.BoolType, inspect.IntType, inspect.StrType, inspect.LiteralType)
 _LISTS = (inspect.ListType, inspect.VarTupleType)
 
@@ -149,13 +151,16 @@ def _read(kind: inspect.Type, text: str) -> Any:
     if isinstance(kind, inspect.LiteralType):
         return {str(value).lower(): value for value in kind.values}[text.lower()]
     if isinstance(kind, inspect.IntType):
-        number = int(text)
+        number = int(_THOUSANDS.sub("", text))
         if (kind.ge is not None and number < kind.ge) or (kind.le is not None and number > kind.le):
             raise ValueError(text)
         return number
     if isinstance(kind, inspect.StrType):
         return text
-    words = re.findall(r"[^\s,/\[\]]+", text)
+    words = _WORD.findall(text)
+    # "100,200" is two numbers, and so is "1,000/2,000".
+    if isinstance(kind, inspect.TupleType) and len(words) > len(kind.item_types):
+        words = _WORD.findall(_THOUSANDS.sub("", text))
     parts = _parts(kind) * (len(words) if isinstance(kind, _LISTS) else 1)
     return [_read(part, word) for part, word in zip(parts, words, strict=True)]
 

@@ -1,5 +1,6 @@
 """Users' text: made safe to show, and measured in terminal cells."""
 
+import re
 import unicodedata
 
 from wcwidth import wcwidth
@@ -10,6 +11,12 @@ MAX_CHAT = 500
 # Controls, format marks (direction overrides, joiners), surrogates, private use and line breaks.
 _UNSAFE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp"})
 _MAX_MARKS_ON_A_LETTER = 3
+# A flag, a keycap, or pictures with their skin tones and joiners, or a joiner within a word.
+_PICTURE = "[\u2190-\u2bff\U0001f300-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]?"
+_SEQUENCE = re.compile(
+    "([\U0001f1e6-\U0001f1ff]{2}|\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f|[0-9#*]\ufe0f\u20e3"
+    f"|{_PICTURE}(?:\u200d{_PICTURE}){{0,4}}|(?<=[\u0600-\u0dff])[\u200c\u200d](?=[\u0600-\u0dff]))"
+)
 
 
 def clean(text: str) -> str:
@@ -27,6 +34,12 @@ def clean(text: str) -> str:
         if marks <= _MAX_MARKS_ON_A_LETTER:
             kept.append(char)
     return "".join(kept)
+
+
+def clean_chat(text: str) -> str:
+    """As `clean`, but with emoji and joined letters whole. A terminal's client cleans it again."""
+    parts = _SEQUENCE.split(text)
+    return "".join(part if at % 2 else clean(part) for at, part in enumerate(parts))
 
 
 def _changes_width(char: str) -> bool:

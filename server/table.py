@@ -107,6 +107,8 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     size: int
     seats: tuple[Sitter | None, ...]
     seats_at_start: int = 0
+    begins_with: int = 0
+    """In a rematch, how many are enough to begin once all who are invited have sat down."""
     status: Status = "waiting"
     result: Result | None = None
     rated: bool = False

@@ -229,9 +229,14 @@ class Screen:
 
             await self.client.enter(code, SeatRequest(watch=True, password=password), look)
             if questions:
-                self._turn_to(questions)
-            else:
-                await self.enter(code, SeatRequest())
+                return self._turn_to(questions)
+            try:
+                return await self.enter(code, SeatRequest())
+            except RefusalError as refusal:
+                if refusal.code != Code.ROOM_FULL or password is None:
+                    raise
+            # A refusal would leave them at the question that they have just answered.
+            return await self.enter(code, SeatRequest(watch=True))
 
         await self._with_password(f"join/{clean(code)}", attempt)
 

@@ -41,7 +41,7 @@ def waiting_room(
     parts += [*[levels] * free, Row(buttons)]
     if menu.START in buttons:
         return Column(parts), "Choose Start to play now, or wait for the other seats to fill."
-    if not free:
+    if not free or (table.begins_with and table.awaited):
         return Column(parts), f"Waiting for {', '.join(table.awaited)} to sit down."
     return Column(parts), "Friends see this table in their lobby. Wait for them, or add bots."
 

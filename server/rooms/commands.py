@@ -8,7 +8,7 @@ from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import MAX_ITEMS
 from cardd.protocol.messages import Request
-from cardd.protocol.text import MAX_CHAT, clean
+from cardd.protocol.text import MAX_CHAT, clean_chat
 from cardd.server.rooms import hosting, moves, seating
 from cardd.server.rooms.lobby import Lobby, table_for_rematch
 from cardd.server.rooms.room import Change, Room
@@ -132,7 +132,7 @@ def _chat(room: Room, player: str, text: str) -> Change:
         raise RefusalError("Join the table before you chat there.", Code.NOT_ALLOWED)
     if len(text) > MAX_CHAT:
         raise RefusalError(f"A chat line is at most {MAX_CHAT} characters.", Code.LIMIT)
-    text = clean(text).strip()
+    text = clean_chat(text).strip()
     if not text:
         raise RefusalError("There is nothing in that chat line.", Code.BAD_REQUEST)
     return room.prepare(room.table, note=text, speaker=player)

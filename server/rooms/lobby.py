@@ -181,11 +181,12 @@ def new_table(
 
 
 def table_for_rematch(hosted: HostedGame, old: Table, host: str, secret: bytes) -> Table:
-    """A table with the same options, clock, password and bots, and a seat kept for each person."""
+    """A table of the same size, options, clock, password and bots, with each person's seat kept."""
     bots = [
         sitter.level for sitter in old.sitters if sitter.house and sitter.level and not sitter.left
     ]
-    size = max(len(old.people) + len(bots), hosted.game.min_seats)
+    players = max(len(old.people) + len(bots), hosted.game.min_seats)
+    size = players if hosted.game.teams else max(players, old.size)
     request = Create(game=old.game, options=old.options, seats=size, bots=list(bots), watch=True)
     table = new_table(hosted, Settings(), host, request, secret)
     if hosted.game.teams:
@@ -194,6 +195,8 @@ def table_for_rematch(hosted: HostedGame, old: Table, host: str, secret: bytes) 
     return replace(
         table,
         invited=tuple(old.people),
+        begins_with=players,
+        admitted=old.admitted,
         clock=old.clock,
         timed_alone=old.timed_alone,
         password=old.password,

@@ -92,6 +92,8 @@ class Room:
         by_person: bool = False,
     ) -> Change:
         """A change to this room, with its result if it ends the game. `note` goes into the chat."""
+        if table.status == "paused" and any(map(_deals, moves)):
+            raise RefusalError("That would deal, so it must wait until play resumes.", Code.STALE)
         if match is not None and match.over and table.status != "over":
             table = self._with_result(table, match, moves)
         chat = (ChatLine(speaker, note, self.move_count),) if note else ()
@@ -207,3 +209,8 @@ class Room:
         if match and self.table.status == "paused":
             match = replace(match, deciding=())
         self.audience.publish(self.table, match, self.clocks, self.plan_names(), self.attendance)
+
+
+def _deals(move: Move) -> bool:
+    """Whether a move begins a deal, and can be put off. Nobody is kept from leaving."""
+    return move.action != "leave" and any(told.event.opens_deal for told in move.told)

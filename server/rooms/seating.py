@@ -65,11 +65,14 @@ def check_free_seat(room: Room, player: str | None) -> None:
 
 
 def add(room: Room, sitter: Sitter) -> Change:
-    """Seats a person or a house bot, and begins the game if that fills the table."""
+    """Seats a person or a house bot, and begins the game if nobody else is waited for."""
     table, note = room.table, "" if sitter.house else f"{sitter.name} sat down."
     if room.match is None:
         table = table.with_waiting(sitter)
-        return room.prepare(table, note=note) if table.free_seats else begin(room, table, note)
+        all_back = 0 < table.begins_with <= len(table.sitters) and not table.awaited
+        if all_back or not table.free_seats:
+            return begin(room, table, note)
+        return room.prepare(table, note=note)
     seat = None if sitter.house else table.seat_of(sitter.name)
     if seat is None:
         seat = len(table.seats)

@@ -140,7 +140,6 @@ async def test_a_host_runs_the_evening_from_the_menus(server):
     assert "Hash of the secret" in screen(ana) and "The secret:" not in screen(ana)
     await say(ana, "back", "resign", "yes", "rematch")
     assert ana.scene["prompt"] == "Waiting for bo to sit down."
-    assert "room:level" not in choices(ana)
     await bo.sync()
     assert bo.scene["prompt"] == "Game over: you win! A rematch is waiting."
     await say(bo, "r")

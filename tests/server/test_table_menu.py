@@ -5,6 +5,8 @@ import re
 from support.screens import choices, log, pick, say, screen
 from support.wire import serving, settle
 
+ENDLESS = {"endless": True}
+
 
 async def at_a_table(server, *fields):
     ana, bo = await server.player("ana", scenes=True), await server.player("bo", scenes=True)
@@ -95,3 +97,48 @@ async def test_a_spectator_follows_the_rematch(server):
     await cy.sync()
     await pick(cy, "room:follow")
     assert cy.scene["page"] == ana.scene["page"] != f"table/{code}"
+
+
+async def test_a_rematch_keeps_the_tables_size_and_begins_when_all_are_back(server):
+    _, ana, bo = await at_a_table(server)
+    await say(ana, "start", "resign", "yes", "rematch")
+    assert "Seat 4" in screen(ana)
+    await bo.sync()
+    await say(bo, "rematch")
+    table = await server.service.lobby.store.table(bo.scene["page"].removeprefix("table/"))
+    assert (table.status, table.size) == ("playing", 4)
+
+
+async def test_the_right_password_at_a_full_table_leads_to_watching(server):
+    code, _ = await server.table("ana", bots=["random"], password="sesame", options=ENDLESS)
+    cy = await server.player("cy", scenes=True)
+    await say(cy, f"join {code}", "sesame")
+    assert cy.scene["page"] == f"table/{code}" and "watching" in cy.scene["title"]
+
+
+async def test_a_paused_game_deals_nothing(server):
+    code, *players = await server.table("ana", "bo", "cy", game="holdem")
+    while not all({"do": "ready"} in each.update["legal"] for each in players):
+        await next(each for each in players if each.update["legal"]).act(do="fold")
+        for each in players:
+            await each.sync()
+    ana, bo, cy = players
+    await ana.act(do="ready")
+    await bo.act(do="ready")
+    await ana.do("pause", room=code)
+    assert "until play resumes" in (await cy.refused("sit_out", room=code))[1]
+    await ana.do("resume", room=code)
+    await cy.do("sit_out", room=code)
+
+
+async def test_chat_keeps_flags_skin_tones_and_joiners_but_nothing_unsafe(server):
+    _, ana, _ = await at_a_table(server)
+    kept = "🇩🇪 👍🏽 👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 \u0645\u06cc\u200c\u0631"
+    await pick(ana, "room:chat", f"{kept} x\u200d\u202e\x1by")
+    assert log(ana)[-1] == f"» ana: {kept} xy"
+
+
+async def test_a_form_takes_numbers_with_commas(server):
+    ana = await server.player("ana", scenes=True)
+    await say(ana, "holdem", "stack 50,000", "blinds 100,200", "blinds 1,000/2,000", "create")
+    assert "stack 50000" in screen(ana) and "blinds 1000, 2000" in screen(ana)
