@@ -223,7 +223,7 @@ def test_every_command_exists():
             *(f"`{example.code}" for example in examples_in(text)),
             *re.findall(r"`card[cd] (?!listening)[^`]*`", text),
         )
-        for command in re.findall(r"^`(card[cd] [a-z]+)", code)
+        for command in re.findall(r"^`(card[cd] [a-z][a-z-]*)", code)
     }
     assert {each for each in named if each[1] not in commands} == set()
 
