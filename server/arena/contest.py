@@ -6,6 +6,7 @@ from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -149,6 +150,7 @@ class ContestGame:
         self.names = [names[place] for place in self.places]
         self.seats = [self._seat_info(seat) for seat in range(contest.seats)]
         self.banks = [contest.limits.bank] * contest.seats
+        given = [contest.entrants[entrant].setup for entrant in self.entrants]
         self.table = Table(
             code=self.code,
             game=contest.game,
@@ -159,15 +161,15 @@ class ContestGame:
             host="arena",
             size=contest.seats,
             seats=tuple(
-                Sitter(name, seat.bot, seat.level)
-                for name, seat in zip(self.names, self.seats, strict=True)
+                Sitter(name, seat.bot, seat.level, setup)
+                for name, seat, setup in zip(self.names, self.seats, given, strict=True)
             ),
             seats_at_start=contest.seats,
             status="playing",
             # The secret is never sent, since it would give away the deal's duplicates.
             verifiable=False,
         )
-        setups = [hosted.game.setup_type()] * contest.seats
+        setups = [msgspec.convert(setup, hosted.game.setup_type) for setup in given]
         self.match, start = Match.start(hosted.game, options, setups, self.table.chance_key())
         self.moves = [start]
         self._note_result()

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +29,7 @@ class Entrant(Struct, frozen=True):
 
     `target` is a house bot's level, what `cardc bot` takes, or a program's command line.
     `digest` covers `sources`, so that a contest is not resumed with another version of the bot.
+    `setup` is what it sits down with, such as a deck.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Entrant(Struct, frozen=True):
     target: str
     sources: tuple[str, ...] = ()
     digest: str = ""
+    setup: dict[str, Any] = {}
 
     def command(self, host: str, port: int, name: str, game: str) -> list[str]:
         """A program's command line, or for a Python bot the arguments of `cardc`."""
@@ -61,10 +63,20 @@ class Entrant(Struct, frozen=True):
         return digest.hexdigest() if self.sources else ""
 
 
-def read_entrants(specs: Sequence[str], levels: Collection[str]) -> tuple[Entrant, ...]:
-    """The entrants, with distinct names. Raises `RefusalError` for a bot that cannot be found."""
+def read_entrants(
+    specs: Sequence[str], levels: Collection[str], choices: Sequence[str] = ()
+) -> tuple[Entrant, ...]:
+    """The entrants, with distinct names. Raises `RefusalError` for a bot that cannot be found.
+
+    Namesakes are told apart by their `choices` of setup, if they have any.
+    """
     entrants = [_read_named(spec, levels) for spec in specs]
     names = [_qualified_name(each, entrants) for each in entrants]
+    if len(set(choices)) > 1:
+        names = [
+            f"{name} {choice}" if names.count(name) > 1 else name
+            for name, choice in zip(names, choices, strict=True)
+        ]
     return tuple(
         replace(each, name=name, digest=each.current_digest())
         for each, name in zip(entrants, distinct(names), strict=True)

@@ -138,6 +138,10 @@ class _Referee:
             action = self._game.hosted.codec.read_action(reply.action)
             if action.is_offer:
                 raise RefusalError("No offer can be made in a contest.")
+            # Such as the moves of a debugger, which a game accepts but does not list.
+            if all(type(action) is not type(each) for each in self._game.match.legal(seat)):
+                self._game.match.play(seat, action)  # The rules' own reason comes first.
+                raise RefusalError("That kind of move cannot be made in a contest.")
             self._game.play(seat, action)
         except RefusalError as refusal:
             session.refuse(refusal)

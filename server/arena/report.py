@@ -1,9 +1,11 @@
 """The result of a contest as JSON and as tables in a terminal, and the wording of all reports."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, get_args
 
-from rich import box
+from rich import box, progress
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -131,6 +133,23 @@ def _duration(seconds: float) -> str:
 # In a terminal. Names and reasons are `Text`, so that they are never read as markup.
 
 
+@contextmanager
+def progress_bar(console: Console, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """Shows the games played, on a terminal. It gives the function that is told their count."""
+    with progress.Progress(
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,} of {task.total:,} games"),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda games: bar.update(task, completed=games)
+
+
 def print_result(console: Console, title: str, standings: Standings) -> None:
     console.print(Text.assemble((title, "bold"), f", {scope(standings)}"), soft_wrap=True)
     console.print("", _ranking_table(standings), "", sep="\n")
@@ -144,7 +163,9 @@ def print_result(console: Console, title: str, standings: Standings) -> None:
 def _ranking_table(standings: Standings) -> Table:
     figures = [score_heading(standings), "95% interval", "mean move"]
     figures += ["forfeits"] * any(stats.forfeits for stats in standings.stats)
-    table = _table("", "bot", *(Column(text, justify="right", overflow="fold") for text in figures))
+    table = plain_table(
+        "", "bot", *(Column(text, justify="right", overflow="fold") for text in figures)
+    )
     for entrant in standings.ranking():
         score, stats = standings.score(entrant), standings.stats[entrant]
         cells = (
@@ -175,7 +196,7 @@ def _cross_table(standings: Standings, ranking: list[int], whole: bool) -> Table
     """The cross table. Unless it is `whole`, it has no intervals, and its columns are letters."""
     labels = [f"{chr(ord('a') + row % 26)}{row // 26 or ''}" for row in range(len(ranking))]
     headings = [_name(standings, each) for each in ranking] if whole else labels
-    table = _table("", *(Column(heading, justify="right") for heading in headings))
+    table = plain_table("", *(Column(heading, justify="right") for heading in headings))
     for label, entrant in zip(labels, ranking, strict=True):
         name = Text("" if whole else f"{label} ") + _name(standings, entrant)
         table.add_row(name, *(_cell(standings, entrant, other, whole) for other in ranking))
@@ -202,7 +223,7 @@ def _notes(standings: Standings) -> list[str]:
     return notes
 
 
-def _table(*columns: Column | str) -> Table:
+def plain_table(*columns: Column | str) -> Table:
     return Table(
         *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )

@@ -97,7 +97,7 @@ class Retirements:
 _decode_stint = msgspec.json.Decoder(StintResult).decode
 _DIFFERENCES = {
     "game": "the game",
-    "entrants": "the bots, or their files",
+    "entrants": "the bots, their files or their setups",
     "seats": "--seats",
     "deals": "--games",
     "stint": "--stint",

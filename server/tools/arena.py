@@ -6,7 +6,7 @@ import secrets
 import shlex
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -14,11 +14,11 @@ from typing import Any
 
 import click
 import msgspec
-from rich import progress
+from msgspec.structs import replace
 from rich.console import Console
 
 from cardd.core.cores import usable_cores
-from cardd.core.options import form_options, read_typed, show_value
+from cardd.core.options import form_options, read_setup, read_typed, show_value
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.text import clean, quote
 from cardd.server.arena.contest import (
@@ -29,17 +29,17 @@ from cardd.server.arena.contest import (
     Limits,
     default_stint,
 )
-from cardd.server.arena.entrants import read_entrants
+from cardd.server.arena.entrants import Entrant, read_entrants
 from cardd.server.arena.html_report import html_report
-from cardd.server.arena.report import print_result, summary
+from cardd.server.arena.report import print_result, progress_bar, summary
 from cardd.server.arena.results import ArenaError, Folder, claim
 from cardd.server.arena.standings import Standings, final_standings
 from cardd.server.catalog import Catalog, HostedGame
-from cardd.server.files import add_host_files, failure
+from cardd.server.files import add_host_files, failure, read_json
 from cardd.server.flags import name_variables
 
 _LIMITS = Limits()
-_OPTION, _FILE = "option_", "file_"
+_OPTION, _FILE, _SETUP, _BROUGHT = "option_", "file_", "setup_", "brought_"
 
 
 class _Seconds(click.FloatRange):
@@ -103,6 +103,14 @@ def _game_flags(hosted: HostedGame, own: list[click.Parameter]) -> Iterator[clic
     for flag, line in hosted.game.host_files.items():
         names = [f"--{flag}", _FILE + flag.replace("-", "_")]
         yield click.Option(names, multiple=True, type=Path, metavar="FILE", help=line)
+    for name, option in form_options(hosted.game.setup_type).items():
+        if (flag := f"--{name.replace('_', '-')}") not in taken:
+            line = f"{option.help} Give one for all bots, or one for each in their order."
+            yield click.Option([flag, _SETUP + name], multiple=True, metavar="VALUE", help=line)
+    for file in hosted.game.local_files:
+        if not file.only_with and (flag := f"--{file.field.replace('_', '-')}") not in taken:
+            names = [flag, _BROUGHT + file.field]
+            yield click.Option(names, type=Path, metavar="FILE", help=file.help)
 
 
 @contextmanager
@@ -232,7 +240,7 @@ def _run(
         notes.print(f"Resuming after {standings.games:,} of {contest.games:,} games.")
     with (
         closing(Pool(contest, standings.retirements, jobs)) as pool,
-        _progress_bar(notes, contest.games, standings.games) as show,
+        progress_bar(notes, contest.games, standings.games) as show,
     ):
         for result in pool.results(standings.stints, lambda ahead: show(standings.games + ahead)):
             folder.add(contest, result)
@@ -250,22 +258,6 @@ def _run(
     return standings
 
 
-@contextmanager
-def _progress_bar(console: Console, total: int, done: int) -> Iterator[Callable[[int], None]]:
-    with progress.Progress(
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:,} of {task.total:,} games"),
-        progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        refresh_per_second=4,
-        disable=not console.is_terminal,
-    ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda games: bar.update(task, completed=games)
-
-
 def _hosted(catalog: Catalog, asked: dict[str, Any]) -> HostedGame:
     for flag in catalog[asked["game"]].game.host_files:
         add_host_files(catalog.add_host_file, flag, asked.get(_FILE + flag.replace("-", "_"), ()))
@@ -277,7 +269,9 @@ def _contest(hosted: HostedGame, asked: dict[str, Any]) -> Contest:
     if not 2 <= bots <= MAX_BOTS:
         raise RefusalError(f"A contest takes 2 to {MAX_BOTS} bots, not {bots}.")
     seats = max(2, hosted.game.min_seats) if seats is None else seats
-    options = _options(hosted, seats, asked)
+    given = _given_options(asked)
+    files = _brought(hosted, given, asked)
+    options = _options(hosted, seats, given | files["options"])
     if seats < 2:
         raise RefusalError("A contest needs at least 2 seats.")
     tables, deals = max(1, math.comb(bots, seats)), math.ceil(asked["games"] / seats)
@@ -292,7 +286,7 @@ def _contest(hosted: HostedGame, asked: dict[str, Any]) -> Contest:
         rules_version=hosted.game.version,
         material=hosted.material,
         options=options,
-        entrants=read_entrants(asked["bots"], hosted.bots),
+        entrants=_entrants(hosted, hosted.read_options(options, seats), files["setup"], asked),
         seats=seats,
         deals=deals,
         stint=min(deals, asked["stint"] or default_stint(deals)),
@@ -303,17 +297,62 @@ def _contest(hosted: HostedGame, asked: dict[str, Any]) -> Contest:
     )
 
 
-def _options(hosted: HostedGame, seats: int, asked: dict[str, Any]) -> dict[str, Any]:
-    given = {
-        name.removeprefix(_OPTION): value
+def _flags(asked: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """The game's flags of one kind that were given."""
+    return {
+        name.removeprefix(prefix): value
         for name, value in asked.items()
-        if name.startswith(_OPTION) and value is not None
+        if name.startswith(prefix) and value not in (None, ())
     }
+
+
+def _given_options(asked: dict[str, Any]) -> dict[str, Any]:
+    given = _flags(asked, _OPTION)
     for pair in asked["pairs"]:
         name, equals, value = pair.partition("=")
         if not equals:
             raise RefusalError(f"Give an option as KEY=VALUE, not {quote(pair)}.")
-        given[name] = value
+        given[name.strip().lower().replace("-", "_")] = value
+    return given
+
+
+def _brought(
+    hosted: HostedGame, options: dict[str, Any], asked: dict[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """What a player's files hold for the options and for the setup. An option may name its file."""
+    paths, by_flag = options | _flags(asked, _BROUGHT), dict[str, Any]()
+    values: dict[str, dict[str, Any]] = {"options": {}, "setup": {}}
+    for file in sorted(hosted.game.local_files, key=lambda file: bool(file.only_with)):
+        if file.field in paths:
+            values[file.into][file.field] = by_flag[file.flag] = read_json(Path(paths[file.field]))
+        elif file.flag in by_flag and file.only_with in by_flag:
+            values[file.into][file.field] = by_flag[file.flag]
+    return values
+
+
+def _entrants(
+    hosted: HostedGame, options: Any, brought: dict[str, Any], asked: dict[str, Any]
+) -> tuple[Entrant, ...]:
+    """The bots, each with its setup."""
+    game, specs, flags = hosted.game, asked["bots"], _flags(asked, _SETUP)
+    for name, values in flags.items():
+        if len(values) not in (1, len(specs)):
+            raise RefusalError(f"Give --{name} once, or once for each of the {len(specs)} bots.")
+    chosen = [
+        {name: values[number % len(values)] for name, values in flags.items()}
+        for number in range(len(specs))
+    ]
+    entrants = read_entrants(specs, hosted.bots, [" ".join(one.values()) for one in chosen])
+    if not (brought or flags):
+        return entrants
+    setups = [read_setup(game, options, brought | read_typed(game.setup_type, c)) for c in chosen]
+    return tuple(
+        replace(entrant, setup=msgspec.to_builtins(game.trim_setup(setup)))
+        for entrant, setup in zip(entrants, setups, strict=True)
+    )
+
+
+def _options(hosted: HostedGame, seats: int, given: dict[str, Any]) -> dict[str, Any]:
     typed, fixed = read_typed(hosted.game.options_type, given), hosted.game.contest_options
     for name, value in fixed.items():
         if typed.get(name, value) != value:
