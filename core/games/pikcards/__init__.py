@@ -16,6 +16,7 @@ from cardd.core.game import (
     Picked,
     Picture,
     RefusalError,
+    Reload,
     Stage,
     Standing,
     Step,
@@ -38,13 +39,14 @@ from cardd.core.games.pikcards.formats.lenient_json import (
     unknown,
 )
 from cardd.core.games.pikcards.formats.reader import FileReader, Scenario
-from cardd.core.games.pikcards.rules import actions, engine
+from cardd.core.games.pikcards.rules import debugger, engine
 from cardd.core.games.pikcards.rules.actions import PikcardsAction
 from cardd.core.games.pikcards.rules.events import PikcardsEvent
 from cardd.core.games.pikcards.rules.options import RANDOM_DECK, Options, Setup
 from cardd.core.games.pikcards.rules.state import State
 from cardd.core.games.pikcards.rules.view import View, disguise, view_of
 from cardd.core.games.pikcards.ui import motions, narration, scene
+from cardd.core.games.pikcards.ui.deck_builder import DeckBuilder, describe
 from cardd.core.games.pikcards.ui.parsing import look_up, parse
 from cardd.protocol.scene import Line, Motion
 from cardd.protocol.text import MAX_NAME
@@ -63,6 +65,10 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
     title = "Pikcards"
     summary = "Play minions into lanes by day, and see them fight by night, for 2."
     deal_name = "part"
+    cover = tuple(
+        replace(scene.printed(shipped_library()[name]), detail=(), text=())
+        for name in ("Blue Pikmin", "Red Pikmin", "Fiery Blowhog")
+    )
 
     state_type = State
     encoding = PikcardsEncoding
@@ -110,6 +116,7 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or shipped_library()
         self.bots = levels(self.library)
+        self.editor = DeckBuilder(self.library)
 
     # The rules
 
@@ -118,13 +125,14 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
         return engine.start(opening, self.library, chance, self.bots["easy"])
 
     def deciding(self, state: State) -> Sequence[int]:
-        return actions.deciding(state)
+        return debugger.deciding(state)
 
     def legal(self, state: State, seat: int) -> Sequence[PikcardsAction]:
-        return actions.legal(state, seat, self.library)
+        return debugger.legal(state, seat, self._library_of(state))
 
     def apply(self, state: State, seat: int, action: PikcardsAction, chance: Chance) -> Step[State]:
-        return engine.apply(state, seat, action, self.library, chance)
+        apply = debugger.apply if state.scenario else engine.apply
+        return apply(state, seat, action, self._library_of(state), chance)
 
     def is_over(self, state: State) -> bool:
         return state.phase == "over"
@@ -133,29 +141,34 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
         return rank_by_score([player.health for player in state.players])
 
     def view(self, state: State, seat: int | None) -> View:
-        return view_of(state, seat, self.library)
+        return view_of(state, seat, self._library_of(state))
 
     def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
-        return disguise(state, seat, self.library, chance)
+        return disguise(state, seat, self._library_of(state), chance)
+
+    def _library_of(self, source: State | _Stage) -> Library:
+        """The cards, with those that a debug game has reloaded."""
+        cards = source.debugger.cards if isinstance(source, State) else source.view.reloaded
+        return self.library.with_cards(cards)
 
     # For people
 
     def scene(self, stage: _Stage) -> Picture:
-        return scene.picture(stage, self.library)
+        return scene.picture(stage, self._library_of(stage))
 
     def motions(self, stage: _Stage, index: int) -> Sequence[Motion]:
-        return motions.motions(stage, index, self.library)
+        return motions.motions(stage, index, self._library_of(stage))
 
     def narrate(
         self, event: PikcardsEvent, names: Sequence[str], seat: int | None
     ) -> Sequence[Line]:
         return narration.narrate(event, names, seat)
 
-    def parse(self, stage: _Stage, entry: Picked | str) -> PikcardsAction | Draft | None:
-        return parse(stage, entry, self.library)
+    def parse(self, stage: _Stage, entry: Picked | str) -> PikcardsAction | Draft | Reload | None:
+        return parse(stage, entry, self._library_of(stage))
 
     def look_up(self, stage: _Stage, text: str) -> Sequence[Line]:
-        return look_up(stage, text, self.library)
+        return look_up(stage, text, self._library_of(stage))
 
     # Hosts' and players' files
 
@@ -178,12 +191,14 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
     def check_setup(self, options: Options, setup: Setup) -> None:
         self._possible_decks(setup)
 
-    def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Sequence[str]]:
+    def setup_choices(self, setup: Mapping[str, Any]) -> Mapping[str, Mapping[str, str]]:
         try:
             own = [name_of(entry) for _, entry in self._reader.deck_entries(setup.get("decks"))]
         except FaultsError:
             own = []  # Sitting down is refused, with the reason.
-        return {"deck": list(self._deck_names(own).values())}
+        about = {deck.name: describe(deck, self.library) for deck in self.library.decks}
+        about |= dict.fromkeys(own, "From your file.") | {RANDOM_DECK: "Leave it to chance."}
+        return {"deck": {name: about[name] for name in self._deck_names(own).values()}}
 
     def shown_names(self, options: Options, names: Sequence[str]) -> Sequence[str]:
         given = [name_of(peek(options.scenario, side)) for side in Scenario().sides]
@@ -238,7 +253,7 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
         if options.scenario is None:
             return Scenario(), [(), ()]
         entries = self._reader.deck_entries(options.scenario_decks)
-        scenario = self._reader.scenario(options.scenario, len(entries))
+        scenario = self._reader.scenario(options.scenario, len(entries), options.num_lanes)
         shipped = self.library.decks
         return scenario, [
             self._reader.decks([entries[index] for index in side.indexes(len(entries))])

@@ -31,7 +31,9 @@ _Policy = Callable[[Library, View, Sequence[PikcardsAction], Chance], PikcardsAc
 
 def levels(library: Library) -> Mapping[str, Bot[View, PikcardsAction]]:
     def bot(policy: _Policy) -> Bot[View, PikcardsAction]:
-        return lambda sight, chance: policy(library, sight.view, sight.legal, chance)
+        return lambda sight, chance: policy(
+            library.with_cards(sight.view.reloaded), sight.view, sight.legal, chance
+        )
 
     return {"easy": bot(careless_move), "medium": bot(greedy_move), "hard": bot(searched_move)}
 
@@ -299,6 +301,8 @@ _Field = dict[Place, Fighter | None]
 
 _UNREAD_COUNT = 2
 _LASTING_ABILITY = 1.5
+# The share of a change's worth that is lost if it lasts for one round.
+_WEARS_OFF = 0.7
 _ANY_MINION = Filter()
 
 
@@ -420,6 +424,9 @@ class _RoughPosition:
             case _:
                 for place, fighter in self._targets(effect.target):
                     self._put(place, self._affected(effect, fighter, place[1]))
+                    if getattr(effect, "until", None) and (changed := self.board[place]):
+                        gain = (worth(changed) - worth(fighter)) * self._sign(place[1])
+                        self.extra -= _WEARS_OFF * gain
 
     def _apply_to_player(self, effect: does.Effect, seat: int) -> None:
         match effect:

@@ -58,7 +58,9 @@ def respelt(value, spell):
     if isinstance(value, dict):
         own_name = "cards" in value or "energy" in value or "health" in value
         return {
-            spell(key): part if key == "name" and own_name else respelt(part, spell)
+            spell(key): part
+            if key in ("name", "description") and own_name
+            else respelt(part, spell)
             for key, part in value.items()
         }
     if isinstance(value, list):
@@ -233,10 +235,10 @@ def test_a_faulty_deck_does_not_bar_the_others():
 
 def test_the_form_offers_random_then_own_then_shipped_decks():
     own = [deck("Mine\x1b"), 7, deck(DECK_NAMES[1])]
-    assert GAME.setup_choices({"decks": own}) == {
-        "deck": ["random", "Mine", DECK_NAMES[1], DECK_NAMES[0], *DECK_NAMES[2:]]
-    }
-    assert GAME.setup_choices({"decks": 7}) == {"deck": ["random", *DECK_NAMES]}
+    choices = GAME.setup_choices({"decks": own})["deck"]
+    assert list(choices) == ["random", "Mine", DECK_NAMES[1], DECK_NAMES[0], *DECK_NAMES[2:]]
+    assert choices[DECK_NAMES[0]] == SHIPPED["decks"][0]["description"]
+    assert list(GAME.setup_choices({"decks": 7})["deck"]) == ["random", *DECK_NAMES]
 
 
 WORDS = st.sampled_from(

@@ -27,7 +27,7 @@ def test_the_shared_scenario_runs_with_no_deck_list(shared_data):
     scenario = json.loads((shared_data / "pikcards" / "debug.json").read_bytes())
     assert opening(scenario) == Opening(
         (
-            SeatOpening(SHIPPED[1].cards, hand=("Fiery Blowhog",), draw_to=10),
+            SeatOpening(SHIPPED[1].cards, True, ("Fiery Blowhog",), 10, SHIPPED[1].name),
             SeatOpening(("Blue Pikmin",), shuffle=False, draw_to=1),
         ),
         lanes=5,
@@ -46,7 +46,7 @@ def test_the_shared_scenario_runs_with_no_deck_list(shared_data):
 
 
 def test_keys_that_are_left_out_keep_the_normal_rule():
-    seats = SeatOpening(SHIPPED[2].cards), SeatOpening(SHIPPED[3].cards)
+    seats = tuple(SeatOpening(deck.cards, deck_name=deck.name) for deck in SHIPPED[2:4])
     assert opening(None, num_lanes=7) == Opening(seats, lanes=7)
     assert opening({}, OWN, num_lanes=7) == Opening(seats, lanes=7, scenario=True)
 
@@ -77,7 +77,9 @@ def test_an_override_is_the_deck_exactly_as_listed(index):
 def test_an_index_counts_in_the_deck_list_and_wins_over_an_override():
     side = {"deck_index": 2, "deck_override": ["Goolix"]}
     with_a_faulty_one = ["no deck", *OWN[1:]]
-    assert opening({"cpu": side}, with_a_faulty_one).seats[1] == SeatOpening(tuple(OWN[2]["cards"]))
+    assert opening({"cpu": side}, with_a_faulty_one).seats[1] == SeatOpening(
+        tuple(OWN[2]["cards"]), deck_name="Own 2"
+    )
 
 
 @pytest.mark.parametrize("decks", [None, OWN])

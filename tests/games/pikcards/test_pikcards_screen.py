@@ -93,7 +93,10 @@ def test_end_turn_never_comes_to_lie_where_another_button_was(table, size, scena
         for button in pickables(shown):
             if isinstance(button, Button):
                 was = places[button.id]
-                assert was.right <= end.x or was.x >= end.right, button
+                is_a_tool = button.id in ("step", "reload")
+                assert was.right <= end.x or was.x >= end.right or (is_a_tool and was.y < end.y), (
+                    button
+                )
                 assert button.pick.key != "z"
                 seen.add(button.label)
         # The phone's bar is laid out from the buttons' order alone.

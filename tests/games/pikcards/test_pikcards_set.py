@@ -7,6 +7,8 @@ from typing import get_args
 
 import pytest
 
+from cardd.core.game import RefusalError
+from cardd.core.games.pikcards import Pikcards
 from cardd.core.games.pikcards.cards.language import ELEMENTS, TRAITS, Effect, Kind, On
 
 SET = json.loads((resources.files("cardd.core.games.pikcards.cards") / "shipped.json").read_bytes())
@@ -102,3 +104,13 @@ SHOWN = {
 @pytest.mark.parametrize("pattern", SHOWN.values(), ids=SHOWN)
 def test_some_deck_shows(pattern):
     assert any(fits(card, pattern) for card in DECK_CARDS)
+
+
+def test_a_hosts_set_may_repeat_a_deck_as_it_was_first_released_but_not_change_it():
+    game, copies = Pikcards(), Counter(SET["decks"][3]["cards"])
+    copies.update({"Puffstool": 1, "Cave-In": -1})
+    first = {"name": "Forest Navel", "cards": list(copies.elements())}
+    assert game.with_host_file("cards", {"decks": [first]}).material() == game.material()
+    first["cards"][0] = "Goolix"
+    with pytest.raises(RefusalError, match="another deck of this name"):
+        game.with_host_file("cards", {"decks": [first]})

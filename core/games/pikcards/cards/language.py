@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-MAX_NUMBER = 999
+MAX_NUMBER, MAX_NAME, MAX_PROSE = 999, 40, 200
 
 Element = Literal[
     "fire",
@@ -50,7 +50,8 @@ Phase = Literal[
     "over",
 ]
 
-Name = Annotated[str, Meta(min_length=1, max_length=40)]
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
+Prose = Annotated[str, Meta(max_length=MAX_PROSE)]
 Number = Annotated[int, Meta(ge=0, le=MAX_NUMBER)]
 Change = Annotated[int, Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 Tags = Annotated[tuple[Tag, ...], Meta(max_length=len(ELEMENTS) + len(TRAITS))]
@@ -347,24 +348,33 @@ class OverHeal(_Effect, frozen=True, tag="over_heal"):
     amount: Amount
 
 
+Until = Literal["end_of_round"] | None
+
+
 class ChangeStats(_OnCards, frozen=True, tag="change_stats"):
-    """Adds to minions' stats while they stay on the field. `health` changes Max Health too."""
+    """Adds to minions' stats while they stay on the field. `health` changes Max Health too.
+
+    With `until`, it wears off after the End of Round's triggers.
+    """
 
     attack: Shift = 0
     health: Shift = 0
     defense: Shift = 0
+    until: Until = None
 
 
 class Give(_OnCards, frozen=True, tag="give"):
     """Minions gain traits or elements."""
 
     tags: Tags
+    until: Until = None
 
 
 class Take(_OnCards, frozen=True, tag="take"):
     """Minions lose traits or elements, but for those that an aura gives."""
 
     tags: Tags
+    until: Until = None
 
 
 class Gain(_Effect, frozen=True, tag="gain"):

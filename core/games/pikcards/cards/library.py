@@ -21,6 +21,7 @@ from cardd.core.games.pikcards.cards.language import (
     Modifier,
     Name,
     Number,
+    Prose,
     Tag,
     Tags,
     Target,
@@ -61,6 +62,8 @@ class Card(Data, frozen=True, dict=True):
     needs one, and a minion or an Area does without if there is none. For an Item it says who may
     carry it, which is otherwise any friendly minion. `choose_lane` has the player pick the lane
     that is an Exploration's `this_lane`, which is otherwise that of the chosen card.
+
+    `flavour` is shown under the card's text, and has no effect.
     """
 
     name: Name
@@ -84,6 +87,7 @@ class Card(Data, frozen=True, dict=True):
     abilities: Annotated[tuple[Ability, ...], Meta(max_length=8)] = ()
     auras: Annotated[tuple[Aura, ...], Meta(max_length=8)] = ()
     modifiers: Annotated[tuple[Modifier, ...], Meta(max_length=8)] = ()
+    flavour: Prose = ""
 
     def __post_init__(self) -> None:
         fault = next(self._faults(), None)
@@ -132,10 +136,11 @@ def _parts(record: object) -> Iterator[object]:
 
 
 class Deck(Data, frozen=True):
-    """A deck: the name of each card, as often as it is in it."""
+    """A deck: the name of each card, as often as it is in it. `description` is for choosing it."""
 
     name: Name
     cards: Annotated[tuple[str, ...], Meta(max_length=MAX_NUMBER)]
+    description: Prose = ""
 
 
 class CardSet(Data, frozen=True):
@@ -163,6 +168,46 @@ class Library:
     def as_set(self) -> CardSet:
         return CardSet(tuple(self.cards.values()), self.decks)
 
+    def with_cards(self, cards: str) -> "Library":
+        """With a JSON list of checked cards, if any, added or in place of their namesakes."""
+        return _with_cards(self, cards) if cards else self
+
+
+@functools.lru_cache(maxsize=16)
+def _with_cards(library: Library, cards: str) -> Library:
+    return Library(library.as_set(), CardSet(msgspec.json.decode(cards, type=tuple[Card, ...])))
+
+
+Lane = Annotated[int, Meta(ge=1, le=MAX_LANES)]
+Health = Annotated[int, Meta(ge=1, le=MAX_NUMBER)]
+
+
+class PlacedMinion(Data, frozen=True):
+    """A minion that a scenario puts face up in a `lane`, from 1. Stats left out are as printed."""
+
+    card: Name
+    lane: Lane
+    attack: Number | None = None
+    health: Health | None = None
+    items: Annotated[tuple[Name, ...], Meta(max_length=9)] = ()
+    buried: bool = False
+
+
+class PlacedArea(Data, frozen=True):
+    """An Area that a scenario puts in a `lane`, from 1."""
+
+    card: Name
+    lane: Lane
+
+
+class Arrangement(Struct, frozen=True):
+    """What a scenario sets for one seat, once the first Morning that is played has begun."""
+
+    health: int | None = None
+    energy: int | None = None
+    minions: tuple[PlacedMinion, ...] = ()
+    areas: tuple[PlacedArea, ...] = ()
+
 
 class SeatOpening(Struct, frozen=True):
     """One seat's cards at the start. `deck` is listed from the top.
@@ -175,13 +220,15 @@ class SeatOpening(Struct, frozen=True):
     shuffle: bool = True
     hand: tuple[str, ...] = ()
     draw_to: int | None = None
+    deck_name: str = ""
 
 
 class Opening(Struct, frozen=True):
     """What a game starts from.
 
     `first` has the first Morning that is played or simulated; None tosses a coin. With `simulate`,
-    the easy bot plays both seats up to `round`. A `scenario` has no swap.
+    the easy bot plays both seats up to `round`. A `scenario` has no swap. It may set the `time`
+    in that round's pool, and have `arrangements` for the seats.
     """
 
     seats: tuple[SeatOpening, SeatOpening]
@@ -190,6 +237,8 @@ class Opening(Struct, frozen=True):
     round: int = 1
     simulate: bool = False
     scenario: bool = False
+    time: int | None = None
+    arrangements: tuple[Arrangement, Arrangement] = (Arrangement(), Arrangement())
 
 
 @functools.cache

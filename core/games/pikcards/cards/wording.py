@@ -315,7 +315,7 @@ def _on_the_field(say: Speaker, effect: does.Effect) -> str:
             words = f"give {say.target(target)} {titles(tags) or 'nothing'}"
         case does.Take(target, tags):
             words = f"take {titles(tags) or 'nothing'} from {say.target(target)}"
-    return words
+    return words + " until the end of the round" * bool(getattr(effect, "until", None))
 
 
 def _for_a_player(say: Speaker, effect: does.Effect) -> str:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from msgspec import Struct, inspect
 
 from cardd.core.game import Code, RefusalError
+from cardd.core.games.pikcards.cards.language import MAX_PROSE
 from cardd.protocol.text import clean, name_key, quote
 
 _IN_A_REFUSAL = 3
@@ -116,7 +117,7 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 
 @functools.lru_cache(maxsize=4096)
 def _word_key(word: str) -> str:
-    return _BREAKS.sub("", name_key(word))
+    return _BREAKS.sub("", name_key(word)).replace("flavor", "flavour")
 
 
 def word_key(word: object) -> str:
@@ -175,8 +176,9 @@ class LenientReader:
     """Reads one file. A method gives None for a value that it could not read, having noted why.
 
     The record types in `named` have a `name` of their own, and faults within them are labelled
-    with that noun. Any other text names a card, and comes back as `cards` spells it by `title_key`.
-    `records` gathers all that were read, even within a faulty one, for checks across records.
+    with that noun. Any other text but prose names a card, and comes back as `cards` spells it by
+    `title_key`. `records` gathers all that were read, even within a faulty one, for checks across
+    records.
     """
 
     def __init__(self, faults: Faults, cards: Mapping[str, str], named: Mapping[type, str]) -> None:
@@ -195,6 +197,8 @@ class LenientReader:
                 return self._record(records, value, place)
         else:
             match kinds[0], value:
+                case inspect.StrType(max_length=most), str(text) if most == MAX_PROSE:
+                    return self._prose(text, place)
                 case inspect.StrType(), str(text):
                     return self._card_name(text, place)
                 case inspect.LiteralType(values), str(text):
@@ -298,6 +302,12 @@ class LenientReader:
             return name
         return None
 
+    def _prose(self, written: str, place: Place) -> str | None:
+        if len(text := tidy(" ".join(written.split()))) > MAX_PROSE:
+            self._faults.add(place, f"has more than {MAX_PROSE} characters")
+            return None
+        return text
+
     def _card_name(self, written: str, place: Place) -> str:
         """The card's printed name. An unknown one comes back too, so its deck can be counted."""
         if written not in self._known_as:
@@ -340,6 +350,8 @@ def _wanted(kind: inspect.Type) -> str:
             return "true or false"
         case inspect.LiteralType(values):
             return f"one of {', '.join(map(str, values))}"
+        case inspect.StrType(max_length=most) if most == MAX_PROSE:
+            return "text in quotes"
         case inspect.VarTupleType():
             return "a list in [ ]"
         case inspect.StructType():

@@ -5,26 +5,32 @@ The files in `schemas/` are what `cardd check --schema KIND` prints.
 
 import inspect
 import json
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from cardd.core.game import Chance
-from cardd.core.games.pikcards.cards.language import MAX_NUMBER, Data, Filter, Summon
+from cardd.core.games.pikcards.cards.language import MAX_NUMBER, Data, Filter, Kind, Number, Summon
 from cardd.core.games.pikcards.cards.library import (
     DECK_SIZE,
     LAST_ROUND,
     MAX_COPIES,
     MAX_HAND,
     MAX_LANES,
+    Arrangement,
     Card,
     CardSet,
     Deck,
+    Health,
     Library,
     Opening,
+    PlacedArea,
+    PlacedMinion,
     SeatOpening,
 )
 from cardd.core.games.pikcards.formats.lenient_json import (
@@ -49,7 +55,8 @@ class Side(Data, frozen=True):
 
     It starts with `hand`, then draws until it holds `starting_hand_num` cards; -1 draws none.
     `deck_index` counts in decks.json from 0. If it is -1, the deck is `deck_override`, top card
-    first, or a random one if that is empty.
+    first, or a random one if that is empty. `health`, `energy`, `minions` and `areas` are set once
+    the first Morning that is played has begun, and set nothing off.
     """
 
     name: str = ""
@@ -57,6 +64,14 @@ class Side(Data, frozen=True):
     starting_hand_num: Annotated[int, Meta(ge=-1, le=MAX_HAND)] | None = None
     deck_index: Annotated[int, Meta(ge=-1, le=MAX_LISTED_DECKS - 1)] | None = None
     deck_override: Annotated[tuple[str, ...], Meta(max_length=MAX_NUMBER)] = ()
+    health: Health | None = None
+    energy: Number | None = None
+    minions: Annotated[tuple[PlacedMinion, ...], Meta(max_length=MAX_LANES)] = ()
+    areas: Annotated[tuple[PlacedArea, ...], Meta(max_length=MAX_LANES)] = ()
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return Arrangement(self.health, self.energy, self.minions, self.areas)
 
     def indexes(self, deck_count: int) -> range:
         """The listed decks that it may be dealt: none if it has its own, or keeps its player's."""
@@ -75,7 +90,7 @@ class Side(Data, frozen=True):
         draw_to = None if self.starting_hand_num is None else max(self.starting_hand_num, 0)
         if deck is None:
             return SeatOpening(self.deck_override, False, self.hand, draw_to)
-        return SeatOpening(deck.cards, True, self.hand, draw_to)
+        return SeatOpening(deck.cards, True, self.hand, draw_to, deck.name)
 
 
 class Scenario(Data, frozen=True):
@@ -83,7 +98,7 @@ class Scenario(Data, frozen=True):
 
     `player` is the first seat and `cpu` the second. `starting_player`, 0 or 1, has the first
     Morning that is played or simulated. Play starts in round `current_day`, and with
-    `simulate_days` bots play the rounds before it.
+    `simulate_days` bots play the rounds before it. `time` is the pool in its Morning.
     """
 
     player: Side = Side()
@@ -92,6 +107,7 @@ class Scenario(Data, frozen=True):
     num_lanes: Annotated[int, Meta(ge=1, le=MAX_LANES)] | None = None
     current_day: Annotated[int, Meta(ge=1, le=LAST_ROUND)] = 1
     simulate_days: bool = False
+    time: Number | None = None
 
     @property
     def sides(self) -> dict[str, Side]:
@@ -105,6 +121,8 @@ class Scenario(Data, frozen=True):
             round=self.current_day,
             simulate=self.simulate_days,
             scenario=True,
+            time=self.time,
+            arrangements=(self.player.arrangement, self.cpu.arrangement),
         )
 
 
@@ -116,6 +134,9 @@ MAX_SET_CARDS, MAX_SET_DECKS, MAX_CARD_VALUES = 1000, 200, 250
 _NAMED: dict[type, str] = {Card: "card", Deck: "deck", Side: ""}
 _CARD_KEYS = frozenset(map(word_key, Card.__struct_fields__)) - {"name"}
 _SCENARIO_KEYS = frozenset(map(word_key, Scenario.__struct_fields__ + Side.__struct_fields__))
+_SCENARIO_KEYS -= {"name", *_CARD_KEYS}
+# The `_checksum`s of shipped decks as they once were. A set that began as a copy may repeat them.
+_FORMER_DECKS = frozenset({0xE874AF7B, 0xFC1E7C41, 0x38614D19, 0xB1C541B8, 0x64743397})
 
 Entry = tuple[Place, object]
 """A card or a deck that is not yet checked, and where it is."""
@@ -137,9 +158,9 @@ def kind_of(value: object) -> FileKind | None:
     keys = _keys(value) - {"$schema"}
     if _is_one_deck(value) or keys == {"decks"}:
         return "decks"
-    if keys & {"cards", "decks", *_CARD_KEYS}:
-        return "cards"
-    return "scenario" if not keys or keys & (_SCENARIO_KEYS - {"name"}) else None
+    if keys <= {"time"} or (keys & _SCENARIO_KEYS and not keys & {"cards", "decks"}):
+        return "scenario"
+    return "cards" if keys & {"cards", "decks", *_CARD_KEYS} else None
 
 
 class FileReader:
@@ -166,8 +187,23 @@ class FileReader:
             _check_unique(faults, "deck", decks)
             self._check_new(faults, lenient.records)
             self._check_records(faults, lenient.records)
-        new_decks = tuple(deck for deck in read.decks if deck not in self.library.decks)
+        known = {title_key(deck.name) for deck in self.library.decks}
+        new_decks = tuple(deck for deck in read.decks if title_key(deck.name) not in known)
         return Library(self.library.as_set(), CardSet(read.cards, new_decks))
+
+    def revisions(self, value: object) -> list[Card]:
+        """A list of cards that are new, or that take the place of their namesakes."""
+        entries = _listed(value, Place("cards"), MAX_SET_CARDS)
+        names = {name_of(entry) for _, entry in entries}
+        others = tuple(card for name, card in self.library.cards.items() if name not in names)
+        library = FileReader(Library(CardSet(others))).with_set({"cards": value})
+        cards = [library[name_of(entry)] for _, entry in entries]
+        with self._faults("cards") as faults:
+            for (place, _), card in zip(entries, cards, strict=True):
+                if self.library.cards.get(card.name, card).kind != card.kind:
+                    reason = "a card keeps its `kind` until the game is started again"
+                    faults.add(place.inside("card", card.name), reason)
+        return cards
 
     def deck_entries(self, value: object) -> list[Entry]:
         """The decks of a list, unread, so that a fault in one does not bar the others."""
@@ -195,8 +231,8 @@ class FileReader:
             _check_unique(faults, "deck", entries)
         return decks
 
-    def scenario(self, value: object, deck_count: int = 0) -> Scenario:
-        """`deck_count` is that of the deck list which comes with it, if one does."""
+    def scenario(self, value: object, deck_count: int = 0, lanes: int = MAX_LANES) -> Scenario:
+        """`deck_count` is that of the deck list which comes with it, and `lanes` the table's."""
         with self._faults("scenario") as faults:
             lenient = LenientReader(faults, self._names, _NAMED)
             scenario = lenient.read(Scenario, value, Place()) or Scenario()
@@ -206,6 +242,8 @@ class FileReader:
                     source = "the deck list has" if deck_count else "with no deck list there are"
                     reason = f"there is no deck {side.deck_index}: {source} {count}, counted from 0"
                     faults.add(place.key("deck_index"), reason)
+            self._check_records(faults, lenient.records)
+            _check_lanes(faults, lenient.records, scenario.num_lanes or lanes)
         return scenario
 
     def _faults(self, kind: FileKind) -> Faults:
@@ -219,7 +257,7 @@ class FileReader:
         for place, record in records:
             if isinstance(record, Card | Deck):
                 other = earlier[type(record)].get(title_key(record.name), record)
-                if other != record:
+                if not _repeats(record, other):
                     reason = f"an earlier set has another {_NAMED[type(record)]} of this name"
                     faults.add(place.key("name"), reason)
 
@@ -229,6 +267,29 @@ class FileReader:
         for place, record in records:
             for key, reason in _record_faults(record, cards):
                 faults.add(place.key(key), reason)
+
+
+def _repeats(record: Card | Deck, earlier: Card | Deck) -> bool:
+    if isinstance(record, Deck) and isinstance(earlier, Deck):
+        described = replace(record, description=earlier.description)
+        return described == earlier or _checksum(record) in _FORMER_DECKS
+    return record == earlier
+
+
+def _checksum(deck: Deck) -> int:
+    return zlib.crc32(msgspec.json.encode((deck.name, deck.cards)))
+
+
+def _check_lanes(faults: Faults, records: Sequence[tuple[Place, Struct]], lanes: int) -> None:
+    """A scenario's cards lie on the board, with one minion a side and one Area in a lane."""
+    first_at: dict[tuple[str, int], Place] = {}
+    for place, record in records:
+        if isinstance(record, PlacedMinion | PlacedArea):
+            row = place.path.partition(".")[0] if isinstance(record, PlacedMinion) else "areas"
+            if record.lane > lanes:
+                faults.add(place.key("lane"), f"the last lane is {lanes}")
+            elif (first := first_at.setdefault((row, record.lane), place)) != place:
+                faults.add(place.key("lane"), f"{first.path} is in this lane already")
 
 
 def _record_faults(record: Struct, cards: Mapping[str, Card]) -> Iterator[tuple[str, str]]:
@@ -244,6 +305,15 @@ def _record_faults(record: Struct, cards: Mapping[str, Card]) -> Iterator[tuple[
                     yield "cards", f"a deck has at most {MAX_COPIES} of {quote(name)}, not {copies}"
         case Summon(card=name) if name in cards and cards[name].kind != "minion":
             yield "card", f"only a minion can be summoned, and {_is_a(cards[name])}"
+        case PlacedMinion(card=name, items=items):
+            yield from _misplaced("card", [name], "minion", cards)
+            yield from _misplaced("items", items, "item", cards)
+            if (card := cards.get(name)) and len(items) > (
+                room := card.carry * ("wall" not in card.tags)
+            ):
+                yield "items", f"{quote(name)} has room for {room}, not {len(items)}"
+        case PlacedArea(card=name):
+            yield from _misplaced("card", [name], "area", cards)
         case Card(onion=str(name)) if name in cards and "pikmin" not in cards[name].traits:
             yield "onion", f"{quote(name)} does not have the trait `pikmin`"
         case Filter(name=str(name)) if name in cards and record.kind not in (
@@ -251,6 +321,14 @@ def _record_faults(record: Struct, cards: Mapping[str, Card]) -> Iterator[tuple[
             cards[name].kind,
         ):
             yield "name", f"this never matches: `kind` is `{record.kind}`, and {_is_a(cards[name])}"
+
+
+def _misplaced(
+    key: str, names: Iterable[str], kind: Kind, cards: Mapping[str, Card]
+) -> Iterator[tuple[str, str]]:
+    for name in names:
+        if name in cards and cards[name].kind != kind:
+            yield key, f"the kind must be `{kind}`, and {_is_a(cards[name])}"
 
 
 def _is_a(card: Card) -> str:

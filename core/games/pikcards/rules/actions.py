@@ -44,7 +44,34 @@ class EndTurn(Action, frozen=True):
     """End your Morning, or end your Afternoon and let the night come."""
 
 
-PikcardsAction = Swap | Play | Bury | Return | EndTurn
+class Undo(Action, frozen=True):
+    """In a debug game: go back to before your last move. `legal` lists no move of the debugger."""
+
+
+class StepNights(Action, frozen=True):
+    """In a debug game: have each night wait for you before every trigger and blow, or not."""
+
+    on: bool
+
+
+class NextStep(Action, frozen=True):
+    """In a debug game: take one step of the night that waits. `end_turn` takes them all."""
+
+
+class Conjure(Action, frozen=True):
+    """In a debug game: conjure any card."""
+
+    name: str
+
+
+class Reload(Action, frozen=True):
+    """In a debug game: add or replace cards. `cards` is a list of them, as JSON text."""
+
+    cards: str
+
+
+DebugAction = Undo | StepNights | NextStep | Conjure | Reload
+PikcardsAction = Swap | Play | Bury | Return | EndTurn | DebugAction
 END_TURN = EndTurn()
 
 
@@ -83,6 +110,8 @@ def why_not(board: Board, seat: int, action: PikcardsAction) -> str | None:
     state = board.state
     if seat not in deciding(state):
         return "It is not your turn."
+    if isinstance(action, DebugAction):
+        return "That can be done only in a debug game."
     if isinstance(action, Swap):
         return _why_not_swap(state, seat, action.cards)
     if state.phase == "swap":

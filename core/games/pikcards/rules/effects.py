@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple, NoReturn, assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cardd.core.game import EVERYONE, Chance, Event, Told, all_but, only
 from cardd.core.games.pikcards.cards import language
@@ -19,6 +20,7 @@ from cardd.core.games.pikcards.cards.language import (
     How,
     Lanes,
     On,
+    Tag,
     Target,
     Trigger,
     fold,
@@ -26,7 +28,7 @@ from cardd.core.games.pikcards.cards.language import (
 from cardd.core.games.pikcards.cards.library import MAX_HAND, Card, Library
 from cardd.core.games.pikcards.rules import events
 from cardd.core.games.pikcards.rules.board import ANY_MINION, Board, Hit, Scope, clamp, sum_up_hit
-from cardd.core.games.pikcards.rules.state import Held, Piece, State
+from cardd.core.games.pikcards.rules.state import Held, Piece, State, Temporary
 
 MAX_TRIGGERS = 200
 
@@ -145,6 +147,9 @@ class Resolver(Board):
     def set_off(self, occurrence: Occurrence, listeners: Iterable[Piece] | None = None) -> None:
         heard_by = self.state.field.values() if listeners is None else listeners
         self.triggers.set_off(self, heard_by, occurrence)
+
+    def before_step(self, card: Piece, on: On | None) -> None:
+        """Where the debugger may stop: before a card's ability on a trigger, or else its attack."""
 
     def queue_triggers(self) -> None:
         if self.triggers.join():
@@ -391,6 +396,7 @@ def resolve(resolver: Resolver) -> None:
     queue = resolver.triggers.queue
     while queue:
         number, ability, scope = queue.popleft()
+        resolver.before_step(scope.source, ability.trigger.on)
         resolver.tell(events.Triggered(scope.source.ref(), number, ability.trigger.on))
         for effect in ability.effects:
             _perform(resolver, effect, scope)
@@ -437,7 +443,7 @@ def _perform(resolver: Resolver, effect: Effect, scope: Scope) -> None:
                 resolver.number(n, scope) for n in (effect.attack, effect.health, effect.defense)
             ]
             for minion in minions:
-                _change_stats(resolver, minion, scope.source, *shifts)
+                _change_stats(resolver, minion, scope.source, shifts, bool(effect.until))
         case language.Give() | language.Take():
             for minion in minions:
                 _change_tags(resolver, minion, effect)
@@ -532,12 +538,31 @@ def _discard_from_hand(resolver: Resolver, seat: int, count: int) -> None:
 
 
 def _change_stats(
-    resolver: Resolver, minion: Piece, source: Piece, attack: int, health: int, defense: int
+    resolver: Resolver, minion: Piece, source: Piece, shifts: Sequence[int], temporary: bool
 ) -> None:
+    attack, health, defense = shifts
+    if attack > 0 and not resolver.may_raise_attack(minion, source):
+        attack = 0
+    before = minion.attack, minion.max_health, minion.defense
+    _shift_stats(resolver, minion, attack, health, defense)
+    if temporary:
+        so_far = _temporary(minion)
+        minion.temporary = replace(
+            so_far,
+            attack=so_far.attack + minion.attack - before[0],
+            max_health=so_far.max_health + minion.max_health - before[1],
+            defense=so_far.defense + minion.defense - before[2],
+        )
+
+
+def _temporary(minion: Piece) -> Temporary:
+    return minion.temporary or Temporary(0, 0, 0, minion.given, minion.taken)
+
+
+def _shift_stats(resolver: Resolver, minion: Piece, attack: int, health: int, defense: int) -> None:
     stats = resolver.attack, resolver.health, resolver.defense
     before = [stat(minion) for stat in stats]
-    if attack < 0 or resolver.may_raise_attack(minion, source):
-        minion.attack = _shifted(minion.attack, attack, resolver.attack(minion))
+    minion.attack = _shifted(minion.attack, attack, resolver.attack(minion))
     minion.max_health = _shifted(minion.max_health, health, resolver.max_health(minion))
     minion.defense = _shifted(minion.defense, defense, resolver.defense(minion))
     resolver.stale = True
@@ -551,11 +576,28 @@ def _shifted(base: int, shift: int, present: int) -> int:
     return max(min(0, base - present), min(base + shift, MAX_NUMBER))
 
 
+_GivenAndTaken = tuple[tuple[Tag, ...], tuple[Tag, ...]]
+
+
 def _change_tags(resolver: Resolver, minion: Piece, effect: language.Give | language.Take) -> None:
-    before, named = resolver.tags(minion), set(effect.tags)
-    given, taken = set(minion.given) - named, set(minion.taken) - named
+    if effect.until:
+        minion.temporary = _temporary(minion)
+    elif minion.temporary:
+        given, taken = _changed_tags(minion.temporary, effect)
+        minion.temporary = replace(minion.temporary, given=given, taken=taken)
+    _set_tags(resolver, minion, _changed_tags(minion, effect))
+
+
+def _changed_tags(of: Piece | Temporary, effect: language.Give | language.Take) -> _GivenAndTaken:
+    named = set(effect.tags)
+    given, taken = set(of.given) - named, set(of.taken) - named
     (given if isinstance(effect, language.Give) else taken).update(named)
-    minion.given, minion.taken = tuple(sorted(given)), tuple(sorted(taken))
+    return tuple(sorted(given)), tuple(sorted(taken))
+
+
+def _set_tags(resolver: Resolver, minion: Piece, tags: _GivenAndTaken) -> None:
+    before = resolver.tags(minion)
+    minion.given, minion.taken = tags
     resolver.stale = True
     after = resolver.tags(minion)
     if "wall" in after - before:
@@ -563,3 +605,14 @@ def _change_tags(resolver: Resolver, minion: Piece, effect: language.Give | lang
     if after != before:
         gained, lost = tuple(sorted(after - before)), tuple(sorted(before - after))
         resolver.tell(events.TraitsChanged(minion.ref(), gained, lost))
+
+
+def wear_off(resolver: Resolver) -> None:
+    """Ends what lasted until the end of the round. What that sets off lasts through the next."""
+    if minions := [(one, one.temporary) for one in resolver.minions() if one.temporary]:
+        for minion, gained in minions:
+            minion.temporary = None
+            resolver.tell(events.WoreOff(minion.ref()))
+            _shift_stats(resolver, minion, -gained.attack, -gained.max_health, -gained.defense)
+            _set_tags(resolver, minion, (gained.given, gained.taken))
+        resolve(resolver)

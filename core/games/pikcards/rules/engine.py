@@ -10,6 +10,7 @@ from cardd.core.games.pikcards.cards.language import On
 from cardd.core.games.pikcards.cards.library import (
     LAST_ROUND,
     MAX_HAND,
+    Arrangement,
     Library,
     Opening,
     SeatOpening,
@@ -20,6 +21,7 @@ from cardd.core.games.pikcards.rules.actions import (
     EndTurn,
     PikcardsAction,
     Play,
+    Return,
     Swap,
     legal,
     why_not,
@@ -33,13 +35,20 @@ from cardd.core.games.pikcards.rules.board import (
     return_cost,
     time_cost,
 )
-from cardd.core.games.pikcards.rules.effects import GameOver, Occurrence, Resolver, resolve
+from cardd.core.games.pikcards.rules.effects import (
+    GameOver,
+    Occurrence,
+    Resolver,
+    resolve,
+    wear_off,
+)
 from cardd.core.games.pikcards.rules.state import NO_LANE, Held, Piece, Player, State
 from cardd.core.games.pikcards.rules.view import View, view_of
 
 MAX_ACTIONS = 100
 _FIRST_DRAW = 4
 _SWAPPED_BELOW = 10
+_NOT_ARRANGED = None, Arrangement(), Arrangement()
 
 
 def start(
@@ -64,7 +73,46 @@ def start(
         state, more = apply(state, mover, bot(sight, bot_chance), library, chance)
         told += more
     state.simulating = False
-    return state, told
+    resolver = Resolver(state, library, chance)
+    if state.phase != "over" and (opening.time, *opening.arrangements) != _NOT_ARRANGED:
+        with suppress(GameOver):
+            _arrange(resolver, opening)
+    return state, [*told, *resolver.told]
+
+
+def _arrange(resolver: Resolver, opening: Opening) -> None:
+    state, first_id = resolver.state, resolver.state.next_id
+    state.time = state.time if opening.time is None else opening.time
+    for seat, (player, given) in enumerate(zip(state.players, opening.arrangements, strict=True)):
+        player.energy = player.energy if given.energy is None else given.energy
+        player.health = given.health or player.health
+        player.max_health = max(player.max_health, player.health)
+        for area in given.areas:
+            _place(resolver, area.card, seat, area.lane - 1)
+        for placed in given.minions:
+            minion = _place(resolver, placed.card, seat, placed.lane - 1)
+            minion.attack = minion.attack if placed.attack is None else placed.attack
+            minion.buried = placed.buried
+            if placed.health:
+                minion.max_health = max(minion.max_health, placed.health)
+                minion.wounds = minion.max_health - placed.health
+            for item in placed.items:
+                _place(resolver, item, seat, minion.lane).carrier = minion.id
+    new = tuple(piece.ref() for piece in state.field.values() if piece.id >= first_id)
+    resolver.tell(events.Arranged(new))
+    resolve(resolver)
+
+
+def _place(resolver: Resolver, name: str, seat: int, lane: int) -> Piece:
+    """Puts a card on the field, in place of what simulated rounds have left there."""
+    card, field = resolver.library[name], resolver.state.field
+    old = {"minion": resolver.occupant(seat, lane), "area": resolver.area(lane)}.get(card.kind)
+    for piece in (old, *resolver.items(old)) if old else ():
+        del field[piece.id]
+    piece = resolver.new_piece(card, seat, lane)
+    field[piece.id] = piece
+    resolver.state.players[seat].show(card.name)
+    return piece
 
 
 def _deal(resolver: Resolver, seat: int, cards: SeatOpening) -> None:
@@ -73,6 +121,7 @@ def _deal(resolver: Resolver, seat: int, cards: SeatOpening) -> None:
     if cards.shuffle:
         resolver.chance.shuffle(deck)
     player.deck, player.ready = tuple(deck), resolver.state.scenario
+    player.deck_name = cards.deck_name
     player.hand = tuple(Held(library[name].name, library[name].time) for name in cards.hand)
     size = _FIRST_DRAW if cards.draw_to is None else min(cards.draw_to, MAX_HAND)
     while player.deck and len(player.hand) < size:
@@ -110,7 +159,7 @@ def _act(resolver: Resolver, seat: int, action: PikcardsAction) -> None:
     state.actions += 1
     if isinstance(action, Play):
         _play(resolver, seat, action)
-    else:
+    elif isinstance(action, Bury | Return):
         minion = resolver.minion(seat, action.lane)
         assert minion
         if isinstance(action, Bury):
@@ -252,6 +301,7 @@ def _end_round(resolver: Resolver) -> None:
         if minion.buried:
             resolver.heal(minion, 1)
     _then_the_triggers(resolver, "end_of_round")
+    wear_off(resolver)
     if state.round >= LAST_ROUND:
         resolver.end_game("last_round")
     start_round(resolver, state.round + 1, 1 - state.morning)
@@ -284,6 +334,7 @@ def _is_in(resolver: Resolver, minion: Piece, lane: int) -> bool:
 
 def _strike(resolver: Resolver, attackers: Sequence[Piece]) -> None:
     if hits := [hit for minion in attackers if (hit := _attack(resolver, minion))]:
+        resolver.before_step(hits[0].source or attackers[0], None)
         resolver.land(hits)
         resolve(resolver)
 

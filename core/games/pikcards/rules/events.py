@@ -277,6 +277,12 @@ class Gained(Event, frozen=True):
     time: int
 
 
+class WoreOff(Event, frozen=True):
+    """What a minion had until the end of the round is gone. The events that follow say what."""
+
+    card: Ref
+
+
 class TriggersDropped(Event, frozen=True):
     """This action has set off `limit` triggers, and any more are dropped."""
 
@@ -289,6 +295,40 @@ class GameEnded(Event, frozen=True):
     winner: int | None
     why: Literal["health", "last_round"]
     health: tuple[int, int]
+
+
+class Arranged(Event, frozen=True):
+    """A scenario put these cards on the field, or set Health, Energy or Time."""
+
+    cards: tuple[Ref, ...]
+
+
+class Undone(Event, frozen=True):
+    """A debug game went back to before this seat's last move, which was in that `round`."""
+
+    seat: int
+    round: int
+
+
+class SteppingSet(Event, frozen=True):
+    """In a debug game, this seat now goes through nights step by step, or nobody does."""
+
+    seat: int
+    on: bool
+
+
+class Paused(Event, frozen=True):
+    """A debug game's night waits before this card's ability `on` a trigger, or else its attack."""
+
+    card: Ref
+    on: On | None
+
+
+class Reloaded(Event, frozen=True):
+    """These cards of a debug game are new or have changed."""
+
+    seat: int
+    names: tuple[str, ...]
 
 
 PikcardsEvent = (
@@ -321,6 +361,12 @@ PikcardsEvent = (
     | StatsChanged
     | TraitsChanged
     | Gained
+    | WoreOff
     | TriggersDropped
     | GameEnded
+    | Arranged
+    | Undone
+    | SteppingSet
+    | Paused
+    | Reloaded
 )

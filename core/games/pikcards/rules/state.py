@@ -5,9 +5,10 @@ from typing import Self
 
 from msgspec import Struct
 
+from cardd.core.game import Record
 from cardd.core.games.pikcards.cards.language import Kind, Phase, Tag
 from cardd.core.games.pikcards.cards.library import Card
-from cardd.core.games.pikcards.rules.events import Ref
+from cardd.core.games.pikcards.rules.events import Paused, Ref
 
 STARTING_HEALTH = 20
 # Far enough from lane 0 not to be next to it.
@@ -19,6 +20,16 @@ class Held(Struct, frozen=True, array_like=True):
 
     name: str
     time: int
+
+
+class Temporary(Record, frozen=True):
+    """The stats that a minion has gained for this round, and the traits that it goes back to."""
+
+    attack: int
+    max_health: int
+    defense: int
+    given: tuple[Tag, ...]
+    taken: tuple[Tag, ...]
 
 
 class Piece(Struct, array_like=True):
@@ -44,6 +55,7 @@ class Piece(Struct, array_like=True):
     buried: bool = False
     surfaced: bool = False
     paid: tuple[int, int] | None = None
+    temporary: Temporary | None = None
 
     @classmethod
     def printed(cls, card: Card, number: int, seat: int, lane: int, since: int) -> Self:
@@ -67,6 +79,7 @@ class Player(Struct):
     discards: dict[str, int] = {}
     shown: tuple[str, ...] = ()
     ready: bool = True
+    deck_name: str = ""
 
     def show(self, name: str) -> None:
         if name not in self.shown:
@@ -76,6 +89,28 @@ class Player(Struct):
         # A new dict, since copies of the state share the old one.
         self.discards = self.discards | {name: self.discards.get(name, 0) + 1}
         self.show(name)
+
+
+class Pause(Struct, frozen=True):
+    """A night that waits. With the chance of `key` it has taken `steps` and `told` events."""
+
+    key: bytes
+    steps: int
+    told: int
+    upcoming: Paused
+
+
+class Debugger(Struct, frozen=True, omit_defaults=True):
+    """What a debug game keeps besides its position.
+
+    `past` holds the latest moves' seats, and the states before them. `stepper` is the seat for
+    which nights pause. `cards` are those that were reloaded, as JSON.
+    """
+
+    past: "tuple[tuple[int, State], ...]" = ()
+    stepper: int | None = None
+    pause: Pause | None = None
+    cards: str = ""
 
 
 class State(Struct):
@@ -93,6 +128,7 @@ class State(Struct):
     scenario: bool = False
     simulating: bool = False
     """While bots play a scenario's earlier rounds, no player's Health goes below 1."""
+    debugger: Debugger = Debugger()
 
     def copy(self) -> Self:
         twin = copy(self)

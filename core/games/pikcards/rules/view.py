@@ -13,7 +13,8 @@ from cardd.core.game import Record
 from cardd.core.games.pikcards.cards.language import ELEMENTS, TRAITS, Element, Phase, Tag, Trait
 from cardd.core.games.pikcards.cards.library import Card, Library
 from cardd.core.games.pikcards.rules.board import Board, time_cost
-from cardd.core.games.pikcards.rules.state import Held, Piece, Player, State
+from cardd.core.games.pikcards.rules.events import Paused
+from cardd.core.games.pikcards.rules.state import Held, Piece, Player, State, Temporary
 
 
 class HandCard(Record, frozen=True):
@@ -37,7 +38,7 @@ class Placed(Record, frozen=True):
     seat: int
 
 
-class Base(Record, frozen=True):
+class Base(Record, frozen=True, omit_defaults=True):
     """A minion without auras: the printed card, and what effects have done to it."""
 
     attack: int
@@ -46,6 +47,7 @@ class Base(Record, frozen=True):
     defense: int
     given: tuple[Tag, ...]
     taken: tuple[Tag, ...]
+    temporary: Temporary | None = None
 
 
 class Minion(Record, frozen=True):
@@ -89,11 +91,12 @@ class Lane(Record, frozen=True):
     area: Placed | None
 
 
-class Side(Record, frozen=True):
+class Side(Record, frozen=True, omit_defaults=True):
     """What everyone knows of a player.
 
     `hand` and `deck` are numbers of cards. `discards` counts by name, and `shown` lists each name
     of theirs that has been seen. They are `ready` once they have decided on the opening swap.
+    Only they are told their `deck_name`.
     """
 
     health: int
@@ -104,15 +107,28 @@ class Side(Record, frozen=True):
     discards: dict[str, int]
     shown: tuple[str, ...]
     ready: bool
+    deck_name: str = ""
 
 
-class View(Record, frozen=True):
+class Debugging(Record, frozen=True):
+    """A debug game: the seats that `may_undo`, and the `stepper`, for whom nights pause.
+
+    `paused` is the step that comes next, in such a night. `cards` were reloaded, and are JSON.
+    """
+
+    may_undo: tuple[int, ...]
+    stepper: int | None
+    paused: Paused | None
+    cards: str
+
+
+class View(Record, frozen=True, omit_defaults=True):
     """The table as `seat` sees it. A spectator has no seat, `hand` or `deck`.
 
     `phase` is `swap`, `morning`, `afternoon` or `over`. `morning` is the seat that has this round's
     Morning, once the coin is tossed, and `to_move` the one whose turn it is, who has made `actions`
     moves in it. `deck` is what is left in your deck, sorted by name. `next_id` is the id that the
-    next card to be played will get.
+    next card to be played will get. Only a scenario has `debug`.
     """
 
     seat: int | None
@@ -129,6 +145,11 @@ class View(Record, frozen=True):
     scenario: bool
     winner: int | None
     next_id: int
+    debug: Debugging | None = None
+
+    @property
+    def reloaded(self) -> str:
+        return self.debug.cards if self.debug else ""
 
 
 def view_of(state: State, seat: int | None, library: Library) -> View:
@@ -166,19 +187,27 @@ def view_of(state: State, seat: int | None, library: Library) -> View:
         to_move=state.to_move,
         actions=state.actions,
         time=state.time,
-        sides=(_side(state.players[0]), _side(state.players[1])),
+        sides=(_side(state.players[0], seat == 0), _side(state.players[1], seat == 1)),
         lanes=lanes,
         hand=hand,
         deck=tuple(sorted(own.deck)),
         scenario=state.scenario,
         winner=state.winner,
         next_id=state.next_id,
+        debug=_debugging(state) if state.scenario else None,
     )
 
 
-def _side(player: Player) -> Side:
+def _debugging(state: State) -> Debugging:
+    debugger = state.debugger
+    may_undo = tuple(sorted({seat for seat, _ in debugger.past}))
+    paused = debugger.pause.upcoming if debugger.pause else None
+    return Debugging(may_undo, debugger.stepper, paused, debugger.cards)
+
+
+def _side(player: Player, own: bool) -> Side:
     numbers = player.health, player.max_health, player.energy, len(player.hand), len(player.deck)
-    return Side(*numbers, player.discards, player.shown, player.ready)
+    return Side(*numbers, player.discards, player.shown, player.ready, player.deck_name * own)
 
 
 def _minion(board: Board, piece: Piece) -> Minion:
@@ -198,7 +227,13 @@ def _minion(board: Board, piece: Piece) -> Minion:
         time=piece.time,
         since=piece.since,
         base=Base(
-            piece.attack, piece.max_health, piece.wounds, piece.defense, piece.given, piece.taken
+            piece.attack,
+            piece.max_health,
+            piece.wounds,
+            piece.defense,
+            piece.given,
+            piece.taken,
+            piece.temporary,
         ),
     )
 
@@ -211,6 +246,7 @@ def disguise(state: State, seat: int | None, library: Library, chance: Chance) -
             player.deck = tuple(chance.sample(player.deck, len(player.deck)))
         else:
             player.deck = tuple(chance.choice(cards).name for _ in player.deck)
+            player.deck_name = ""
             drawn = [chance.choice(cards) for _ in player.hand]
             player.hand = tuple(Held(card.name, card.time) for card in drawn)
     for piece in state.field.values():
@@ -301,4 +337,6 @@ def _player(view: View, seat: int, pieces: list[Piece], library: Library, chance
         hand = tuple(Held(name, library[name].time) for name in drawn[: side.hand])
         deck = drawn[side.hand :]
     numbers = side.health, side.max_health, side.energy
-    return Player(hand, tuple(deck), *numbers, side.discards, side.shown, side.ready)
+    return Player(
+        hand, tuple(deck), *numbers, side.discards, side.shown, side.ready, side.deck_name
+    )

@@ -1,10 +1,13 @@
 """A person's unfinished move, and the steps by which it is put together, picked or typed."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Draft, RefusalError, Stage
 from cardd.core.games.pikcards.cards.library import Library
+from cardd.core.games.pikcards.cards.wording import listed
 from cardd.core.games.pikcards.rules.actions import (
     Bury,
     PikcardsAction,
@@ -15,9 +18,11 @@ from cardd.core.games.pikcards.rules.actions import (
 )
 from cardd.core.games.pikcards.rules.board import Board
 from cardd.core.games.pikcards.rules.view import View, sample_state
+from cardd.protocol.text import quote
 
 PikcardsStage = Stage[View, PikcardsAction]
 
+_LONGEST_LINE = 120
 HAND_KEYS = "abcdefghij"
 BACK, CONFIRM, END, BURY, RETURN = "back", "confirm", "end", "bury", "return"
 
@@ -200,3 +205,36 @@ class Steps:
         state = sample_state(self.view, self.library, Chance(derive_key(0)))
         reason = why_not(Board(state, self.library), self.seat, action)
         return RefusalError(reason or "That cannot be done now.")
+
+
+# Names as they are typed
+
+
+def tidy(text: str) -> str:
+    return " ".join(text[:_LONGEST_LINE].casefold().replace(",", " ").split())
+
+
+def card_named(text: str, library: Library) -> str:
+    """The card with this name, or with this part of one."""
+    words = tidy(text)
+    name = find_name(words, library.cards)
+    if name is None:
+        raise RefusalError(f"There is no card {quote(words)}.{suggestion(words, library.cards)}")
+    return name
+
+
+def find_name(words: str, names: Iterable[str]) -> str | None:
+    folded = {tidy(name): name for name in names}
+    if words in folded or len(words) < 3:
+        return folded.get(words)
+    found = [name for key, name in folded.items() if f" {words}" in f" {key}"]
+    if len(found) > 1:
+        some = [*found[:4], "another"] if len(found) > 5 else found
+        raise RefusalError(f"{quote(words)} could be {listed(some, 'or')}.")
+    return next(iter(found), None)
+
+
+def suggestion(words: str, names: Iterable[str]) -> str:
+    folded = {name.casefold(): name for name in names}
+    nearest = get_close_matches(words, folded, 1)
+    return f' Did you mean "{folded[nearest[0]]}"?' if nearest else ""

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from cardd.core.game import Event
-from cardd.core.games.pikcards.cards.library import Library
+from cardd.core.games.pikcards.cards.library import Card, Library
 from cardd.core.games.pikcards.rules import events
 from cardd.core.games.pikcards.rules.events import Ref
 from cardd.core.games.pikcards.rules.view import (
@@ -28,9 +28,10 @@ from cardd.protocol.scene import AnyWidget, Figure, Motion, Row, Spread, Text
 
 _Shown = TypeVar("_Shown", bound=AnyWidget)
 
-_FLIGHT_SECONDS = 0.3
-_BLOW_SECONDS = 0.8
-_GLANCE_SECONDS = 0.4
+_FLIGHT_SECONDS = 0.4
+_BLOW_SECONDS = 0.9
+_GLANCE_SECONDS = 0.5
+_READING_SECONDS = 2.0
 _MOST_EVENTS = 250
 _HELD = (
     events.NightFell,
@@ -47,6 +48,8 @@ _HELD = (
 def motions(stage: PikcardsStage, index: int, library: Library) -> list[Motion]:
     start = stage.before
     if start is None or start.phase == "swap" or len(stage.fresh) > _MOST_EVENTS:
+        return []
+    if any(isinstance(event, events.Undone | events.Reloaded) for event in stage.fresh):
         return []
     event = stage.fresh[index]
     before = reduce(lambda view, past: view_after(view, past, library), stage.fresh[:index], start)
@@ -101,12 +104,13 @@ def _steps(was: PikcardsStage, now: PikcardsStage, event: Event, library: Librar
             piece = _bare(scene.printed(library[card.name]))
             landing = target if target and card.kind in ("item", "exploration") else card
             steps = [_flight(_hand(was, card.seat), _place(landing), piece)]
-            steps += [Motion("hold", seconds=_BLOW_SECONDS)] * (card.seat != was.seat)
+            if card.seat != was.seat:
+                steps = _with_reading(steps[0], was, library[card.name])
         case events.PlayedFaceDown(seat=seat, lane=lane):
             piece = _figure(now, Spot(lane, seat), library)
             steps = [_flight(_hand(was, seat), piece.id, piece)]
         case events.Revealed(card):
-            steps = [Motion("flip", target=_place(card)), Motion("hold", seconds=_BLOW_SECONDS)]
+            steps = _with_reading(Motion("flip", target=_place(card)), was, library[card.name])
         case events.Moved(card, to):
             piece = _figure(now, Spot(to, card.seat), library)
             steps = [_flight(_place(card), piece.id, piece)]
@@ -117,6 +121,14 @@ def _steps(was: PikcardsStage, now: PikcardsStage, event: Event, library: Librar
         case _ if isinstance(event, _HELD):
             steps = [Motion("hold", seconds=_GLANCE_SECONDS)]
     return steps
+
+
+def _with_reading(arrival: Motion, was: PikcardsStage, card: Card) -> list[Motion]:
+    """A card's arrival, and then time to read it: on the clock's line, since it may not stay."""
+    clock = scene.clock(was.view)
+    shown = replace(clock, text=card.name, mark="chosen", detail=scene.printed(card).detail)
+    hold = Motion("hold", seconds=_READING_SECONDS, stand_ins=[shown])
+    return [replace(arrival, stand_ins=[clock]), hold]
 
 
 def _blow(

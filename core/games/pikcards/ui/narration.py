@@ -55,7 +55,13 @@ _CAUSES = {
 def narrate(event: events.PikcardsEvent, names: Sequence[str], seat: int | None) -> list[Line]:
     teller = _Narrator(names, seat)
     line = teller.day(event) or teller.hands(event) or teller.field(event) or teller.numbers(event)
+    line = line or teller.debugging(event)
     return [line] if line else []
+
+
+def tell_next_step(step: events.Paused, names: Sequence[str]) -> str:
+    card = f"{_Narrator(names, None).card(step.card)}{_in_lane(step.card)}"
+    return f"Next: {card} {f'acts, as {_CAUSES[step.on]}' if step.on else 'attacks'}."
 
 
 def tell_sum(parts: Sequence[Part]) -> str:
@@ -77,11 +83,11 @@ class _Narrator:
     def __init__(self, names: Sequence[str], viewer: int | None) -> None:
         self._names, self._viewer = names, viewer
 
-    def _card(self, card: Ref) -> str:
+    def card(self, card: Ref) -> str:
         return card.name if card.kind == "area" else f"{self._names[card.seat]}'s {card.name}"
 
     def _whom(self, seat: int, card: Ref | None) -> str:
-        return self._card(card) if card else self._names[seat]
+        return self.card(card) if card else self._names[seat]
 
     def _harm(self, seat: int) -> Tone:
         return "normal" if self._viewer is None else "bad" if seat == self._viewer else "good"
@@ -127,40 +133,42 @@ class _Narrator:
             case events.DiscardedFromHand(seat, name):
                 line = Line(f"{names[seat]} discards {name} from the hand.", self._harm(seat))
             case events.Played(card, energy, time, target):
-                where = "" if card.lane is None else f" in lane {card.lane + 1}"
+                where = _in_lane(card)
                 if target:
                     link = " on " if card.kind in ("item", "exploration") else ", choosing "
-                    where += link + self._card(target)
+                    where += link + self.card(target)
                 line = Line(f"{names[card.seat]} plays {card.name}{where}{_paid(energy, time)}.")
             case events.PlayedFaceDown(seat, _, lane, energy, time, name):
                 what = f"{name or 'a minion'} face down in lane {lane + 1}"
                 line = Line(f"{names[seat]} plays {what}{_paid(energy, time)}.")
             case events.Returned(card, to, time):
                 paid = "" if time is None else f" for {time} Time"
-                line = Line(f"{self._card(card)} returns to {names[to]}'s hand{paid}.")
+                line = Line(f"{self.card(card)} returns to {names[to]}'s hand{paid}.")
         return line
 
     def field(self, event: events.PikcardsEvent) -> Line | None:
         line = None
         match event:
             case events.Revealed(card):
-                line = Line(f"{_lane(card)}{self._card(card)} is revealed.", "notice")
+                line = Line(f"{_lane(card)}{self.card(card)} is revealed.", "notice")
             case events.Summoned(card):
-                line = Line(f"{_lane(card)}{self._card(card)} is summoned.")
+                line = Line(f"{_lane(card)}{self.card(card)} is summoned.")
             case events.Moved(card, to):
-                line = Line(f"{_lane(card)}{self._card(card)} moves to lane {to + 1}.")
+                line = Line(f"{_lane(card)}{self.card(card)} moves to lane {to + 1}.")
             case events.Buried(card):
-                line = Line(f"{_lane(card)}{self._card(card)} is buried.")
+                line = Line(f"{_lane(card)}{self.card(card)} is buried.")
             case events.Surfaced(card):
-                line = Line(f"{_lane(card)}{self._card(card)} surfaces.")
+                line = Line(f"{_lane(card)}{self.card(card)} surfaces.")
             case events.Discarded(card, why) if card.kind != "exploration":
                 tone = "normal" if card.kind == "area" else self._harm(card.seat)
-                line = Line(f"{_lane(card)}{self._card(card)} {_LOSSES[why]}.", tone)
+                line = Line(f"{_lane(card)}{self.card(card)} {_LOSSES[why]}.", tone)
             case events.Triggered(card, _, on) if card.kind != "exploration":
-                line = Line(f"{_lane(card)}{self._card(card)} acts, as {_CAUSES[on]}.", "quiet")
+                line = Line(f"{_lane(card)}{self.card(card)} acts, as {_CAUSES[on]}.", "quiet")
+            case events.WoreOff(card):
+                line = Line(f"{_lane(card)}{self.card(card)} loses this round's effects.", "quiet")
             case events.TraitsChanged(card, gained, lost) if gained or lost:
                 deeds = [f"{v} {titles(t)}" for v, t in (("gains", gained), ("loses", lost)) if t]
-                line = Line(f"{_lane(card)}{self._card(card)} {listed(deeds)}.")
+                line = Line(f"{_lane(card)}{self.card(card)} {listed(deeds)}.")
         return line
 
     def numbers(self, event: events.PikcardsEvent) -> Line | None:
@@ -176,12 +184,26 @@ class _Narrator:
                 stats = {"Attack": attack, "Health": health, "Defense": defense}
                 changed = [f"{name} {a} → {b}" for name, (a, b) in stats.items() if a != b]
                 what = listed(changed) or "no change"
-                line = Line(f"{_lane(card)}{self._card(card)}: {what}.")
+                line = Line(f"{_lane(card)}{self.card(card)}: {what}.")
             case events.Gained(seat, energy, time) if energy or time:
                 parts = [f"{self._names[seat]} gets {signed(energy)} Energy."] if energy else []
                 parts += [f"The pool gets {signed(time)} Time."] if time else []
                 line = Line(" ".join(parts))
         return line
+
+    def debugging(self, event: events.PikcardsEvent) -> Line | None:
+        names, words = self._names, ""
+        match event:
+            case events.Arranged(cards):
+                placed = listed(self.card(card) + _in_lane(card) for card in cards)
+                words = f"The scenario sets the table{': ' * bool(cards)}{placed}."
+            case events.Undone(seat, number):
+                words = f"{names[seat]} undoes a move of round {number}, and all that followed."
+            case events.SteppingSet(seat, on):
+                words = f"Nights now {f'wait for {names[seat]} at each step' if on else 'run on'}."
+            case events.Reloaded(seat, cards):
+                words = f"{names[seat]} reloads {listed(cards) or 'no card'}."
+        return Line(words, "notice") if words else None
 
     def _damage(self, hit: events.Damaged) -> Line:
         whom = self._whom(hit.seat, hit.target)
@@ -191,7 +213,7 @@ class _Narrator:
         else:
             verb = {"attack": "attacks", "counter_attack": "counter-attacks"}.get(hit.cause, "hits")
             # A blow between the two sides needs only one of them named.
-            source = self._card(hit.source) if hit.source.seat == hit.seat else hit.source.name
+            source = self.card(hit.source) if hit.source.seat == hit.seat else hit.source.name
             deed = f"{source} {verb} {whom} for {hit.amount}"
         why = f" ({tell_sum(hit.parts)})" if len(hit.parts) > 1 else ""
         words = f"{_lane(hit.target or hit.source)}{deed}{why}."
@@ -202,6 +224,10 @@ class _Narrator:
 
 def _lane(card: Ref | None) -> str:
     return "" if card is None or card.lane is None else f"Lane {card.lane + 1}: "
+
+
+def _in_lane(card: Ref) -> str:
+    return "" if card.lane is None else f" in lane {card.lane + 1}"
 
 
 def _paid(energy: int, time: int) -> str:

@@ -1,14 +1,11 @@
 """Reads picks, and typed moves such as "a3", "play red pikmin 3", "bury 2" and "card goolix"."""
 
 import re
-from collections.abc import Iterable
-from difflib import get_close_matches
 
-from cardd.core.game import Draft, Picked, RefusalError
+from cardd.core.game import Draft, Picked, RefusalError, Reload
 from cardd.core.games.pikcards.cards.library import Library
-from cardd.core.games.pikcards.cards.wording import listed
 from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Return, Swap
-from cardd.core.games.pikcards.ui import drafts, scene
+from cardd.core.games.pikcards.ui import debugging, drafts, scene
 from cardd.core.games.pikcards.ui.drafts import (
     HAND_KEYS,
     Choice,
@@ -21,8 +18,16 @@ from cardd.protocol.scene import Line
 from cardd.protocol.text import quote
 
 
-def parse(stage: PikcardsStage, entry: Picked | str, library: Library) -> Meaning | None:
+def parse(stage: PikcardsStage, entry: Picked | str, library: Library) -> Meaning | Reload | None:
     steps = Steps(stage, library)
+    if debug := stage.view.debug:
+        tool = entry if isinstance(entry, Picked) else None
+        if isinstance(entry, str) and steps.choice == Choice():
+            tool = debugging.read_words(drafts.tidy(entry), bool(debug.paused))
+        if meaning := tool and debugging.read_pick(tool, debug, steps.seat, library):
+            return meaning
+        if debug.paused:
+            return None
     if isinstance(entry, str):
         return read(steps, entry)
     for place in range(len(stage.view.hand)):
@@ -59,17 +64,16 @@ _PLACE = r"(?:(?:in|on|at|to) )?(?:(my|own|enemy|their|area) ?)?(?:lane )?([0-9]
 _PLACES = re.compile(rf"(?:{_PLACE} ?){{1,2}}$")
 _LOOK_UP = re.compile(r"(?:card|look|read|show) (?:at |up )?(.+)")
 _ORDER = re.compile(r"(bury|return|u|r)(?: ?(?:in )?(?:lane )?([0-9]{1,3}))?")
-_LONGEST = 120
 
 
 def asked_about(steps: Steps, text: str) -> str | None:
     """The name of the card that such words as "card goolix" ask for."""
-    asked = _LOOK_UP.fullmatch(_tidy(text))
+    asked = _LOOK_UP.fullmatch(drafts.tidy(text))
     return _look_up(steps, asked[1]) if asked else None
 
 
 def read(steps: Steps, text: str) -> Meaning | None:
-    words = _tidy(text)
+    words = drafts.tidy(text)
     if words in ("back", "undo"):
         return steps.back()
     if words in ("ok", "confirm", "play", "swap"):
@@ -82,10 +86,6 @@ def read(steps: Steps, text: str) -> Meaning | None:
         lane = _lane(steps, order[2]) if order[2] else None
         return steps.order(Return if order[1][0] == "r" else Bury, lane)
     return _read_play(steps, words)
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text[:_LONGEST].casefold().replace(",", " ").split())
 
 
 def _read_swap(steps: Steps, words: str) -> Meaning | None:
@@ -152,7 +152,7 @@ def _held(steps: Steps, words: str) -> int | None:
         if HAND_KEYS.index(words) >= len(hand):
             raise RefusalError(f"You hold no card {words}.")
         return HAND_KEYS.index(words)
-    name = _named(words, (held.name for held in hand))
+    name = drafts.find_name(words, (held.name for held in hand))
     if name is None and (card := steps.library.find(words)):
         raise RefusalError(f'You hold no {card.name}. Type "card {words}" to read it.')
     places = [place for place, held in enumerate(hand) if held.name == name]
@@ -162,7 +162,7 @@ def _held(steps: Steps, words: str) -> int | None:
 def _demand(steps: Steps, words: str) -> int:
     place = _held(steps, words)
     if place is None:
-        guess = _suggestion(words, (held.name for held in steps.view.hand))
+        guess = drafts.suggestion(words, (held.name for held in steps.view.hand))
         raise RefusalError(f"You hold no card {quote(words)}.{guess}")
     return place
 
@@ -170,25 +170,4 @@ def _demand(steps: Steps, words: str) -> int:
 def _look_up(steps: Steps, words: str) -> str:
     if len(words) == 1 and words in HAND_KEYS:
         return steps.view.hand[_demand(steps, words)].name
-    name = _named(words, steps.library.cards)
-    if name is None:
-        guess = _suggestion(words, steps.library.cards)
-        raise RefusalError(f"There is no card {quote(words)}.{guess}")
-    return name
-
-
-def _named(words: str, names: Iterable[str]) -> str | None:
-    folded = {name.casefold(): name for name in names}
-    if words in folded or len(words) < 3:
-        return folded.get(words)
-    found = [name for key, name in folded.items() if f" {words}" in f" {key}"]
-    if len(found) > 1:
-        some = [*found[:4], "another"] if len(found) > 5 else found
-        raise RefusalError(f"{quote(words)} could be {listed(some, 'or')}.")
-    return next(iter(found), None)
-
-
-def _suggestion(words: str, names: Iterable[str]) -> str:
-    folded = {name.casefold(): name for name in names}
-    nearest = get_close_matches(words, folded, 1)
-    return f' Did you mean "{folded[nearest[0]]}"?' if nearest else ""
+    return drafts.card_named(words, steps.library)

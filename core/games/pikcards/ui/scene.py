@@ -6,17 +6,19 @@ from msgspec.structs import replace
 
 from cardd.core.game import Picture
 from cardd.core.games.pikcards.cards.library import Card, Library
-from cardd.core.games.pikcards.cards.wording import card_text, listed, title
+from cardd.core.games.pikcards.cards.wording import card_text, listed, signed, title
 from cardd.core.games.pikcards.rules.actions import Bury, Play, Return
 from cardd.core.games.pikcards.rules.engine import WALL_ROUNDS
 from cardd.core.games.pikcards.rules.view import FaceDown, HandCard, Minion, View
-from cardd.core.games.pikcards.ui import drafts
+from cardd.core.games.pikcards.ui import debugging, drafts
 from cardd.core.games.pikcards.ui.drafts import HAND_KEYS, Choice, PikcardsStage, Spot, player_id
+from cardd.core.games.pikcards.ui.narration import tell_next_step
 from cardd.protocol.scene import (
     AnyWidget,
     Banner,
     Button,
     Column,
+    Emblem,
     Figure,
     Line,
     Pickable,
@@ -37,7 +39,10 @@ _END = Button("End turn", id=drafts.END, pick=Pickable("z", "Play nothing more i
 
 
 def picture(stage: PikcardsStage, library: Library) -> Picture:
-    view, near = stage.view, stage.seat or 0
+    view, near, deciding = stage.view, stage.seat or 0, bool(stage.legal)
+    paused = view.debug and view.debug.paused
+    if paused:
+        stage = replace(stage, legal=())
     field = {spot: on_the_field(stage, spot, library) for spot in drafts.spots(view)}
     lanes = [
         [field[Spot(lane, seat)] for seat in (1 - near, None, near)]
@@ -52,7 +57,10 @@ def picture(stage: PikcardsStage, library: Library) -> Picture:
     ]
     if stage.seat is not None:
         parts.append(hand(stage, library))
-    buttons = _buttons(stage, extras)
+    if view.debug and deciding:
+        usable = drafts.choice_of(stage) == Choice()
+        parts.append(Row(debugging.tools(view.debug, stage.seat, usable)))
+    buttons = [debugging.FINISH, debugging.NEXT] if paused and deciding else _buttons(stage, extras)
     steps, end = Row(buttons[:-1], id=CONTROLS_ID), Row(buttons[-1:], id=ENDING_ID)
     crowded = extras or len(buttons) > 3
     parts += [steps, Row([clock(view), end])] if crowded else [Row([steps, clock(view), end])]
@@ -187,6 +195,8 @@ def _prompt(stage: PikcardsStage) -> str:
     view, choice = stage.view, drafts.choice_of(stage)
     if stage.over:
         return ""
+    if view.debug and view.debug.paused:
+        return tell_next_step(view.debug.paused, stage.names)
     if not stage.legal:
         swapping = [seat for seat, side in enumerate(view.sides) if not side.ready]
         awaited = swapping if view.to_move is None else [view.to_move]
@@ -228,6 +238,33 @@ _TRAITS = {
     "explosive": "ignores 1 Defense",
     "gloom": "ignores Defense, hits the buried",
 }
+_EMBLEMS: dict[str, Emblem] = {
+    "fire": "fire",
+    "water": "water",
+    "electricity": "lightning",
+    "crush": "rock",
+    "explosive": "blast",
+    "poison": "poison",
+    "ice": "ice",
+    "gloom": "moon",
+    "mushroom": "mushroom",
+    "piercing": "arrow",
+    "pikmin": "leaf",
+    "wall": "wall",
+    "up_high": "wing",
+    "burrowing": "spade",
+    "digging": "spade",
+    "swarm": "swarm",
+    "debt_treasure": "gem",
+    "dolphin_part": "gear",
+    "item": "gear",
+    "area": "flag",
+    "exploration": "star",
+}
+
+
+def _emblems(card: Card, tags: Sequence[str]) -> list[Emblem]:
+    return [*dict.fromkeys(_EMBLEMS[word] for word in (*tags, card.kind) if word in _EMBLEMS)]
 
 
 def printed(card: Card, held: HandCard | None = None) -> Figure:
@@ -248,6 +285,7 @@ def printed(card: Card, held: HandCard | None = None) -> Figure:
         stats=stats,
         notes=[", ".join(kinds)] if kinds else [],
         text=card_text(card),
+        emblems=_emblems(card, tags),
         words=f"{card.name}, {price}, {numbers}",
         detail=[Line(f"{card.name} · {price} · {numbers}", "strong"), *_rules(card, tags)],
     )
@@ -284,16 +322,18 @@ def banner(stage: PikcardsStage, seat: int) -> Banner:
         Stat("hand", side.hand),
         Stat("deck", side.deck, "normal" if side.deck else "bad"),
     ]
+    deck = side.deck_name
     lost = [card + f" ×{count}" * (count > 1) for card, count in side.discards.items()]
     return Banner(
         name,
-        "(you)" * own,
+        f"(you{', ' * bool(deck)}{deck})" * own,
         stats,
         active=seat == stage.view.to_move and not stage.over,
         id=player_id(seat),
         words=f"{name}{' (you)' * own}: {', '.join(_told(stats))}.",
         detail=[
             Line(f"{name} · Health {side.health} of {side.max_health}", "strong"),
+            *[Line(f"Deck: {deck}.")] * bool(deck),
             Line(f"Discarded: {', '.join(lost) or 'nothing yet'}."),
         ],
     )
@@ -325,14 +365,26 @@ def _minion(minion: Minion, library: Library) -> Figure:
         stats=stats,
         notes=[*notes, *map(title, tags)],
         text=card_text(card),
+        emblems=_emblems(card, tags),
         mark="dim" if minion.buried else None,
         words=", ".join(words) + f", carrying {listed(items)}" * bool(items),
         detail=[
             Line(heading, "strong"),
             *_rules(card, tags),
-            *(Line(each, "notice") for each in (*carried, state) if each),
+            *(Line(each, "notice") for each in (*carried, state, _temporary(minion)) if each),
         ],
     )
+
+
+def _temporary(minion: Minion) -> str:
+    base, gained = minion.base, minion.base.temporary
+    if gained is None:
+        return ""
+    stats = {"Attack": gained.attack, "Health": gained.max_health, "Defense": gained.defense}
+    changes = [f"{signed(amount)} {stat}" for stat, amount in stats.items() if amount]
+    changes += [title(tag) for tag in base.given if tag not in gained.given]
+    changes += [f"no {title(tag)}" for tag in base.taken if tag not in gained.taken]
+    return f"Until the end of the round: {listed(changes)}." if changes else ""
 
 
 def _face_down(hidden: FaceDown, library: Library) -> Figure:
@@ -364,4 +416,5 @@ def _against(value: int, usual: int) -> Tone:
 def _rules(card: Card, tags: Sequence[str]) -> list[Line]:
     named = [f"{title(tag)} ({_TRAITS[tag]})" if tag in _TRAITS else title(tag) for tag in tags]
     lines = [Line(", ".join(named), "good"), Line(" ".join(card_text(card)))]
+    lines += [Line(f"“{card.flavour}”", "quiet")] * bool(card.flavour)
     return [line for line in lines if line.text]
