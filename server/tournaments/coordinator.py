@@ -34,6 +34,7 @@ SECONDS_A_TICK = 3.0
 _TICKS_TO_FORGET_A_SERVER = 3
 _SECONDS_BETWEEN_REDRAWS = 0.5
 _SECONDS_AFTER_A_FAILURE = 1.0
+_SECONDS_IDLE = 30
 # In bot pauses: the time to see a showdown, and to see how a game has ended.
 _REST_AFTER_A_HAND, _REST_AFTER_A_GAME = 8, 14
 _LEAST_REST_ON_A_LADDER = 1.0
@@ -85,7 +86,7 @@ class Coordinator:
         self._reads: list[_Job] = []
         self._wake = trio.Event()
         self._now, self._ticking_since = 0.0, math.inf
-        self._next_tick = self._next_redraw = -math.inf
+        self._next_tick = self._next_redraw = self._last_job = -math.inf
         self._people: set[str] = set()
         self._field = -1, -1
         self._elsewhere: dict[str, tuple[float, Mapping[str, bool]]] = {}
@@ -137,9 +138,10 @@ class Coordinator:
         self.wake()
 
     async def run(self, on_exit: Callable[[], object]) -> None:
+        """Runs until it is not needed. It takes no job after it has called `on_exit`."""
         farewell = RefusalError("The server is stopping.", Code.NOT_ALLOWED)
-        try:
-            async with trio.open_nursery() as nursery:
+        async with trio.open_nursery() as nursery:
+            try:
                 while (deadline := await self._try_a_round(nursery)) is not None:
                     with trio.move_on_at(deadline):
                         await self._wake.wait()
@@ -147,14 +149,14 @@ class Coordinator:
                         break
                 else:
                     farewell = no_such_tournament(self.code)
-                nursery.cancel_scope.cancel()
-        finally:
-            on_exit()
-            _answer(self._changes + self._reads, farewell)
+            finally:
+                on_exit()
+                _answer(self._changes + self._reads, farewell)
+            nursery.cancel_scope.cancel()
 
     def _is_needed(self) -> bool:
-        t = self._t
-        busy = self._changes or self._reads or self.listeners or self._unsent
+        t, lately = self._t, trio.current_time() < self._last_job + _SECONDS_IDLE
+        busy = lately or self._changes or self._reads or self.listeners or self._unsent
         return bool(busy or t is None or t.unclosed or t.progress.status == "playing")
 
     async def _try_a_round(self, nursery: trio.Nursery) -> float | None:
@@ -300,9 +302,10 @@ class Coordinator:
     def _announce(self, saved: bool, ticks: bool) -> None:
         if self._registry.announce:
             here = self._connected_here()
-            online = here if ticks or here != self._announced else None
+            playing = self.progress.status == "playing"
+            online = here if playing and (ticks or here != self._announced) else None
             if saved or online is not None:
-                self._announced = here
+                self._announced = here if playing else {}
                 self._registry.announce(self.code, self._version, online)
 
     # Telling the screens and the tables
@@ -385,6 +388,7 @@ class Coordinator:
 
     def _add(self, jobs: list[_Job], work: Callable[[Tournament], Any]) -> _Job:
         jobs.append(job := _Job(work))
+        self._last_job = trio.current_time()
         self.wake()
         return job
 
