@@ -52,7 +52,9 @@ async def connect_to_server(
         # Slow to import, and of no use to someone who gave an address.
         from cardd.client.net.discovery import find_server
 
-        address = await find_server(console)
+        address = await find_server(
+            console, "claim code" if claim else "password" if password else ""
+        )
     login = Login(address, console, password)
     try:
         session = await login.log_in(await login.claim(claim) if claim else name, files)
@@ -145,6 +147,7 @@ async def _run_screen(session: SceneSource, console: Console, display: Display) 
                     motion=not display.no_motion,
                 )
                 return
+            console.say("The full screen does not work in this terminal, so this is plain mode.")
         await run_plain(session, console)
 
 

@@ -34,8 +34,11 @@ class _Server(NamedTuple):
         return ", ".join([f"{self.name} at {self.address}", *self.notes])
 
 
-async def find_server(console: Console) -> Address:
-    """The address of the only server that answers, or else of the one that the person names."""
+async def find_server(console: Console, secret: str = "") -> Address:
+    """The address of the only server that answers, or else of the one that the person names.
+
+    Anyone can announce a server, so one that is to be told a `secret` must always be named.
+    """
     console.say("Looking for servers on the local network…")
     try:
         servers = await trio.to_thread.run_sync(_browse, abandon_on_cancel=True)
@@ -45,6 +48,8 @@ async def find_server(console: Console) -> Address:
         return await _ask(console, "No server was found.", [])
     if len(servers) > 1:
         return await _ask(console, f"Found {len(servers)} servers.", servers)
+    if secret:
+        return await _ask(console, f"Found one server, which would be told your {secret}.", servers)
     console.say(f"Joining {servers[0]}.")
     return servers[0].address
 
@@ -141,7 +146,7 @@ def _look_up(name: str, network: zeroconf.Zeroconf, own: Sequence[IPv4Interface]
 
 
 def _nearest(hosts: Sequence[IPv4Address], own: Sequence[IPv4Interface]) -> IPv4Address | None:
-    """The best of a server's addresses: always the same one, since tokens are saved under it.
+    """The best of a server's addresses: always the same one, since its pin is saved under it.
 
     Our own addresses come last: two computers' container bridges often have the same one.
     """

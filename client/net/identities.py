@@ -2,17 +2,17 @@
 
 The token file is only ever appended to, a line at a time, and the first line for a server and a
 name counts. So clients that start together agree without a lock, and damage costs only its line.
-Only a line from a claim overrules those before it.
+Only a `claimed` line overrules those before it.
 """
 
 import contextlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from io import FileIO
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 import platformdirs
@@ -42,19 +42,46 @@ class _Line(msgspec.Struct, omit_defaults=True):
     name: str
     token: Annotated[str, msgspec.Meta(min_length=32, max_length=128)]
     claimed: bool = False
+    needs_proof: bool = False
+
+
+class SavedTokens(NamedTuple):
+    """A name's tokens: on all servers, the newest first, and those that need proof at one."""
+
+    everywhere: list[str]
+    needing_proof: set[str]
 
 
 def data_folder() -> Path:
     return platformdirs.user_data_path("cardd", appauthor=False)
 
 
-def identity_for(server: str, name: str, password: str | None = None) -> Identity:
+def identity_for(
+    server: str, name: str, password: str | None = None, other_than: Container[str] = ()
+) -> Identity:
     """The saved identity, or a new one that is on disk before any server hears of it."""
     name = _tidy(name)
     with _token_file() as file:
-        while not (token := _find_token(_read_all(file), server, name)):
+        while not (token := _find_token(_lines_of(name, file), server, other_than)):
             _append(file, _Line(server, name, secrets.token_urlsafe(32)))
     return Identity(server, name, token, password)
+
+
+def saved_tokens(identity: Identity) -> SavedTokens:
+    with _token_file() as file:
+        lines = _lines_of(identity.name, file)
+    return SavedTokens(
+        list(dict.fromkeys(line.token for line in reversed(lines))),
+        {line.token for line in lines if line.needs_proof and line.server == identity.server},
+    )
+
+
+def require_proof(identity: Identity) -> None:
+    """Keeps the token from any server at this address that cannot prove that it knows it."""
+    line = _Line(identity.server, identity.name, identity.token, claimed=True, needs_proof=True)
+    # A full disk is no reason to stop a game, and the next connection tries again.
+    with contextlib.suppress(ClientError), _token_file() as file:
+        _append(file, line)
 
 
 def claimant(server: str, code: str, password: str | None) -> Identity:
@@ -121,12 +148,18 @@ def _open_privately(path: str, flags: int) -> int:
     return descriptor
 
 
-def _find_token(saved: bytes, server: str, name: str) -> str | None:
-    token = None
-    for text in saved.decode("utf-8-sig", "replace").split("\n"):
+def _lines_of(name: str, file: FileIO) -> list[_Line]:
+    key, lines = name_key(name), []
+    for text in _read_all(file).decode("utf-8-sig", "replace").split("\n"):
         with contextlib.suppress(msgspec.DecodeError):
-            line = msgspec.json.decode(text, type=_Line)
-            theirs = line.server == server and name_key(line.name) == name_key(name)
-            if theirs and (line.claimed or token is None):
-                token = line.token
+            lines.append(msgspec.json.decode(text, type=_Line))
+    return [line for line in lines if name_key(line.name) == key]
+
+
+def _find_token(lines: list[_Line], server: str, other_than: Container[str]) -> str | None:
+    token = None
+    for line in lines:
+        usable = line.server == server and line.token not in other_than
+        if usable and (line.claimed or token is None):
+            token = line.token
     return token

@@ -1,6 +1,8 @@
 """One connection to a server: dialling, the hello, frames, pings and what went wrong."""
 
+import dataclasses
 import random
+import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -11,11 +13,21 @@ import trio
 from cardd.client.errors import LinkError, RefusedError
 from cardd.client.net import transport
 from cardd.client.net.address import Address
-from cardd.client.net.identities import Identity
+from cardd.client.net.identities import Identity, identity_for, require_proof, saved_tokens
 from cardd.client.net.transport import open_tcp, open_tls
 from cardd.protocol import frames
 from cardd.protocol.errors import ByeCode, Code
-from cardd.protocol.messages import PROTOCOL, GameInfo, Hello, Ping, Pong, request_id
+from cardd.protocol.messages import (
+    MAX_PROOFS,
+    PROTOCOL,
+    Challenge,
+    GameInfo,
+    Hello,
+    Ping,
+    Pong,
+    request_id,
+)
+from cardd.protocol.recognition import proof, token_hash
 from cardd.protocol.text import clean, shorten
 
 Message = dict[str, Any]
@@ -92,14 +104,32 @@ class Link:
     async def wants_tls(self) -> bool:
         """Whether the server requires TLS. It is asked with a ping, which holds no secret."""
         try:
-            await self._exchange(Ping(), "pong")
+            await self._ping()
         except RefusedError as error:
             if error.code != _WANTS_TLS:
                 raise
             return True
+        return False
+
+    async def challenge(self, name: str, tokens: list[str]) -> tuple[str | None, bool]:
+        """The token that the server proves it knows, and whether it can give proofs on this link.
+
+        It cannot if it is of version 0.1.0, or behind a proxy without TLS.
+        """
+        nonce, endpoint = secrets.token_hex(16), transport.endpoint(self._stream)
+        hashes = {token: token_hash(token) for token in tokens[:MAX_PROOFS]}
+        ours = [proof("client", hashed, nonce, endpoint) for hashed in hashes.values()]
+        pong = await self._ping(Challenge(name, nonce, endpoint, ours))
+        for token, hashed in hashes.items():
+            if pong.get("proof") == proof("server", hashed, nonce, endpoint):
+                return token, True
+        return None, pong.get("direct") is True
+
+    async def _ping(self, challenge: Challenge | None = None) -> Message:
+        pong = await self._exchange(Ping(challenge=challenge), "pong")
         # What goes wrong with the hello is judged by its own answer.
         self._first_bytes = b""
-        return False
+        return pong
 
     async def greet(self, identity: Identity, *, scenes: bool) -> None:
         hello = Hello(
@@ -190,8 +220,31 @@ async def dial(address: Address, server: str) -> Link:
 async def connect(address: Address, identity: Identity, *, scenes: bool) -> Link:
     """A link on which the server has said `welcome`."""
     async with _closed_on_failure(await dial(address, identity.server)) as link:
-        await link.greet(identity, scenes=scenes)
+        # The private server has no lasting address, and a claim's token is new.
+        if identity.server == address.key and not identity.claim:
+            await _greet_with_its_own_token(link, identity, scenes)
+        else:
+            await link.greet(identity, scenes=scenes)
     return link
+
+
+async def _greet_with_its_own_token(link: Link, identity: Identity, scenes: bool) -> None:
+    """Says hello with the token that the server knows, whichever address it was saved under.
+
+    If it knows none, it gets this address's token, unless that is known to be another server's.
+    """
+    saved = saved_tokens(identity)
+    tokens = [identity.token, *saved.everywhere]
+    known, gives_proofs = await link.challenge(identity.name, tokens)
+    if known:
+        identity = dataclasses.replace(identity, token=known)
+    elif identity.token in saved.needing_proof:
+        identity = identity_for(
+            identity.server, identity.name, identity.password, saved.needing_proof
+        )
+    await link.greet(identity, scenes=scenes)
+    if gives_proofs and identity.token not in saved.needing_proof:
+        require_proof(identity)
 
 
 @asynccontextmanager

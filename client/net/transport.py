@@ -5,6 +5,7 @@ import hashlib
 import os
 import socket
 import ssl
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ import trio
 from cardd.client.errors import ClientError, LinkError, RefusedError, first_leaf
 from cardd.client.net.address import Address
 from cardd.client.net.identities import data_folder
+from cardd.protocol.recognition import plain_endpoint
 
 DIAL_SECONDS = 5.0
 UNTRUSTED = "certificate"
@@ -99,6 +101,16 @@ def _why_unreachable(address: Address, error: OSError) -> str:
     if number == errno.ECONNREFUSED:
         return f"{address} refused the connection. Is cardd running there, on that port?"
     return f"Cannot reach {address}: {os.strerror(number) if number else error}."
+
+
+def endpoint(stream: trio.abc.Stream) -> str:
+    """The server's end of a connection, as `protocol.recognition` names it. Empty if it is lost."""
+    if isinstance(stream, trio.SSLStream):
+        return fingerprint(stream.getpeercert(binary_form=True) or b"")
+    with suppress(OSError):
+        if isinstance(stream, trio.SocketStream):
+            return plain_endpoint(*stream.socket.getpeername()[:2])
+    return ""
 
 
 def fingerprint(certificate: bytes) -> str:
