@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
+from typing import Any
 
 import trio
 
@@ -18,6 +19,7 @@ SOLO = "solo"
 """The name of its data folder, and the key of its tokens, since its port changes."""
 
 _ANNOUNCEMENT = "cardd listening on "
+_KEPT_APART = "Another `cardc play`"
 # What is set for a real server on this computer must not lock its player out.
 _HOSTS_OWN = "CARDD_PASSWORD", "CARDD_TLS", "CARDD_DB", "CARDD_PROXY", "CARDD_URL", "CARDD_LOG"
 _START_SECONDS = 60.0
@@ -25,6 +27,10 @@ _STOP_SECONDS = 5.0
 _LARGEST_LOG = 2**20
 _FAULT = re.compile(r"^Traceback |^\S+ \S+ ERROR |did not load", re.MULTILINE)
 _MOST_LINES_SHOWN = 200
+# In a session of its own, the server does not get the Ctrl-C that is meant for us.
+_APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 @asynccontextmanager
@@ -37,20 +43,20 @@ async def private_server() -> AsyncIterator[Address]:
     command = [sys.executable, "-P", "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
     command += ["--data", str(data_folder() / SOLO), "--private"]
     with closing(_Log()) as log:
-        # It stops when its input closes, so even if we are killed. In a session of its own, it
-        # does not get the Ctrl-C that is meant for us.
+        # It stops when its input closes, so even if we are killed.
         process = await trio.lowlevel.open_process(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log.file,
-            start_new_session=True,
             env={
                 name: text for name, text in os.environ.items() if not name.startswith(_HOSTS_OWN)
             },
+            **_APART,
         )
+        second_line = ""
         try:
-            first_line = await _first_line(process)
+            first_line, second_line, *_ = *await _banner(process), "", ""
             if not first_line.startswith(_ANNOUNCEMENT):
                 raise log.failure("did not start")
             async with trio.open_nursery() as nursery:
@@ -60,6 +66,8 @@ async def private_server() -> AsyncIterator[Address]:
         finally:
             with trio.CancelScope(shield=True):
                 await _stop(process)
+            if second_line.startswith(_KEPT_APART):
+                print(f"cardc: {clean(second_line)}", file=sys.stderr)
 
 
 class _Log:
@@ -94,13 +102,14 @@ class _Log:
         return ""
 
 
-async def _first_line(process: trio.Process) -> str:
+async def _banner(process: trio.Process) -> list[str]:
+    """The server's first lines, which it writes all at once."""
     assert process.stdout
     output = b""
     with trio.move_on_after(_START_SECONDS):
         while b"\n" not in output and (data := await process.stdout.receive_some()):
             output += data
-    return output.partition(b"\n")[0].decode(errors="replace")
+    return output.decode(errors="replace").splitlines()
 
 
 async def _watch(process: trio.Process, log: _Log) -> None:

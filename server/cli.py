@@ -97,8 +97,8 @@ def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
     subcommand_metavar="[COMMAND ...]",
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, metavar="PORT",
-              help="The TCP port. 0 takes any free one.")  # fmt: skip
+@click.option("--port", type=click.IntRange(0, 65535), metavar="PORT",
+              help=f"The TCP port, if not {DEFAULT_PORT} or the next free. 0 is any.")  # fmt: skip
 @click.option("--host", metavar="ADDRESS", help="Listen on this address only, and not on all.")
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
               help="Where players and games are kept, if not in the usual folder.")  # fmt: skip
@@ -118,7 +118,7 @@ def _setting_flags(function: Callable[..., None]) -> Callable[..., None]:
 def cardd(
     ctx: click.Context,
     /,
-    port: int,
+    port: int | None,
     host: str | None,
     data: Path | None,
     db: str | None,

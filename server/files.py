@@ -1,5 +1,6 @@
 """The server's data folder, and the files that commands read and write."""
 
+import itertools
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +18,9 @@ from cardd.protocol.text import clean
 if TYPE_CHECKING:
     import filelock
 
-DATABASE_FILE, CERTIFICATE_FILE, _LOCK_FILE = OWN_FILES = "cardd.sqlite3", "tls.pem", "cardd.lock"
+DATABASE_FILE, PORT_FILE, _LOCK_FILE = "cardd.sqlite3", "cardd.port", "cardd.lock"
+CERTIFICATE_FILE, BROWSER_CERTIFICATE_FILE = "tls.pem", "tls-browsers.pem"
+OWN_FILES = DATABASE_FILE, PORT_FILE, _LOCK_FILE, CERTIFICATE_FILE, BROWSER_CERTIFICATE_FILE
 
 
 class FolderError(Exception):
@@ -45,7 +48,7 @@ def try_lock(data: Path) -> "filelock.BaseFileLock":
 
 @contextmanager
 def shared_folder(data: Path) -> Iterator[Path]:
-    """The folder of a server on PostgreSQL, not locked, since it holds only a certificate."""
+    """The folder of a server on PostgreSQL, not locked, since it holds no games."""
     # A failure shows if the certificate is needed, and cannot be written.
     with suppress(OSError):
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -54,22 +57,22 @@ def shared_folder(data: Path) -> Iterator[Path]:
 
 @contextmanager
 def own_folder(data: Path, private: bool) -> Iterator[Path]:
-    """The folder, locked. A private server makes do with a temporary one if that is in use."""
-    try:
-        data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = try_lock(data)
-    except OSError as error:
-        raise FolderError(f"Cannot keep games in {data}: {error.strerror}.") from None
-    if lock.is_locked:
+    """The folder, locked. If it is in use, a private server takes the next: `solo-2`, and so on."""
+    for number in itertools.count(1):
+        folder = data if number == 1 else data.with_name(f"{data.name}-{number}")
         try:
-            yield data
-        finally:
-            lock.release()
-    elif private:
-        with tempfile.TemporaryDirectory(prefix="cardd-") as temporary:
-            yield Path(temporary)
-    else:
-        raise FolderError(f"Another cardd is using {data}. Choose another --data.")
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = try_lock(folder)
+        except OSError as error:
+            raise FolderError(f"Cannot keep games in {folder}: {error.strerror}.") from None
+        if lock.is_locked:
+            break
+        if not private:
+            raise FolderError(f"Another cardd is using {data}. Choose another --data.")
+    try:
+        yield folder
+    finally:
+        lock.release()
 
 
 @contextmanager

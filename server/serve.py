@@ -2,12 +2,14 @@
 
 import dataclasses
 import logging
+import os
 import signal
 import socket
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 import trio
@@ -22,6 +24,7 @@ from cardd.server.net.listener import (
     ListenError,
     accept_forever,
     open_port,
+    open_usual_port,
     reachable_at,
     with_port,
 )
@@ -39,6 +42,11 @@ log = logging.getLogger(__name__)
 # The store, the port, and the connections that are being told that the server is full.
 _RESERVED_FILES = 100
 _WARN_BELOW_CONNECTIONS = 10_000
+_SECONDS_BETWEEN_ADDRESS_CHECKS = 2.0
+_KEPT_APART = (
+    "Another `cardc play` was open, so this one's games are kept in {}. "
+    "To return to them, open as many at once again."
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +54,7 @@ class NetworkOptions:
     """Where and how the server listens. With `tls`, a certificate is made if none is given."""
 
     host: str | None
-    port: int
+    port: int | None
     access: Access
     tls: bool
     web: bool
@@ -65,15 +73,28 @@ def serve(
     settings = _within_open_files(settings)
     data_folder = shared_folder(data) if db else own_folder(data, private)
     try:
-        with open_port(network.host, network.port) as listener, data_folder as folder:
-            if network.tls and not network.access.certificate:
-                access = dataclasses.replace(
-                    network.access, certificate=self_made_certificate(folder)
-                )
-                network = dataclasses.replace(network, access=access)
-            trio.run(_run, listener, network, db or folder, private, catalog, settings)
+        with data_folder as folder:
+            if network.port is None:
+                listener, note = open_usual_port(network.host, folder)
+            else:
+                listener, note = open_port(network.host, network.port), ""
+            if folder != data:
+                note = _KEPT_APART.format(folder)
+            with listener:
+                network = _with_certificate(network, folder, listener)
+                trio.run(_run, listener, note, network, db or folder, private, catalog, settings)
     except (CertificateError, FolderError, ListenError, StoreError) as error:
         raise click.ClickException(str(error)) from None
+
+
+def _with_certificate(
+    network: NetworkOptions, folder: Path, listener: socket.socket
+) -> NetworkOptions:
+    if network.access.certificate or not network.tls:
+        return network
+    names = [*reachable_at(listener), urlsplit(network.url or "").hostname or ""]
+    access = dataclasses.replace(network.access, certificate=self_made_certificate(folder, names))
+    return dataclasses.replace(network, access=access)
 
 
 def _within_open_files(settings: Settings) -> Settings:
@@ -101,30 +122,29 @@ def _within_open_files(settings: Settings) -> Settings:
 
 async def _run(
     listener: socket.socket,
+    note: str,
     network: NetworkOptions,
     where: Path | str,
     private: bool,
     catalog: Catalog,
     settings: Settings,
 ) -> None:
-    access, addresses, port = network.access, reachable_at(listener), listener.getsockname()[1]
-    scheme = "https" if access.certificate else "http"
-    site = (
-        Site(network.url or f"{scheme}://{with_port(addresses[0], port)}") if network.web else None
-    )
+    access, directions = network.access, _Directions(listener, network)
+    site = directions.site
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with (
             open_bot_pool(in_processes=not private) as bot_pool,
             open_service(where, catalog, settings, access, site, bot_pool, private) as service,
             announcing(
-                addresses if network.announce else (),
-                port,
+                lambda: directions.addresses if network.announce else (),
+                directions.port,
                 tls=bool(access.certificate),
                 password=bool(access.password),
             ),
             trio.open_nursery() as nursery,
         ):
-            click.echo("\n".join(_banner(network, addresses, port, site)))
+            click.echo("\n".join(_banner(network, note, directions)))
+            nursery.start_soon(directions.follow_addresses)
             nursery.start_soon(collect_in_small_steps, service.count_connections)
             nursery.start_soon(metrics.measure_loop_lag)
             nursery.start_soon(service.lobby.uptime.run)
@@ -137,27 +157,59 @@ async def _run(
 
 async def _stop_when_input_ends() -> None:
     """Stops a private server with its parent, which holds the other end of standard input."""
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as pipe:
+    with open(os.dup(0), "rb", buffering=0, closefd=False) as pipe:
+        # On Windows, loading a library can wait for a read of standard input to end.
+        with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), 0)
         await trio.to_thread.run_sync(pipe.read, abandon_on_cancel=True)
     signal.raise_signal(signal.SIGTERM)
 
 
-def _banner(
-    network: NetworkOptions, addresses: Sequence[str], port: int, site: Site | None
-) -> Iterator[str]:
+class _Directions:
+    """How friends reach the server, which changes as the computer's addresses do."""
+
+    def __init__(self, listener: socket.socket, network: NetworkOptions) -> None:
+        self._listener, self._network = listener, network
+        self.port: int = listener.getsockname()[1]
+        self.addresses = reachable_at(listener)
+        self.site = Site(self._url(), fixed=bool(network.url)) if network.web else None
+
+    async def follow_addresses(self) -> None:
+        while self._network.host in (None, "0.0.0.0", "::"):
+            await trio.sleep(_SECONDS_BETWEEN_ADDRESS_CHECKS)
+            # Adapters may be changing as they are listed, and nobody may be reading our output.
+            with suppress(OSError):
+                now = await trio.to_thread.run_sync(reachable_at, self._listener)
+                if now != self.addresses:
+                    self.addresses = now
+                    if self.site:
+                        self.site.url = self._url()
+                    click.echo("\n".join(["This computer's addresses changed.", *self.lines()]))
+
+    def lines(self) -> Iterator[str]:
+        for address in self.addresses:
+            who = "Only this computer can join" if is_loopback(address) else "Friends join"
+            where = address if self.port == DEFAULT_PORT else with_port(address, self.port)
+            yield f"{who}, with: cardc connect {where}"
+        if site := self.site:
+            yield f"In a browser: {site.url}"
+            in_reach = site.fixed or not is_loopback(self.addresses[0])
+            if in_reach and "utf" in (sys.stdout.encoding or "").lower():
+                # click drops the colours where the output is no terminal.
+                for line in qr_lines(qr_code(site.url).rows):
+                    yield click.style(line, fg="bright_white", bg="black")
+
+    def _url(self) -> str:
+        scheme = "https" if self._network.access.certificate else "http"
+        return self._network.url or f"{scheme}://{with_port(self.addresses[0], self.port)}"
+
+
+def _banner(network: NetworkOptions, note: str, directions: _Directions) -> Iterator[str]:
     access = network.access
-    yield f"cardd listening on {with_port(network.host or '0.0.0.0', port)}"
-    for address in addresses:
-        who = "Only this computer can join" if is_loopback(address) else "Friends join"
-        where = address if port == DEFAULT_PORT else with_port(address, port)
-        yield f"{who}, with: cardc connect {where}"
-    if site:
-        yield f"In a browser: {site.url}"
-        in_reach = network.url or not is_loopback(addresses[0])
-        if in_reach and "utf" in (sys.stdout.encoding or "").lower():
-            # click drops the colours where the output is no terminal.
-            for line in qr_lines(qr_code(site.url).rows):
-                yield click.style(line, fg="bright_white", bg="black")
+    yield f"cardd listening on {with_port(network.host or '0.0.0.0', directions.port)}"
+    if note:
+        yield note
+    yield from directions.lines()
     if access.certificate:
         yield f"TLS is on. The certificate's SHA-256 fingerprint: {access.certificate.fingerprint}"
     if access.password:

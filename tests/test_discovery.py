@@ -1,4 +1,4 @@
-"""Finding a server with no address, between network namespaces that no packet can leave."""
+"""Finding and following a server, between network namespaces that no packet can leave."""
 
 import os
 import queue
@@ -14,7 +14,7 @@ import pytest
 import zeroconf
 
 from support.cardc_process import CardcProcess, cardc
-from support.cardd_process import CarddProcess
+from support.cardd_process import SCRIPTS, CarddProcess
 from support.namespaces import Network
 
 SERVICE = "_cardd._tcp.local."
@@ -97,6 +97,62 @@ def test_two_servers_of_one_name_are_listed_and_one_is_chosen(network, serve):
     assert "Lobby · Ana" in done.stdout
     done = connect(guest, typed="3\n")
     assert (done.returncode, done.stderr) == (1, 'cardc: No server has the number "3".\n')
+
+
+def test_a_found_server_is_told_a_secret_only_once_it_is_chosen(network, serve):
+    serve(network.computer(), "--password", "open sesame")
+    guest = network.computer()
+    assert_gives_up(connect(guest, CARDC_PASSWORD="open sesame"), "told your password")
+    assert_gives_up(connect(guest, "--claim", "ABCD"), "told your claim code")
+    assert "Lobby · Ana" in connect(guest, typed="1\n", CARDC_PASSWORD="open sesame").stdout
+
+
+@contextmanager
+def plain_cardd(computer):
+    """`cardd` with no flags. It gives a function that reads on to a line with some text."""
+    with computer.entered():
+        server = subprocess.Popen([SCRIPTS / "cardd"], stdout=subprocess.PIPE, text=True)
+    with server:
+        try:
+            yield lambda text: next(line.strip() for line in server.stdout if text in line)
+        finally:
+            server.terminate()
+
+
+def test_with_port_7000_taken_the_next_is_used_from_then_on(network):
+    here = network.computer()
+    with here.entered(), socket.create_server(("", 7000)), plain_cardd(here) as line_with:
+        assert line_with("") == "cardd listening on 0.0.0.0:7001"
+        assert line_with("") == "Another program has port 7000, so cardd uses 7001 from now on."
+        assert line_with("") == "Friends join, with: cardc connect 192.0.2.1:7001"
+    with plain_cardd(here) as line_with:
+        assert line_with("") == "cardd listening on 0.0.0.0:7001"
+        assert "as last time" in line_with("")
+
+
+def test_the_default_routes_address_comes_first(network):
+    here = network.computer()
+    here.ip("link add wifi up type bridge")
+    here.ip("address add 198.51.100.5/24 dev wifi")
+    here.ip("route add default via 198.51.100.1")
+    with plain_cardd(here) as line_with:
+        assert line_with("browser") == "In a browser: http://198.51.100.5:7000"
+
+
+def test_an_address_that_comes_late_or_changes_is_followed_and_so_is_a_name(network):
+    here, guest = network.computer(), network.computer()
+    here.ip("address flush dev eth0")
+    with plain_cardd(here) as line_with:
+        assert line_with("browser") == "In a browser: http://127.0.0.1:7000"
+        for address in ("192.0.2.50", "192.0.2.51"):
+            here.ip("address flush dev eth0")
+            here.ip(f"address add {address}/24 dev eth0")
+            assert line_with(f"//{address}") == f"In a browser: http://{address}:7000"
+            deadline = time.monotonic() + PATIENCE
+            while "Joining" not in (done := connect(guest, typed="texas\ncreate\nlink\n")).stdout:
+                assert time.monotonic() < deadline, done.stdout
+            assert "Lobby · Ana" in done.stdout
+            assert f"http://{address}:7000/t/" in done.stdout
 
 
 def test_a_games_flag_works_with_and_without_a_host(network, serve, tmp_path):
@@ -224,7 +280,7 @@ def test_announcements_are_not_trusted(network):
 
 
 def test_neither_end_loads_zeroconf_until_it_is_wanted():
-    code = "import sys, cardd.client.commands, cardd.server.net.announce; print(*sys.modules)"
+    code = "import sys, cardd.client.commands, cardd.server.net.discovery; print(*sys.modules)"
     assert (
         "zeroconf" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )

@@ -4,8 +4,8 @@ import logging
 import secrets
 import socket
 import threading
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
 
 import trio
 
@@ -18,20 +18,30 @@ log = logging.getLogger(__name__)
 
 # A DNS label holds 63 bytes, and a port and the number that settles a clash may follow.
 _NAME_BYTES = 48
+_SECONDS_BETWEEN_LOOKS = 2.0
 
 
 @asynccontextmanager
 async def announcing(
-    addresses: Sequence[str], port: int, *, tls: bool, password: bool
+    addresses: Callable[[], Sequence[str]], port: int, *, tls: bool, password: bool
 ) -> AsyncIterator[None]:
-    """Announces the server on these addresses' interfaces. A failure is only logged."""
-    outward = [address for address in addresses if not is_loopback(address)]
-    if not outward:
-        yield
-        return
+    """Announces the server at the addresses that it has at the time. A failure is only logged."""
     properties = {"tls": str(int(tls)), "password": str(int(password))}
     stop = threading.Event()
-    thread = threading.Thread(target=_announce, args=(outward, port, properties, stop), daemon=True)
+
+    def outward() -> dict[str, bool]:
+        return {one: _can_multicast_from(one) for one in addresses() if not is_loopback(one)}
+
+    def keep_announcing() -> None:
+        while not stop.is_set():
+            now = outward()
+            with ExitStack() as announcement:
+                if now:
+                    _announce(announcement, list(filter(now.get, now)), port, properties)
+                while not stop.wait(_SECONDS_BETWEEN_LOOKS) and outward() == now:
+                    pass
+
+    thread = threading.Thread(target=keep_announcing, daemon=True)
     thread.start()
     try:
         yield
@@ -41,15 +51,12 @@ async def announcing(
             await trio.to_thread.run_sync(thread.join)
 
 
-def _announce(
-    addresses: Sequence[str], port: int, properties: dict[str, str], stop: threading.Event
-) -> None:
+def _announce(until: ExitStack, usable: list[str], port: int, properties: dict[str, str]) -> None:
     # Imported on this thread, so that the server's start does not wait for it.
     import zeroconf
 
     # It would log a traceback for each interface that comes and goes.
     logging.getLogger("zeroconf").propagate = False
-    usable = [address for address in addresses if _can_multicast_from(address)]
     if not usable:
         _log_failure("there is no IPv4 network with multicast")
         return
@@ -64,10 +71,9 @@ def _announce(
             server=f"cardd-{secrets.token_hex(6)}.local.",
         )
         # Closing it says goodbye.
-        with zeroconf.Zeroconf(interfaces=usable) as responder:
-            responder.register_service(service, allow_name_change=True)
-            log.info('Announced on the local network as "%s".', service.get_name())
-            stop.wait()
+        responder = until.enter_context(zeroconf.Zeroconf(interfaces=usable))
+        responder.register_service(service, allow_name_change=True)
+        log.info('Announced on the local network as "%s".', service.get_name())
     except (OSError, zeroconf.Error) as error:
         _log_failure(getattr(error, "strerror", None) or type(error).__name__)
 

@@ -12,6 +12,10 @@ from cardd.server.net.site import Site
 from cardd.server.net.tls import Certificate
 
 _TLS_HANDSHAKE = b"\x16"
+_TLS_HEADER_BYTES = 5
+_LONGEST_TLS_RECORD = 1 << 14
+# How a TLS hello offers HTTP, by ALPN. Browsers do, and no version of cardc does.
+_OFFERS_HTTP = b"\x08http/1.1"
 
 
 class FrameStream(NamedTuple):
@@ -55,14 +59,20 @@ class Handshake:
     ) -> None:
         """Does TLS and HTTP as the first byte asks. Raises `BrokenResourceError` on a failure."""
         stream, secure = self._stream, False
-        endpoint = certificate.fingerprint if certificate else _own_address(stream)
+        address = _own_address(stream)
+        endpoint = certificate.fingerprint if certificate else address
         first = bytes(await stream.receive_some(1))
         if certificate and first == _TLS_HANDSHAKE:
             self.opened = None
+            context = certificate.context
+            if certificate.for_browser:
+                first = await _first_tls_record(stream, first)
+                if _OFFERS_HTTP in first:
+                    context = certificate.for_browser(address.rpartition(":")[0])
             # Frames have lengths, so a cut link shows without TLS's own goodbye.
             stream = trio.SSLStream(
                 trio.StapledStream(stream, _PrefixedStream(first, stream)),
-                certificate.context,
+                context,
                 server_side=True,
                 https_compatible=True,
             )
@@ -80,6 +90,18 @@ class Handshake:
             self.opened = FrameStream(socket, b"", secure, Route(endpoint, origin))
         else:
             await linger(stream)
+
+
+async def _first_tls_record(stream: trio.abc.Stream, data: bytes) -> bytes:
+    """Reads on until `data` holds the client's hello. If that is malformed, TLS will say so."""
+
+    def length() -> int:
+        stated = int.from_bytes(data[3:_TLS_HEADER_BYTES], "big")
+        return _TLS_HEADER_BYTES + (stated if stated <= _LONGEST_TLS_RECORD else 0)
+
+    while len(data) < length() and (more := await stream.receive_some()):
+        data += more
+    return data
 
 
 def _own_address(stream: trio.abc.Stream) -> str:

@@ -159,3 +159,13 @@ def test_the_author_of_a_faulty_game_gets_its_traceback(tmp_path, monkeypatch):
     assert str(log) in done.stderr
     for text in (done.stderr, log.read_text()):
         assert 'faulty.py", line 6, in scene' in text and "ZeroDivisionError" in text
+
+
+@pytest.mark.slow
+def test_a_second_window_keeps_its_games_too_and_says_where():
+    with CardcProcess("play", "--name", "Ana") as first:
+        first.read_until("Lobby")
+        second = cardc("play", "holdem", "--name", "Ana")
+        assert "solo-2" in second.stderr
+        code = re.search(r"table (\w{4})", second.stdout)[1]
+        assert f"Back to {code}" in cardc("play").stdout
