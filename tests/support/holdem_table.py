@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from cardd.core.cards import DECK
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Stage
-from cardd.core.games.holdem import Holdem
-from cardd.core.games.holdem.rules import phases
-from cardd.core.games.holdem.rules.moves import CALL, CHECK, FOLD
-from cardd.core.games.holdem.rules.state import Options, Player
+from cardd.core.games.poker import Holdem
+from cardd.core.games.poker.rules import phases
+from cardd.core.games.poker.rules.moves import CALL, CHECK, FOLD
+from cardd.core.games.poker.rules.state import Options, Player
 from cardd.protocol.scene import Log, Scene
 from support.playthrough import NAMES
 

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 from cardd.core.cards import DECK
-from cardd.core.games.holdem.rules import events
+from cardd.core.games.poker.rules import events
 from support.slow_poker import strength_of_five
 
 

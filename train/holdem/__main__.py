@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from cardd.core.games.holdem.bots.heads_up import file_name
+from cardd.core.games.poker.bots.heads_up import file_name
 from train.holdem.betting import betting_tree
 from train.holdem.cards import Cards, abstract_cards
 from train.holdem.kernel import Kernel

@@ -1,6 +1,6 @@
 /* What Python sees of the trainer. cffi reads this too, so it has no directives. */
 
-/* As `Node` in core/games/holdem/bots/heads_up.py. */
+/* As `Node` in core/games/poker/bots/heads_up.py. */
 typedef struct {
     int32_t first_child, row;
     float stake;

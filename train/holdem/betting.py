@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cardd.core.games.holdem.bots.heads_up import Node
-from cardd.core.games.holdem.rules.betting import Hand
+from cardd.core.games.poker.bots.heads_up import Node
+from cardd.core.games.poker.rules.betting import Hand
 from train.holdem.cards import BUCKETS
 
 BIG_BLIND = 100

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cardd.core.games.holdem.bots.heads_up import NODE, Node, Strategy
+from cardd.core.games.poker.bots.heads_up import NODE, Node, Strategy
 from train.holdem.cards import BUCKETS, Cards
 from train.holdem.kernel import Kernel
 

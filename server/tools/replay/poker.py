@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cardd.core.games.holdem.formats import phh_reader
+from cardd.core.games.poker.formats import phh_reader
 from cardd.server.files import failure
 from cardd.server.tools.replay.report import Replayed
 

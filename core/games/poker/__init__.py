@@ -1,0 +1,160 @@
+"""No-limit Texas hold'em."""
+
+from collections.abc import Sequence
+from copy import copy
+from types import MappingProxyType
+from typing import Any, Self, get_args
+
+from cardd.core.game import (
+    Chance,
+    Code,
+    Draft,
+    Event,
+    Game,
+    Lineup,
+    Picked,
+    Picture,
+    Plan,
+    Range,
+    RefusalError,
+    RoomRequest,
+    Standing,
+    Step,
+)
+from cardd.core.games.poker.bots import check_or_fold, easy, hard, medium
+from cardd.core.games.poker.bots.analysis import PokerSight
+from cardd.core.games.poker.encoding import PokerEncoding
+from cardd.core.games.poker.formats.phh_writer import write_phhs
+from cardd.core.games.poker.rules import moves, phases
+from cardd.core.games.poker.rules.events import PokerEvent
+from cardd.core.games.poker.rules.moves import PokerAction
+from cardd.core.games.poker.rules.state import Options, Phase, State, View, disguise, view_of
+from cardd.core.games.poker.rules.strength import big_blinds_won
+from cardd.core.games.poker.ui import motions
+from cardd.core.games.poker.ui.input import parse, plans
+from cardd.core.games.poker.ui.narration import narrate
+from cardd.core.games.poker.ui.scene import PokerStage, picture
+from cardd.protocol.scene import Line, Motion
+
+__all__ = ["Holdem"]
+
+
+class Holdem(Game[Options, State, View, PokerAction]):
+    """The game, put together from its rules, screen, bots and formats."""
+
+    name = "holdem"
+    title = "Texas hold'em"
+    summary = "No-limit poker for play money, for 2 to 9."
+    deal_name = "hand"
+    version = 2
+
+    min_seats, max_seats, default_seats = 2, 9, 6
+
+    options_type = Options
+    state_type = State
+    encoding = PokerEncoding
+    view_type = View
+    action_types = get_args(PokerAction)
+    event_types = get_args(PokerEvent)
+
+    hidden_information = True
+    room_requests = frozenset({"join", "leave", "sit_out", "sit_in", "end"})
+    bots = MappingProxyType({"easy": easy, "medium": medium, "hard": hard})
+    quick_bots = frozenset({"easy"})
+    formats = MappingProxyType({"phhs": write_phhs})
+    score_unit = "big blinds"
+    contest_options = MappingProxyType(
+        {"hands": 1, "blinds_double_every": 0, "rebuy": False, "verifiable": False}
+    )
+    freezeout_options = ("stack", "big_blind_ante", "verifiable")
+
+    def at_version(self, version: int) -> Self:
+        if version != 1:
+            return self
+        earlier = copy(self)
+        earlier.version = version
+        return earlier
+
+    def check_options(self, options: Options, seats: int) -> None:
+        small, big = options.blinds
+        if small > big:
+            raise RefusalError(
+                f"The small blind ({small:,}) cannot be more than the big blind ({big:,}).",
+                Code.BAD_OPTIONS,
+            )
+
+    def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
+        return phases.start(options, len(setups), self.version, chance)
+
+    def deciding(self, state: State) -> Sequence[int]:
+        return moves.deciding(state)
+
+    def legal(self, state: State, seat: int) -> Sequence[PokerAction]:
+        return moves.legal(state, seat)
+
+    def ranges(self, state: State, seat: int) -> Sequence[Range]:
+        return moves.ranges(state, seat)
+
+    def apply(self, state: State, seat: int, action: PokerAction, chance: Chance) -> Step[State]:
+        return moves.apply(state, seat, action, chance)
+
+    def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
+        return moves.request(state, seat, request, chance)
+
+    def is_over(self, state: State) -> bool:
+        return state.phase is Phase.OVER
+
+    def result(self, state: State) -> Standing:
+        return moves.standing(state)
+
+    def view(self, state: State, seat: int | None) -> View:
+        return view_of(state, seat)
+
+    def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
+        return disguise(state, seat, chance)
+
+    def scene(self, stage: PokerStage) -> Picture:
+        return picture(stage)
+
+    def motions(self, stage: PokerStage, index: int) -> Sequence[Motion]:
+        return motions.motions(stage, index)
+
+    def plans(self, view: View) -> Sequence[Plan]:
+        return plans(view)
+
+    def narrate(self, event: PokerEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
+        return narrate(event, names, seat)
+
+    def parse(self, stage: PokerStage, entry: Picked | str) -> PokerAction | Draft | None:
+        return parse(stage, entry)
+
+    def contest_stake(self, options: Options) -> float:
+        return options.stack / options.blinds[1]
+
+    def contest_scores(
+        self, options: Options, standing: Standing, events: Sequence[Event]
+    ) -> Sequence[float]:
+        return big_blinds_won(options.blinds[1], standing.scores, events)
+
+    def starting_stack(self, options: Options) -> int:
+        return options.stack
+
+    def deal(
+        self, options: Options, state: State | None, lineup: Lineup, chance: Chance
+    ) -> Step[State]:
+        return phases.deal_lineup(options, state, lineup, self.version, chance)
+
+    def ends_by_itself(self, options: Options) -> bool:
+        return bool(options.hands) or not options.rebuy
+
+    def nets(self, options: Options, scores: Sequence[int]) -> Sequence[float] | None:
+        return scores if options.rebuy else None
+
+    def is_verifiable(self, options: Options) -> bool:
+        return options.verifiable
+
+    def is_rated(self, options: Options, setups: Sequence[Any]) -> bool:
+        return not options.rebuy
+
+    def default_action(self, sight: PokerSight, chance: Chance) -> PokerAction:
+        return check_or_fold(sight)

@@ -1,0 +1,371 @@
+"""A game's options, its state, and the view of it that one seat or a spectator may have."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from cardd.core.cards import DECK
+from cardd.core.game import Chance, Record
+from cardd.core.games.poker.rules.betting import Hand
+from cardd.core.games.poker.rules.events import Cards, Pot, Showed, Won, blind_positions
+from cardd.core.games.poker.rules.strength import hand_name
+
+MOST_CHIPS = 1_000_000_000
+_MOST_HANDS = 1_000_000
+_HIGHEST_DOUBLED_BLIND = 1_000_000_000_000
+
+_Blind = Annotated[int, Meta(ge=1, le=MOST_CHIPS)]
+
+
+class Options(Record, frozen=True):
+    """The stakes, and when the game ends."""
+
+    stack: Annotated[
+        int, Meta(description="The chips that each player starts with.", ge=1, le=MOST_CHIPS)
+    ] = 1000
+    blinds: Annotated[
+        tuple[_Blind, _Blind], Meta(description="The small blind and the big blind.")
+    ] = (5, 10)
+    ante: Annotated[
+        int, Meta(description="What each player pays before every hand.", ge=0, le=MOST_CHIPS)
+    ] = 0
+    big_blind_ante: Annotated[
+        bool, Meta(description="Only the big blind pays the ante, once for the table.")
+    ] = False
+    blinds_double_every: Annotated[
+        int,
+        Meta(description="Hands until the blinds double; 0 is never.", ge=0, le=_MOST_HANDS),
+    ] = 0
+    hands: Annotated[
+        int, Meta(description="Hands until the game ends; 0 is no limit.", ge=0, le=_MOST_HANDS)
+    ] = 0
+    rebuy: Annotated[bool, Meta(description="A player with no chips may take a new stack.")] = False
+    verifiable: Annotated[
+        bool, Meta(description="Deals can be checked afterwards, which shows folded hands too.")
+    ] = False
+
+    def blinds_in(self, hand_number: int) -> tuple[int, int]:
+        """The blinds of a hand, the first being number 1."""
+        if not self.blinds_double_every:
+            return self.blinds
+        small, big = self.blinds
+        most = (_HIGHEST_DOUBLED_BLIND // big).bit_length() - 1
+        doublings = min((hand_number - 1) // self.blinds_double_every, most)
+        return small << doublings, big << doublings
+
+
+Presence = Literal["sitting_in", "sitting_out", "left"]
+Missed = Literal["nothing", "hands", "big_blind"]
+
+
+class Phase(StrEnum):
+    """Where a hand or the game stands. `showdown` passes within one move, so no view has it."""
+
+    WAITING = "waiting"
+    PREFLOP = "preflop"
+    FLOP = "flop"
+    TURN = "turn"
+    RIVER = "river"
+    SHOWDOWN = "showdown"
+    OVER = "over"
+
+
+BETTING = frozenset({Phase.PREFLOP, Phase.FLOP, Phase.TURN, Phase.RIVER})
+
+
+class Player(Struct, frozen=True, gc=False):
+    """One seat's chips and standing. During a hand `stack` stands still, and `Hand` counts.
+
+    `bought` includes rebuys. `missed` is what went by since they were last dealt in, and `posts`
+    says that they got ready by offering a missed big blind. `busted` is the number of the hand
+    that took their last chip, and their stack at its start. `left_in` is the number of the hand
+    in or after which they left with chips, or 0 once they are back.
+    """
+
+    stack: int
+    bought: int
+    presence: Presence = "sitting_in"
+    ready: bool = False
+    missed: Missed = "nothing"
+    posts: bool = False
+    busted: tuple[int, int] = (0, 0)
+    left_in: int = 0
+
+    @property
+    def owes_blind(self) -> bool:
+        return self.missed == "big_blind"
+
+
+class Deal(Struct, frozen=True, gc=False):
+    """The seats and their cards by position, and all five cards of the board."""
+
+    seats: tuple[int, ...]
+    holes: tuple[Cards, ...]
+    board: Cards
+    dead_small_blind: bool = False
+
+    @property
+    def button(self) -> int:
+        return self.seats[-1]
+
+    @property
+    def small_blind(self) -> int | None:
+        position = blind_positions(len(self.seats), self.dead_small_blind)[0]
+        return None if position is None else self.seats[position]
+
+    @property
+    def big_blind(self) -> int:
+        return self.seats[blind_positions(len(self.seats), self.dead_small_blind)[1]]
+
+
+class State(Struct):
+    """A game's players and their current hand, or between hands their last one.
+
+    A move works on a `copy`.
+    `turned` counts the board's cards that lie face up, and with `hands_up` the live hands do too.
+    `version` is that of the rules. Under version 1 no blind is ever owed, and ranks are by net.
+    In a `freezeout` the tournament sets each hand, and `options` hold that hand's stakes.
+    """
+
+    options: Options
+    players: tuple[Player, ...]
+    deal: Deal
+    hand: Hand
+    phase: Phase = Phase.PREFLOP
+    hand_number: int = 1
+    turned: int = 0
+    hands_up: bool = False
+    shown: tuple[Showed, ...] = ()
+    wins: tuple[Won, ...] = ()
+    version: int = 1
+    freezeout: bool = False
+
+    def copy(self) -> "State":
+        return replace(self, hand=self.hand.copy())
+
+    def set_player(self, seat: int, player: Player) -> None:
+        """Replaces a player, or adds one in the next unused seat."""
+        self.players = (*self.players[:seat], player, *self.players[seat + 1 :])
+
+    def awaited(self) -> list[int]:
+        """Between hands, the seats that have yet to get ready or to rebuy."""
+        return list(filter(self.awaits, range(len(self.players))))
+
+    def awaits(self, seat: int) -> bool:
+        player = self.players[seat]
+        if self.freezeout or player.ready or player.presence != "sitting_in":
+            return False
+        return player.stack > 0 or self.options.rebuy
+
+    def live_position(self, seat: int) -> int | None:
+        """Where the seat sits in the running hand, unless it has no cards."""
+        if self.phase in BETTING and seat in self.deal.seats:
+            position = self.deal.seats.index(seat)
+            if position in self.hand.live:
+                return position
+        return None
+
+    def stack(self, seat: int) -> int:
+        """The chips that the seat has behind at this moment."""
+        if self.phase in BETTING and seat in self.deal.seats:
+            return self.hand.stacks[self.deal.seats.index(seat)]
+        return self.players[seat].stack
+
+
+Status = Literal["playing", "all_in", "folded", "not_dealt"]
+
+
+class PlayerView(Record, frozen=True, omit_defaults=True):
+    """A player, as all can see them.
+
+    `stack` is the chips that they have behind, `bet` what they have put in during this round, and
+    `paid` during this hand (a big-blind ante aside). `bought` is all the chips that they were
+    given, and `net` their score after the last finished hand. `status` is their part in this hand,
+    or between hands in the last one. `cards` is nil unless they are your own or were shown.
+    `owes_blind` is sent only when true: the big blind passed while they were away, so they are
+    not dealt in until it reaches them or they `post`.
+    """
+
+    seat: int
+    stack: int
+    bet: int
+    paid: int
+    bought: int
+    net: int
+    presence: Presence
+    status: Status
+    cards: Cards | None
+    owes_blind: bool = False
+
+
+class View(Record, frozen=True, omit_defaults=True):
+    """The table. Between hands, and when the game is over, it still shows the last hand.
+
+    `seat`, `cards`, `best_hand` (its name so far) and `to_call` (what a call would cost now) are
+    your own. A spectator has nil, none, nil and 0. `players` is indexed by seat number, and holds
+    everyone who ever sat down.
+
+    `blinds` and `ante` are this hand's stakes, and `button`, `small_blind` and `big_blind` are
+    seats. `price` is this round's bet to match, and `least_raise` what a full raise adds to it.
+    `pot` is every chip put in so far, this round's bets included, and `pots` divides it into the
+    main pot and the side pots.
+
+    `to_move` is the seat whose turn it is to bet. Once a hand is settled, `shown` and `wins` hold
+    its events of those kinds, and `awaited` the seats that have yet to get ready or to rebuy.
+    `last_hand` is the number of the game's final hand, if it has one. At a `verifiable` table the
+    secret behind the deals, and so every folded hand, is published at the end.
+
+    `ring` is sent only at a tournament's table, where seat numbers are in no order: it holds the
+    seats clockwise. There `small_blind` is nil if it is dead, nobody buys in, and `net` is a stack.
+    """
+
+    phase: Phase
+    hand_number: int
+    last_hand: int | None
+    seat: int | None
+    cards: Cards
+    best_hand: str | None
+    to_call: int
+    board: Cards
+    players: tuple[PlayerView, ...]
+    blinds: tuple[int, int]
+    ante: int
+    button: int
+    small_blind: int | None
+    big_blind: int
+    price: int
+    least_raise: int
+    pot: int
+    pots: tuple[Pot, ...]
+    to_move: int | None
+    shown: tuple[Showed, ...]
+    wins: tuple[Won, ...]
+    awaited: tuple[int, ...]
+    verifiable: bool
+    ring: tuple[int, ...] = ()
+
+    def clockwise_from(self, seat: int) -> list[int]:
+        """The seats in their order round the table, from this one if it is among them."""
+        seats = list(self.ring or range(len(self.players)))
+        first = seats.index(seat if seat in seats else min(seats))
+        return seats[first:] + seats[:first]
+
+    @property
+    def me(self) -> PlayerView:
+        """The viewer, who must have a seat."""
+        assert self.seat is not None
+        return self.players[self.seat]
+
+
+# A move is shown to one seat after another, and nearly all of their views is the same.
+_latest: tuple[State, View] | None = None
+
+
+def view_of(state: State, viewer: int | None) -> View:
+    """What that seat, or for None a spectator, may know."""
+    global _latest
+    latest = _latest
+    if latest is None or latest[0] is not state:
+        _latest = latest = state, _public_view(state)
+    view, deal = latest[1], state.deal
+    if viewer is None:
+        return view
+    if viewer not in deal.seats or not state.hand.live:
+        return replace(view, seat=viewer)
+    position, players = deal.seats.index(viewer), list(view.players)
+    cards = deal.holes[position]
+    players[viewer] = replace(players[viewer], cards=cards)
+    return replace(
+        view,
+        seat=viewer,
+        cards=cards,
+        best_hand=hand_name(cards + view.board),
+        to_call=0 if state.live_position(viewer) is None else state.hand.to_call(position),
+        players=tuple(players),
+    )
+
+
+def _public_view(state: State) -> View:
+    deal, hand = state.deal, state.hand
+    return View(
+        phase=state.phase,
+        hand_number=state.hand_number,
+        last_hand=state.options.hands or None,
+        seat=None,
+        cards=(),
+        best_hand=None,
+        to_call=0,
+        board=deal.board[: state.turned],
+        players=tuple([_player(state, seat) for seat in range(len(state.players))]),
+        blinds=state.options.blinds_in(state.hand_number),
+        ante=state.options.ante,
+        button=deal.button,
+        small_blind=deal.small_blind,
+        big_blind=deal.big_blind,
+        price=hand.price,
+        least_raise=hand.least_raise,
+        pot=sum(hand.paid) + hand.dead,
+        pots=pots_of(state),
+        to_move=None if hand.actor is None else deal.seats[hand.actor],
+        shown=state.shown,
+        wins=state.wins,
+        awaited=tuple(state.awaited()) if state.phase is Phase.WAITING else (),
+        verifiable=state.options.verifiable,
+        ring=deal.seats if state.freezeout else (),
+    )
+
+
+def pots_of(state: State) -> tuple[Pot, ...]:
+    seats, pots = state.deal.seats, state.hand.pots()
+    return tuple([Pot(amount, tuple([seats[p] for p in among])) for amount, among in pots])
+
+
+def _player(state: State, seat: int) -> PlayerView:
+    player, hand, stack = state.players[seat], state.hand, state.stack(seat)
+    status: Status = "not_dealt"
+    bet, paid, cards = 0, 0, None
+    if seat in state.deal.seats and hand.live:
+        position = state.deal.seats.index(seat)
+        bet, paid = hand.bets[position], hand.paid[position]
+        if position not in hand.live:
+            status = "folded"
+        else:
+            status = "all_in" if state.phase in BETTING and not stack else "playing"
+        if _may_see(state, None, position):
+            cards = state.deal.holes[position]
+    net = player.stack - player.bought
+    return PlayerView(
+        seat,
+        stack,
+        bet,
+        paid,
+        player.bought,
+        net,
+        player.presence,
+        status,
+        cards,
+        player.owes_blind,
+    )
+
+
+def _may_see(state: State, viewer: int | None, position: int) -> bool:
+    return state.deal.seats[position] == viewer or (state.hands_up and position in state.hand.live)
+
+
+def disguise(state: State, viewer: int | None, chance: Chance) -> State:
+    """The state with every card that the viewer has not seen drawn anew."""
+    deal = state.deal
+    seen = set(deal.board[: state.turned])
+    for position, hole in enumerate(deal.holes):
+        if _may_see(state, viewer, position):
+            seen.update(hole)
+    unseen = [card for card in DECK if card not in seen]
+    chance.shuffle(unseen)
+
+    def redrawn(cards: Cards) -> Cards:
+        return tuple(card if card in seen else unseen.pop() for card in cards)
+
+    holes = tuple(map(redrawn, deal.holes))
+    return replace(state, deal=replace(deal, holes=holes, board=redrawn(deal.board)))

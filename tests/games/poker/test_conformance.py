@@ -1,0 +1,52 @@
+"""Hold'em under the suite that every game passes."""
+
+import pytest
+
+from cardd.core.conformance import ConformanceError, check_game
+from cardd.core.game import EVERYONE, Told
+from cardd.core.games.poker import Holdem
+from cardd.core.games.poker.rules import events
+
+
+@pytest.mark.parametrize(
+    ("seats", "options", "bots"),
+    [
+        (2, {}, ["random"]),
+        (3, {"hands": 6, "rebuy": True, "ante": 10, "big_blind_ante": True}, ["random", "easy"]),
+        pytest.param(
+            6,
+            {"hands": 3, "stack": 35, "ante": 2},
+            ["medium", "hard", "random"],
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            9,
+            {"hands": 4, "blinds_double_every": 1},
+            ["random", "easy", "easy"],
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_holdem_conforms(seats, options, bots):
+    check_game(Holdem(), seats=seats, options=options, bots=bots, games=3)
+
+
+class ShowsHandsWithTheBoard(Holdem):
+    def apply(self, state, seat, action, chance):
+        after, told = super().apply(state, seat, action, chance)
+        if any(isinstance(item.event, events.BoardDealt) for item in told):
+            told = [*told, Told(events.Dealt(seat, self.view(after, seat).cards), EVERYONE)]
+        return after, told
+
+
+class DealsFaceUpToTheSeats(Holdem):
+    def start(self, options, setups, chance):
+        state, told = super().start(options, setups, chance)
+        return state, [item if item.to == EVERYONE else Told(item.event, ~1) for item in told]
+
+
+@pytest.mark.parametrize("game", [ShowsHandsWithTheBoard, DealsFaceUpToTheSeats])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_suite_catches_hole_cards_in_an_event(game, seed):
+    with pytest.raises(ConformanceError, match="is told"):
+        check_game(game(), options={"hands": 5}, bots=["easy"], seed=seed)
