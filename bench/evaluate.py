@@ -32,7 +32,7 @@ def _one_call() -> None:
     ]
 
     their_ranks = [evaluate_raw(ranks, suits, 7) for ranks, suits in split]
-    _check_order(map(evaluate, hands), their_ranks, "pkrbot")
+    check_order(map(evaluate, hands), their_ranks, "pkrbot")
 
     def ours() -> None:
         for _ in range(PASSES):
@@ -58,12 +58,12 @@ def _batch() -> None:
         pf._load().pf_evaluate(rows, ROWS, 7, their_ranks)
 
     theirs()
-    _check_order(evaluate_many(rows), their_ranks, "pokerfast")
+    check_order(evaluate_many(rows), their_ranks, "pokerfast")
     title = "evaluate_many, a row of 5 million"
     compare(title, lambda: evaluate_many(rows), theirs, peer="pokerfast", count=ROWS, target=4)
 
 
-def _check_order(ours: Iterable[int], theirs: Iterable[int], peer: str) -> None:
+def check_order(ours: Iterable[int], theirs: Iterable[int], peer: str) -> None:
     """Checks that the two agree on every win and every tie, since their scales differ."""
     answers = sorted(set(zip(ours, theirs, strict=True)))
     if not all(low[0] < high[0] and low[1] < high[1] for low, high in pairwise(answers)):

@@ -1,5 +1,6 @@
-"""Each player's share of a hold'em pot, for known hands or ranges."""
+"""Each player's share of a pot, for hold'em hands or ranges, or for Omaha hands."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,8 +11,8 @@ from operator import index
 from cardd.core.cards import DECK
 from cardd.core.cores import usable_cores
 from cardd.core.handeval import parse_cards
-from cardd.core.kernels.poker.equity_kernel import Dealer
-from cardd.core.kernels.poker.ranges import parse_range
+from cardd.core.kernels.poker.equity_kernel import HoldemDealer, OmahaDealer
+from cardd.core.kernels.poker.ranges import parse_omaha, parse_range, without_brackets
 from cardd.protocol.text import quote
 
 NO_DEAL = "found no way to deal these ranges together: they need the same cards"
@@ -22,67 +23,44 @@ _RANK_BOARDS = (1, 13, 91, 455, 1820, 6175)
 _FLUSH_BOARDS = (8, 20, 80, 400, 2000, 8000)
 _SURELY_SMALL = 10**8
 _RARE_FIT = 1e-3
+_OMAHA_BOARD_SECONDS = (1e-7, 4e-7, 2e-6, 1e-5, 6e-5, 3e-4)
 
 
-class Spot:
+class Spot(ABC):
     """A question of equity, checked, with what it would cost to answer.
 
-    Times are rough CPU seconds, from counts alone, so that they are the same everywhere.
+    `order` holds the players as the dealer has them, and `fit` how often free picks from their
+    ranges share no card. Times are rough CPU seconds, from counts alone, so that they are the same
+    everywhere.
     """
 
-    def __init__(self, ranges: Sequence[str], board: str, dead: str) -> None:
-        if isinstance(ranges, str):
-            raise TypeError("ranges is a list with one text for each player, not one text")
-        if not 2 <= len(ranges) <= 9:
-            raise ValueError(f"give 2 to 9 ranges, one for each player, not {len(ranges)}")
-        holdings = [parse_range(text) for text in ranges]
+    dealer: HoldemDealer | OmahaDealer
+    order: Sequence[int]
+    fit = 1.0
+
+    def __init__(self, hands: Sequence[bytes], size: int, board: str, dead: str) -> None:
+        """Those of `hands` that have `size` cards are known."""
         self.board, self.dead = _read_cards(board, "board"), _read_cards(dead, "dead cards")
-        self.players = len(holdings)
+        self.players = len(hands)
         if len(self.board) > 5:
             raise ValueError(f"a board has at most 5 cards, not {len(self.board)}")
-        if len(self.dead) > (spare := 47 - 2 * self.players):
+        if len(self.dead) > (spare := 47 - size * self.players):
             raise ValueError(f"{self.players} players leave {spare} cards that can be dead")
-        known = b"".join([self.board, self.dead, *[cards for cards in holdings if len(cards) == 2]])
+        known = b"".join([self.board, self.dead, *[cards for cards in hands if len(cards) == size]])
         if len(set(known)) < len(known):
             twice = next(card for card in known if known.count(card) > 1)
             raise ValueError(f"{DECK[twice]} cannot be in two places")
+        self.unknown = 52 - len(known)
 
-        # The dealer takes the narrowest ranges first, so that its searches meet dead ends early.
-        self.order = sorted(range(self.players), key=lambda player: len(holdings[player]))
-        self.dealer = Dealer([holdings[player] for player in self.order], self.board, self.dead)
-        self.sizes = self.dealer.sizes
-        if 0 in self.sizes:
-            raise ValueError(
-                f"{quote(ranges[self.order[self.sizes.index(0)]])} cannot be dealt: each of its "
-                "hands needs a card that is on the board, dead or in another hand"
-            )
-        self._picks = prod(self.sizes)
-        self._random = self.sizes.count(comb(52 - len(known), 2))
-        self.fit = self.dealer.fit() if self._picks > 1 else 1.0
-        # The search for a deal is bounded. Where it is cheap, the exact walk has the last word.
-        if not self.fit and self._picks > _SURELY_SMALL:
-            raise ValueError(NO_DEAL)
+    @abstractmethod
+    def exact_seconds(self) -> float: ...
 
-    def exact_seconds(self) -> float:
-        missing, deals = 5 - len(self.board), self._picks * self.fit
-        choices = min(prod(self.dealer.classes), deals)
-        ranged = self.players - self.sizes.count(1)
-        patterns = min(4 * deals, choices * 4**ranged * (1 if ranged == self.players else 4))
-        boards = choices * _RANK_BOARDS[missing] + patterns * _FLUSH_BOARDS[missing]
-        # Where few picks fit, most of the work is in dead ends, which the deals do not show.
-        dead_ends = min(self._picks, _SURELY_SMALL) if self.fit < _RARE_FIT else 0
-        return 1e-9 * (8 * deals + dead_ends + 1.5 * self.players * boards)
-
-    def trial_seconds(self) -> float:
-        if not self.fit:
-            return inf
-        ranged = self.players - self.sizes.count(1) - self._random
-        return 1e-9 * (2.5 * self.players + 2 * ranged / self.fit)
+    @abstractmethod
+    def trial_seconds(self) -> float: ...
 
     def better_counted(self, trials: int) -> bool:
         """Whether so few picks fit that sampling is slow, and slower than counting them all."""
-        slow = max(1, self.exact_seconds())
-        return self.fit < _RARE_FIT and trials * self.trial_seconds() > slow
+        return self.fit < _RARE_FIT and trials * self.trial_seconds() > max(1, self.exact_seconds())
 
     def advice(self, trials: int | None) -> str:
         """What to do about a job that is too long."""
@@ -91,9 +69,77 @@ class Spot:
         return "sample some trials" if trials is None else "ask for fewer"
 
 
+def read_spot(ranges: Sequence[str], board: str, dead: str) -> Spot:
+    """A question of Omaha if any hand has four cards, and otherwise of hold'em."""
+    if isinstance(ranges, str):
+        raise TypeError("ranges is a list with one text for each player, not one text")
+    if not 2 <= len(ranges) <= 9:
+        raise ValueError(f"give 2 to 9 ranges, one for each player, not {len(ranges)}")
+    return (_OmahaSpot if any(map(parse_omaha, ranges)) else _HoldemSpot)(ranges, board, dead)
+
+
+class _OmahaSpot(Spot):
+    def __init__(self, ranges: Sequence[str], board: str, dead: str) -> None:
+        hands = []
+        for text in ranges:
+            if (hand := parse_omaha(text)) is None:
+                raise ValueError(f"{quote(text)} cannot meet an Omaha hand: give 4 cards or random")
+            hands.append(hand)
+        super().__init__(hands, 4, board, dead)
+        self.order, self._random = range(self.players), hands.count(b"")
+        self.dealer = OmahaDealer(hands, self.board, self.dead)
+
+    def exact_seconds(self) -> float:
+        deals = prod(comb(self.unknown - 4 * dealt, 4) for dealt in range(self._random))
+        return deals * self.players * _OMAHA_BOARD_SECONDS[5 - len(self.board)]
+
+    def trial_seconds(self) -> float:
+        return 1.5e-8 * self.players
+
+
+class _HoldemSpot(Spot):
+    def __init__(self, ranges: Sequence[str], board: str, dead: str) -> None:
+        holdings, weights = zip(*map(parse_range, ranges), strict=True)
+        super().__init__(holdings, 2, board, dead)
+        # The dealer takes the narrowest ranges first, so that its searches meet dead ends early.
+        self.order = sorted(range(self.players), key=lambda player: len(holdings[player]))
+        cards, shares = ([each[player] for player in self.order] for each in (holdings, weights))
+        self.dealer = dealer = HoldemDealer(cards, self.board, self.dead, shares)
+        self.sizes, self._classes, self._weighted = dealer.sizes, dealer.classes, any(weights)
+        if 0 in self.sizes:
+            raise ValueError(
+                f"{quote(ranges[self.order[self.sizes.index(0)]])} cannot be dealt: each of its "
+                "hands needs a card that is on the board, dead or in another hand"
+            )
+        self._picks = prod(self.sizes)
+        self._random = self.sizes.count(comb(self.unknown, 2)) * (not self._weighted)
+        self.fit = dealer.fit() if self._picks > 1 else 1.0
+        # The search for a deal is bounded. Where it is cheap, the exact walk has the last word.
+        if not self.fit and self._picks > _SURELY_SMALL:
+            raise ValueError(NO_DEAL)
+
+    def exact_seconds(self) -> float:
+        # With weights, `fit` tells little of how many deals there are.
+        missing, deals = 5 - len(self.board), self._picks * (1 if self._weighted else self.fit)
+        choices = min(prod(self._classes), deals)
+        ranged = self.players - self.sizes.count(1)
+        patterns = min(4 * deals, choices * 4**ranged * (1 if ranged == self.players else 4))
+        boards = choices * _RANK_BOARDS[missing] + patterns * _FLUSH_BOARDS[missing]
+        # Where few picks fit, most of the work is in dead ends, which the deals do not show.
+        dead_ends = min(self._picks, _SURELY_SMALL) if self.fit < _RARE_FIT else 0
+        boards += self._weighted * choices * 3 ** (self.players - 2)
+        return 1e-9 * (8 * deals + dead_ends + 1.5 * self.players * boards)
+
+    def trial_seconds(self) -> float:
+        if not self.fit:
+            return inf
+        ranged = self.players - self.sizes.count(1) - self._random
+        return 1e-9 * (2.5 * self.players + (10 if self._weighted else 2) * ranged / self.fit)
+
+
 def _read_cards(text: str, what: str) -> bytes:
     try:
-        return parse_cards(text) if text != "" else b""
+        return parse_cards(without_brackets(text)) if text != "" else b""
     except ValueError as error:
         raise ValueError(f"in the {what}, {error}") from None
 
@@ -106,12 +152,12 @@ _PIECE_SECONDS = 0.02
 _MOST_PIECES = 2000
 _WHOLE_POT = 2520  # Any number of players can split it evenly.
 
-Tally = dict[int, int]
+Tally = dict[int, float]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Equity:
-    """The players' chances, as fractions of `count`, the number of deals counted or sampled.
+    """The players' chances, over the `count` deals that were counted or sampled.
 
     `equity` is the mean share of the pot, `wins` how often a player takes all of it, and `ties`
     how often they split it. `stderr` is the standard error of `equity`, and 0 if that is `exact`.
@@ -139,7 +185,9 @@ def equity(
     threads: int | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Equity:
-    """The chances of 2 to 9 ranges, such as `["AhKh", "QQ+, A2s+", "random"]`.
+    """The chances of 2 to 9 ranges, such as `["AhKh", "QQ+, A2s+:0.5", "random"]`.
+
+    Hands of four cards are Omaha's, and meet only other such hands and `random`.
 
     Without `trials` every deal is counted. With them, so many are sampled, and a `seed` gives the
     same answer on any number of `threads`. A long job uses all cores by default, and calls
@@ -151,7 +199,7 @@ def equity(
         raise ValueError(f"trials must be from 1 to {MOST_TRIALS:,}, not {trials:,}")
     if threads is not None and index(threads) < 1:
         raise ValueError(f"threads must be 1 or more, not {threads}")
-    spot = Spot(ranges, board, dead)
+    spot = read_spot(ranges, board, dead)
     if trials is not None and spot.better_counted(trials):
         trials = None
     seconds = spot.exact_seconds() if trials is None else trials * spot.trial_seconds()
@@ -190,8 +238,10 @@ def _in_words(seconds: float) -> str:
 
 
 def _sum_up(tally: Tally, order: Sequence[int], *, exact: bool) -> Equity:
+    weighted_deals = tally.pop(0, 0)
     count, players = sum(tally.values()), len(order)
-    wins, ties, shares, squares = [0] * players, [0] * players, [0] * players, [0] * players
+    nothing: list[float] = [0] * players
+    wins, ties, shares, squares = nothing[:], nothing[:], nothing[:], nothing[:]
     for winners, deals in tally.items():
         share = _WHOLE_POT // winners.bit_count()
         for bit, player in enumerate(order):
@@ -208,6 +258,6 @@ def _sum_up(tally: Tally, order: Sequence[int], *, exact: bool) -> Equity:
         wins=[deals / count for deals in wins],
         ties=[deals / count for deals in ties],
         stderr=stderr,
-        count=count,
+        count=int(weighted_deals or count),
         exact=exact,
     )

@@ -1,5 +1,5 @@
 # cython: language_level=3, binding=False, auto_pickle=False, autotestdict=False
-"""Ranks poker hands of 5 to 7 cards, from 1 (7-5-4-3-2) to 7462 (a royal flush).
+"""Ranks poker hands of 5 to 7 cards, and Omaha's, from 1 (7-5-4-3-2) to 7462 (a royal flush).
 
 A card is 4 × rank + suit, with ranks 2…A as 0…12 and suits c d h s as 0…3.
 """
@@ -15,7 +15,9 @@ from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport getenv
 
-from handtables cimport HAND_CLASSES, HandTables, checked_rank
+from handtables cimport (
+    HAND_CLASSES, HandTables, OmahaTables, build_omaha_tables, checked_omaha, checked_rank
+)
 
 
 cdef extern from "Python.h":
@@ -31,15 +33,29 @@ cdef extern from "handbuild.h":
 cdef extern from "handvector.h" nogil:
     bint has_hand_vectors()
     Py_ssize_t rank_batches(const HandTables *, const uint8_t *, Py_ssize_t, uint16_t *)
+    Py_ssize_t rank_omaha_batches(
+        const HandTables *, const OmahaTables *, const uint8_t *, Py_ssize_t, uint16_t *
+    )
 
 
-__all__ = ["describe", "evaluate", "evaluate_many", "parse_cards"]
+__all__ = [
+    "describe",
+    "evaluate",
+    "evaluate_many",
+    "evaluate_omaha",
+    "evaluate_omaha_many",
+    "parse_cards",
+]
 
 cdef HandTables tables
 if not build_hand_tables(&tables):
     raise MemoryError
 _TABLES = PyCapsule_New(&tables, "HandTables", NULL)
 _TABLE_BYTES = sizeof(HandTables)
+cdef OmahaTables omaha
+build_omaha_tables(&tables, &omaha)
+_OMAHA_TABLES = PyCapsule_New(&omaha, "OmahaTables", NULL)
+_OMAHA_TABLE_BYTES = sizeof(OmahaTables)
 cdef const char *portable = getenv("CARDD_PORTABLE")
 cdef bint vectors = has_hand_vectors() and (portable == NULL or <bytes>portable != b"1")
 _VECTORS = vectors
@@ -109,12 +125,26 @@ def evaluate(cards):
 
 def evaluate_many(rows):
     """The rank of each row of an n×7 uint8 buffer, or of 7n bytes, as an array of type "H"."""
-    cdef Py_buffer view
-    PyObject_GetBuffer(rows, &view, PyBUF_RECORDS_RO)
-    try:
-        return rank_rows(rows_of(&view))
-    finally:
-        PyBuffer_Release(&view)
+    return rank_buffer(rows, 7)
+
+
+def evaluate_omaha(hole, board, /):
+    """The rank of exactly two of 4 hole cards with exactly three of a board of 3 to 5."""
+    cdef int rank = 0
+    if PyBytes_CheckExact(hole) and PyBytes_CheckExact(board) and PyBytes_GET_SIZE(hole) == 4:
+        rank = omaha_rank_of(
+            <const uint8_t *>PyBytes_AS_STRING(hole),
+            <const uint8_t *>PyBytes_AS_STRING(board),
+            PyBytes_GET_SIZE(board),
+        )
+    if rank == 0:
+        rank = omaha_rank_of_sequences(hole, board)
+    return <object>PyTuple_GET_ITEM(INTS, rank)
+
+
+def evaluate_omaha_many(rows):
+    """As `evaluate_many`, for rows of 9: four hole cards, and then the board."""
+    return rank_buffer(rows, 9)
 
 
 def describe(rank):
@@ -143,24 +173,50 @@ cdef inline int rank_of(const uint8_t *cards, Py_ssize_t count) noexcept nogil:
     return 0
 
 
+cdef inline int omaha_rank_of(
+    const uint8_t *hole, const uint8_t *board, Py_ssize_t count
+) noexcept nogil:
+    if count == 5:
+        return checked_omaha(&tables, &omaha, hole, board, 5)
+    return checked_omaha(&tables, &omaha, hole, board, count) if 3 <= count <= 4 else 0
+
+
 cdef int rank_of_sequence(cards) except 0:
     cdef uint8_t[7] packed
-    cdef Py_ssize_t i, number
-    if isinstance(cards, str):
-        raise TypeError("cards are numbers, not text: read the text with parse_cards")
-    if not 5 <= len(cards) <= 7:
-        raise ValueError(f"a hand has 5 to 7 cards, not {len(cards)}")
-    if isinstance(cards, memoryview) and cards.ndim != 1:
-        raise ValueError(f"a hand has one dimension, not {cards.ndim}")
-    # A copy, since an item's `__index__` could change a list.
-    cdef tuple items = tuple(cards)
-    for i in range(min(len(items), 7)):
-        number = as_number(items[i])
-        packed[i] = number if 0 <= number < 52 else 52
+    cdef tuple items = pack(cards, "a hand", 5, 7, packed)
     cdef int rank = rank_of(packed, len(items))
     if rank == 0:
         raise ValueError(fault_in(items))
     return rank
+
+
+cdef int omaha_rank_of_sequences(hole, board) except 0:
+    cdef uint8_t[4] held
+    cdef uint8_t[5] shared
+    cdef tuple hole_items = pack(hole, "an Omaha hand", 4, 4, held)
+    cdef tuple board_items = pack(board, "a board", 3, 5, shared)
+    cdef int rank = omaha_rank_of(held, shared, len(board_items)) if len(hole_items) == 4 else 0
+    if rank == 0:
+        raise ValueError(fault_in(hole_items + board_items))
+    return rank
+
+
+cdef tuple pack(cards, str what, int least, int most, uint8_t *packed):
+    """Writes the cards as bytes, with 52 for what is no card, and returns them as they were read."""
+    cdef Py_ssize_t i, number
+    if isinstance(cards, str):
+        raise TypeError("cards are numbers, not text: read the text with parse_cards")
+    if not least <= len(cards) <= most:
+        sizes = f"{least} to {most}" if least < most else most
+        raise ValueError(f"{what} has {sizes} cards, not {len(cards)}")
+    if isinstance(cards, memoryview) and cards.ndim != 1:
+        raise ValueError(f"{what} has one dimension, not {cards.ndim}")
+    # A copy, since an item's `__index__` could change a list.
+    cdef tuple items = tuple(cards)
+    for i in range(min(len(items), most)):
+        number = as_number(items[i])
+        packed[i] = number if 0 <= number < 52 else 52
+    return items
 
 
 ctypedef struct Rows:
@@ -170,7 +226,16 @@ ctypedef struct Rows:
     Py_ssize_t card_step
 
 
-cdef Rows rows_of(const Py_buffer *view) except *:
+cdef array.array rank_buffer(rows, int width):
+    cdef Py_buffer view
+    PyObject_GetBuffer(rows, &view, PyBUF_RECORDS_RO)
+    try:
+        return rank_rows(rows_of(&view, width), width)
+    finally:
+        PyBuffer_Release(&view)
+
+
+cdef Rows rows_of(const Py_buffer *view, int width) except *:
     cdef Rows rows
     cdef str kind = view.format.decode("latin-1") if view.format else "B"
     if kind.lstrip("@=<>!") not in ("B", "c"):
@@ -178,36 +243,51 @@ cdef Rows rows_of(const Py_buffer *view) except *:
     rows.first = <const uint8_t *>view.buf
     # ctypes leaves out the strides of its contiguous arrays.
     rows.card_step = view.strides[view.ndim - 1] if view.strides and view.ndim else 1
-    if view.ndim == 2 and view.shape[1] == 7:
+    if view.ndim == 2 and view.shape[1] == width:
         rows.count = view.shape[0]
-        rows.row_step = view.strides[0] if view.strides else 7
-    elif view.ndim == 1 and view.len % 7 == 0:
-        rows.count = view.len // 7
-        rows.row_step = 7 * rows.card_step
+        rows.row_step = view.strides[0] if view.strides else width
+    elif view.ndim == 1 and view.len % width == 0:
+        rows.count = view.len // width
+        rows.row_step = width * rows.card_step
     else:
         shape = tuple([view.shape[i] for i in range(view.ndim)])
-        raise ValueError(f"rows must be n×7 or 7n bytes, not of shape {shape}")
+        raise ValueError(f"rows must be n×{width} or {width}n bytes, not of shape {shape}")
     return rows
 
 
-cdef array.array rank_rows(Rows rows):
+cdef array.array rank_rows(Rows rows, int width):
     cdef array.array ranks = array.clone(NO_RANKS, rows.count, False)
     cdef uint16_t *out = ranks.data.as_ushorts
     cdef const uint8_t *row = rows.first
     cdef Py_ssize_t done = 0
     with nogil:
-        if vectors and rows.row_step == 7 and rows.card_step == 1:
-            done = rank_batches(&tables, rows.first, rows.count, out)
+        if vectors and rows.row_step == width and rows.card_step == 1:
+            if width == 7:
+                done = rank_batches(&tables, rows.first, rows.count, out)
+            else:
+                done = rank_omaha_batches(&tables, &omaha, rows.first, rows.count, out)
         while done < rows.count:
             row = rows.first + done * rows.row_step
-            out[done] = checked_rank(&tables, row, 7, rows.card_step)
+            if width == 7:
+                out[done] = checked_rank(&tables, row, 7, rows.card_step)
+            else:
+                out[done] = omaha_rank_of_row(row, rows.card_step)
             if out[done] == 0:
                 break
             done += 1
     if done < rows.count:
-        cards = tuple([row[i * rows.card_step] for i in range(7)])
+        cards = tuple([row[i * rows.card_step] for i in range(width)])
         raise ValueError(f"row {done}: {fault_in(cards)}")
     return ranks
+
+
+cdef inline int omaha_rank_of_row(const uint8_t *row, Py_ssize_t step) noexcept nogil:
+    # A copy, so that another thread cannot change a card once it is checked.
+    cdef uint8_t[9] cards
+    cdef int i
+    for i in range(9):
+        cards[i] = row[i * step]
+    return checked_omaha(&tables, &omaha, cards, cards + 4, 5)
 
 
 cdef inline Py_ssize_t as_number(value) except? -1:

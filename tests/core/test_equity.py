@@ -7,7 +7,9 @@ import subprocess
 import sys
 import threading
 from collections import Counter
-from math import comb
+from fractions import Fraction
+from itertools import product
+from math import comb, prod
 from statistics import mean, stdev
 
 import pytest
@@ -248,3 +250,32 @@ def test_one_text_is_not_a_list_of_ranges():
 def test_a_job_of_hours_is_refused(ranges, trials, advice):
     with pytest.raises(TooLongError, match=advice):
         equity(ranges, trials=trials)
+
+
+WEIGHTED = [
+    {"AA": 1, "KQs": 0.3},
+    {"AhKh": 0.05, "AsKs": 1, "AdKc": 0.71, "QQ": 0.5},
+    {"AQs": 0.001, "9s8s": 1},
+]
+
+
+@pytest.mark.parametrize("board", ["Qh9h2s", "Ks7s2s4d", "2c3d4h7s9c"])
+def test_a_deal_counts_by_the_product_of_its_weights(board):
+    deals, count = Counter(), 0
+    for parts in product(*(weights.items() for weights in WEIGHTED)):
+        hands, weights = zip(*parts, strict=True)
+        for winners, number in Counter(
+            winners_of_each_deal(hands, board, "".join(DECK[12:20]))
+        ).items():
+            deals[winners] += Fraction(prod(weights)) * number
+            count += number
+    ranges = [",".join(f"{hand}:{w}" for hand, w in weights.items()) for weights in WEIGHTED]
+    spot = ranges, board, "".join(DECK[12:20])
+    exact, sampled = equity(*spot), equity(*spot, 300_000)
+    assert (exact.count, exact.equity) == (count, pytest.approx(shares(deals, 3), abs=1e-12))
+    for ours, true, error in zip(sampled.equity, exact.equity, sampled.stderr, strict=True):
+        assert abs(ours - true) <= 4 * error + 1e-5
+
+
+def test_weights_that_nearly_always_clash_are_counted_instead():
+    assert equity(["AA,22:0.000000001"] * 3, trials=100_000).exact

@@ -293,4 +293,5 @@ def test_the_tables_are_under_300_kb() -> None:
 
 def test_the_public_names() -> None:
     public = {name for name in dir(handeval) if not name.startswith("_")}
-    assert public == {"describe", "evaluate", "evaluate_many", "parse_cards"}
+    assert public == set(handeval.__all__)
+    assert len(public) == 6

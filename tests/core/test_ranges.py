@@ -5,11 +5,12 @@ import re
 import pytest
 
 from cardd.core.cards import DECK
-from cardd.core.kernels.poker.ranges import parse_range
+from cardd.core.equity import equity
+from cardd.core.kernels.poker.ranges import FULL_WEIGHT, STARTING_HANDS, parse_range
 
 
 def hands(text):
-    cards = [DECK[card] for card in parse_range(text)]
+    cards = [DECK[card] for card in parse_range(text).cards]
     return [high + low for high, low in zip(cards[::2], cards[1::2], strict=True)]
 
 
@@ -47,6 +48,14 @@ def test_suits():
         ("Ah Kh", "AhKh"),
         ("A♥️ 10♥", "AhTh"),
         ("Random", "any"),
+        ("{ QQ+, AKs }", "QQ+,AKs"),
+        ("[Ah Kh]", "AhKh"),
+        ("AhKh: 1, 1010:1.0", "AhKh,TT"),
+        ("QQ+, KK:0", "QQ,AA"),
+        ("100%", "random"),
+        ("1 %", "KK+"),
+        ("0.01%", "AA"),
+        ("5%", "77+,AJs+,AKo"),
     ],
 )
 def test_notation(text, meaning):
@@ -60,7 +69,14 @@ def test_notation(text, meaning):
         ("QQ+,AKx", '"AKx" is not a range'),
         ("Ah", '"Ah" is not a range'),
         ("AhKhQh", '"AhKhQh" is not a range'),
-        ("20%", '"20%" is not a range'),
+        ("101%", '"101%" is not a range: a share of hands is above 0%'),
+        ("0%", "is above 0%"),
+        ("AA:2", "a weight is from 0 to 1"),
+        ("AA:", "a weight is from 0 to 1"),
+        ("AA:-1", "a weight is from 0 to 1"),
+        (":1", "is not a range"),
+        ("AA:0", "a range is empty"),
+        ("AA,AhKhQsJs", "an Omaha hand stands alone"),
         ("AhAh", "Ah is repeated"),
         ("QQs", "a pair takes no s or o"),
         ("T9s-65o", "both ends must be suited"),
@@ -71,3 +87,20 @@ def test_notation(text, meaning):
 def test_a_bad_range_is_named(text, fault):
     with pytest.raises(ValueError, match=re.escape(fault)):
         parse_range(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["AA, KK:0.10", "KK+, KK: .1", "KK:10%,AA:100%", "AA,[10.0]KK[/10.0]", "KK,AA,KK:0.1"]
+)
+def test_weights_as_solvers_write_them(text):
+    assert parse_range(text) == (
+        parse_range("KK+").cards,
+        (FULL_WEIGHT // 10,) * 6 + (FULL_WEIGHT,) * 6,
+    )
+
+
+@pytest.mark.parametrize("step", [12, pytest.param(1, marks=pytest.mark.slow)])
+def test_the_best_hands_are_those_with_most_equity_against_a_random_one(step):
+    chances = [equity([hands(kind)[0], "random"]).equity[0] for kind in STARTING_HANDS[::step]]
+    assert chances == sorted(chances, reverse=True)
+    assert len(set(STARTING_HANDS)) == 169

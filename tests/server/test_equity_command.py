@@ -80,3 +80,35 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_the_job():
             process.kill()
             os.close(master)
             os.close(slave)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "share"),
+    [
+        (["AA", "QQ:0.5,22"], 0.81994),
+        (["AhKh: 1", "{ QQ+, AKs }"], 0.37669),
+        (["AhKh", "QQ+,AKs", "--board", "[2c 7d 9h]"], 0.25747),
+        (["AA", "100%"], 0.85204),
+    ],
+)
+def test_ranges_as_other_programs_write_them(arguments, share):
+    assert json.loads(run(*arguments, "--json").output)["equity"][0] == pytest.approx(
+        share, abs=5e-6
+    )
+
+
+def test_hands_of_four_cards_are_omahas():
+    assert "Exact, over 1,086,008 deals." in run("AhKhQsJs", "9c9d8c7d").output
+    assert "Omaha hands have none" in run("AhKhQsJs", "random", "--chart").output
+
+
+def test_a_chart_has_each_kind_of_hand_that_can_be_dealt():
+    spot = "KK+,AKs,AhKh:0.1,72o", "AcAd", "--board", "As7h9h"
+    chart = json.loads(run(*spot, "--chart", "--json").output)["chart"]
+    for kind, hands in {"KK": "KK", "AKs": "AhKh", "72o": "72o"}.items():
+        alone = json.loads(run(hands, *spot[1:], "--json").output)["equity"][0]
+        assert chart.pop(kind) == pytest.approx(alone)
+    assert not chart
+    rows = [line.split() for line in run(*spot, "--chart").output.splitlines()[-14:-1]]
+    filled = {(row[0], at) for row in rows for at, cell in enumerate(row[1:]) if cell != "."}
+    assert filled == {("A", 1), ("K", 1), ("2", 7)}

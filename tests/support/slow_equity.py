@@ -10,7 +10,8 @@ from cardd.core.kernels.poker.ranges import parse_range
 def winners_of_each_deal(ranges, board="", dead=""):
     board, dead = parse_cards(board), parse_cards(dead)
     holdings = [
-        [cards[at : at + 2] for at in range(0, len(cards), 2)] for cards in map(parse_range, ranges)
+        [cards[at : at + 2] for at in range(0, len(cards), 2)]
+        for cards, _ in map(parse_range, ranges)
     ]
     for hands in product(*holdings):
         used = b"".join([board, dead, *hands])

@@ -7,6 +7,8 @@
  *
  * Deals are tallied by their ladder: a digit for each player after the first, 0, 1 or 2 as they
  * lose to, tie with or beat the best of those before. So one walk also settles every side pot.
+ *
+ * Holdings of other weights count as other ranks, so each choice has one weight for all its deals.
  */
 #ifndef CARDD_EQUITY_EXACT_H
 #define CARDD_EQUITY_EXACT_H
@@ -26,6 +28,7 @@ typedef struct {
 typedef struct {
     const Deal *deal;
     uint64_t *tally;
+    double *weighted; /* If any range has weights, the tally by them. */
     uint32_t rank_hash[13];
     int suits, suit[4], twin[4]; /* Those that can make a flush, and the first that is just alike. */
     int shift[MOST_PLAYERS];     /* Where a player's two bits lie in a pattern. Its suit is lowest. */
@@ -53,7 +56,8 @@ static inline int count_bits(uint32_t bits) {
 static inline uint32_t suit_of(uint64_t mask, int suit) { return mask >> 16 * suit & SUIT_BITS; }
 
 /* Lists the multisets of `size` more ranks below `top`, and returns the list's end. */
-static Draw *list_draws(const Walk *w, const int *left, int size, int top, Draw so_far, Draw *out) {
+static Draw *list_draws(const uint32_t *rank_hash, const int *left, int size, int top, Draw so_far,
+                        Draw *out) {
     static const uint8_t choose[5][5] = {{1}, {1, 1}, {1, 2, 1}, {1, 3, 3, 1}, {1, 4, 6, 4, 1}};
     if (size == 0) {
         *out = so_far;
@@ -61,11 +65,11 @@ static Draw *list_draws(const Walk *w, const int *left, int size, int top, Draw 
     }
     for (int rank = 0; rank < top; rank++)
         for (int n = 1; n <= left[rank] && n <= size; n++) {
-            Draw draw = {so_far.hash + n * w->rank_hash[rank], so_far.ways * choose[left[rank]][n]};
+            Draw draw = {so_far.hash + n * rank_hash[rank], so_far.ways * choose[left[rank]][n]};
             if (n == size)
                 *out++ = draw;
             else
-                out = list_draws(w, left, size - n, rank, draw, out);
+                out = list_draws(rank_hash, left, size - n, rank, draw, out);
         }
     return out;
 }
@@ -107,7 +111,8 @@ INLINE void tally_draws(Walk *w, const Draw *end, int players) {
 }
 
 static void tally_without_flushes(Walk *w) {
-    Draw none = {0, 1}, *end = list_draws(w, w->left, w->deal->missing, 13, none, w->draws);
+    Draw none = {0, 1};
+    Draw *end = list_draws(w->rank_hash, w->left, w->deal->missing, 13, none, w->draws);
     if (w->deal->players == 2) /* A constant lets the compiler unroll the loops over players. */
         tally_draws(w, end, 2);
     else
@@ -183,7 +188,7 @@ static void correct_pattern(Walk *w, uint32_t pattern) {
     }
     for (int size = longest < 5 ? 5 - longest : 0; size <= deal->missing; size++) {
         Draw none = {0, 1};
-        f.others_end = list_draws(w, off_suit, deal->missing - size, 13, none, w->draws);
+        f.others_end = list_draws(w->rank_hash, off_suit, deal->missing - size, 13, none, w->draws);
         draw_suited(w, &f, size, f.open_count, 0, 0);
     }
 }
@@ -224,6 +229,20 @@ static void tally_ranks(Walk *w) {
     }
 }
 
+/* `tally_ranks`, which adds to the weighted tally too. */
+static void tally_weighted(Walk *w) {
+    uint64_t *total = w->tally, part[MOST_LADDERS];
+    unsigned ladders = count_ladders(w->deal->players);
+    double weight = 1;
+    for (int p = 0; p < w->deal->players; p++)
+        weight *= w->from[p]->weight / 1e9;
+    w->tally = memset(part, 0, ladders * sizeof *part);
+    tally_ranks(w);
+    w->tally = total;
+    for (unsigned code = 0; code < ladders && w->deals; code++)
+        total[code] += part[code], w->weighted[code] += weight * part[code];
+}
+
 /* `choices` counts the ways that led here. The pieces take turns once there are enough. */
 static void choose_ranks(Walk *w, int p, uint64_t choices) {
     const Deal *deal = w->deal;
@@ -233,7 +252,7 @@ static void choose_ranks(Walk *w, int p, uint64_t choices) {
         choices = 0;
     }
     if (p == deal->players) {
-        tally_ranks(w);
+        (w->weighted ? tally_weighted : tally_ranks)(w);
         return;
     }
     const Range *range = &deal->ranges[p];
@@ -241,7 +260,7 @@ static void choose_ranks(Walk *w, int p, uint64_t choices) {
     int takes = range->kind != KNOWN;
     for (; from < end && !deal->stopped; from = to) {
         int high = from->high / 4, low = from->low / 4;
-        while (to < end && to->high / 4 == high && to->low / 4 == low)
+        while (to < end && to->high / 4 == high && to->low / 4 == low && to->weight == from->weight)
             to++;
         w->from[p] = from, w->to[p] = to;
         w->hash[p] = (uint32_t)(deal->board.key >> 32) + w->rank_hash[high] + w->rank_hash[low];
@@ -261,12 +280,14 @@ static int suits_alike(const Deal *deal, int a, int b) {
     return alike;
 }
 
-/* Adds one of `pieces` parts of all the deals to a tally by ladder. Returns 0 if memory ran out. */
-static int walk_deals(const Deal *deal, uint64_t piece, uint64_t pieces, uint64_t *tally) {
+/* Adds one of `pieces` parts of all the deals to a tally by ladder, and their weights to
+ * `weighted` unless that is NULL. Returns 0 if memory ran out. */
+static int walk_deals(const Deal *deal, uint64_t piece, uint64_t pieces, uint64_t *tally,
+                      double *weighted) {
     Walk *w = malloc(sizeof *w);
     if (!w)
         return 0;
-    w->deal = deal, w->tally = tally, w->piece = piece, w->pieces = pieces;
+    w->deal = deal, w->tally = tally, w->weighted = weighted, w->piece = piece, w->pieces = pieces;
     w->turn = w->suits = 0;
     for (int rank = 0; rank < 13; rank++) {
         w->rank_hash[rank] = (uint32_t)(deal->tables->card_key[4 * rank] >> 32);

@@ -53,6 +53,14 @@ INLINE void draw_below(Batch *s, uint16_t bound, uint16_t *drawn, uint16_t *vali
     }
 }
 
+static void draw_by_weight(Batch *s, const Range *range, uint16_t *picks) {
+    uint16_t high[LANES], low[LANES];
+    fill_noise(s, high);
+    fill_noise(s, low);
+    for (int lane = 0; lane < LANES; lane++)
+        picks[lane] = find_by_sum(range->sums, range->size, high[lane] / 0x1p16 + low[lane] / 0x1p32);
+}
+
 /* Adds to the `filled` lanes, up to `lanes`. A clash discards all of a deal's picks, since drawing
  * one hand again would favour the earlier players'. */
 INLINE int pick_from_ranges(Batch *s, int filled, int lanes) {
@@ -64,7 +72,10 @@ INLINE int pick_from_ranges(Batch *s, int filled, int lanes) {
     for (int p = 0; p < deal->players; p++)
         if (deal->ranges[p].kind == RANGED) {
             const Holding *holdings = deal->ranges[p].holdings;
-            draw_below(s, (uint16_t)deal->ranges[p].size, picks[p], valid);
+            if (deal->ranges[p].sums)
+                draw_by_weight(s, &deal->ranges[p], picks[p]);
+            else
+                draw_below(s, (uint16_t)deal->ranges[p].size, picks[p], valid);
             for (int lane = 0; lane < LANES; lane++) {
                 uint64_t mask = holdings[picks[p][lane]].mask;
                 clash[lane] |= used[lane] & mask;

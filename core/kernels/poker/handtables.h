@@ -9,6 +9,14 @@
 
 #include <stdint.h>
 
+#if defined(_MSC_VER)
+#define INLINE static __forceinline
+#define CACHE_ALIGNED __declspec(align(64))
+#else
+#define INLINE static inline __attribute__((always_inline))
+#define CACHE_ALIGNED __attribute__((aligned(64)))
+#endif
+
 enum {
     HAND_CLASSES = 7462,
     /* Each hash is three quarters full: 49,205 multisets of 7 ranks, 24,570 of 5 or 6. */

@@ -1,4 +1,4 @@
-/* The look-up of handtables.h on 32 hands at once, with AVX2.
+/* The look-ups of handtables.h and omaha.h on 32 hands at once, with AVX2.
  *
  * Byte shuffles sum the keys. The tables are then read one hand at a time with no branch, which
  * beats a gather, and the few flushes are put right afterwards.
@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-#include "handtables.h"
+#include "omaha.h"
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
 #define HAND_VECTORS 1
@@ -110,14 +110,15 @@ AVX2_INLINE int list_bits(uint64_t bits, int first, uint16_t *places, int listed
     return total;
 }
 
-/* Turns 32 rows of seven bytes into seven columns. Reads two bytes beyond them. */
-AVX2_INLINE void load_columns(const uint8_t *rows, __m256i columns[8]) {
-    const __m256i paired = SIXTEEN(0, 7, 1, 8, 2, 9, 3, 10, 4, 11, 5, 12, 6, 13, 14, 15);
+/* Turns seven bytes of 32 rows into columns. Reads 16 bytes from the last row but one. */
+AVX2_INLINE void load_columns(const uint8_t *rows, int width, __m256i columns[8]) {
+    const __m256i paired = _mm256_add_epi8(SIXTEEN(0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 0, 0),
+                                           _mm256_set1_epi16(width << 8));
     __m256i a[8], b[8];
     for (int i = 0; i < 8; i++) {
-        __m256i near = _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *)(rows + 14 * i)));
-        __m128i far = _mm_loadu_si128((const __m128i *)(rows + 14 * (i + 8)));
-        a[i] = _mm256_shuffle_epi8(_mm256_inserti128_si256(near, far, 1), paired);
+        __m128i near = _mm_loadu_si128((const __m128i *)(rows + 2 * width * i));
+        __m128i far = _mm_loadu_si128((const __m128i *)(rows + 2 * width * (i + 8)));
+        a[i] = _mm256_shuffle_epi8(_mm256_set_m128i(far, near), paired);
     }
     for (int i = 0; i < 4; i++) {
         b[i] = _mm256_unpacklo_epi16(a[2 * i], a[2 * i + 1]);
@@ -134,9 +135,9 @@ AVX2_INLINE void load_columns(const uint8_t *rows, __m256i columns[8]) {
 }
 
 /* Nonzero bytes where a hand has a byte that is no card, or one card twice. */
-AVX2_INLINE __m256i find_faults(const __m256i columns[8]) {
+AVX2_INLINE __m256i find_faults(const __m256i *columns, int count) {
     __m256i most = columns[0], faults = _mm256_setzero_si256();
-    for (int i = 1; i < 7; i++) {
+    for (int i = 1; i < count; i++) {
         most = _mm256_max_epu8(most, columns[i]);
         for (int j = 0; j < i; j++)
             faults = _mm256_or_si256(faults, _mm256_cmpeq_epi8(columns[i], columns[j]));
@@ -163,8 +164,8 @@ AVX2 static inline ptrdiff_t rank_batches(const HandTables *t, const uint8_t *ro
                     __builtin_prefetch(rows + 7 * (BATCH + first) + 56 * line);
                 __builtin_prefetch(ranks + BATCH + first);
             }
-            load_columns(rows + 7 * first, columns);
-            faults = _mm256_or_si256(faults, find_faults(columns));
+            load_columns(rows + 7 * first, 7, columns);
+            faults = _mm256_or_si256(faults, find_faults(columns, 7));
             for (int i = 0; i < 7; i++)
                 keys = keys_add(keys, columns[i]);
             keys_hash(t, keys, hashes + first);
@@ -183,7 +184,70 @@ AVX2 static inline ptrdiff_t rank_batches(const HandTables *t, const uint8_t *ro
     return done;
 }
 
+/* As `rank_batches`, for Omaha's rows of nine. */
+AVX2 static inline ptrdiff_t rank_omaha_batches(const HandTables *t, const OmahaTables *o,
+                                                const uint8_t *rows, ptrdiff_t count,
+                                                uint16_t *ranks) {
+    enum { BATCH = 128 };
+    const __m256i triangle = SIXTEEN(0, 1, 3, 6, 10, 15, 21, 28, 36, 45, 55, 66, 78, 0, 0, 0);
+    ptrdiff_t done = 0;
+    for (; done + BATCH <= count; done += BATCH, rows += 9 * BATCH, ranks += BATCH) {
+        uint32_t hashes[BATCH];
+        uint8_t pairs[6][BATCH];
+        const uint16_t *best[BATCH];
+        uint16_t flushes[BATCH + 4];
+        int listed = 0;
+        for (int first = 0; first < BATCH; first += 32) {
+            __m256i columns[10], held[4];
+            Keys hole = keys_empty(), board = keys_empty();
+            load_columns(rows + 9 * first + 2, 9, columns + 2);
+            __m256i eighth = columns[7];
+            load_columns(rows + 9 * first, 9, columns);
+            columns[7] = eighth;
+            __m256i faults = find_faults(columns, 9);
+            if (!_mm256_testz_si256(faults, faults))
+                return done;
+            for (int i = 4; i < 9; i++)
+                board = keys_add(board, columns[i]);
+            for (int i = 0, pair = 0; i < 4; i++) {
+                hole = keys_add(hole, columns[i]);
+                held[i] = _mm256_and_si256(_mm256_srli_epi16(columns[i], 2), _mm256_set1_epi8(15));
+                for (int j = 0; j < i; j++) {
+                    __m256i high = _mm256_shuffle_epi8(triangle, _mm256_max_epu8(held[i], held[j]));
+                    _mm256_storeu_si256((__m256i *)(pairs[pair++] + first),
+                                        _mm256_add_epi8(high, _mm256_min_epu8(held[i], held[j])));
+                }
+            }
+            keys_hash(t, board, hashes + first);
+            for (int i = 0; i < 2; i++)
+                board.suits[i] =
+                    _mm256_and_si256(_mm256_add_epi8(hole.suits[i], _mm256_set1_epi8(0x33)),
+                                     _mm256_add_epi8(board.suits[i], _mm256_set1_epi8(0x22)));
+            listed = list_bits(keys_flushes(board), first, flushes, listed);
+        }
+        for (int i = 0; i < BATCH; i++) {
+            best[i] = omaha_row(t, o, hashes[i]);
+            for (int line = 0; line < 3; line++)
+                __builtin_prefetch(best[i] + 32 * line);
+        }
+        for (int i = 0; i < BATCH; i++) {
+            int rank = 0;
+            for (int pair = 0; pair < 6; pair++)
+                rank = higher(rank, best[i][pairs[pair][i]]);
+            __asm__("" : "+r"(rank));
+            ranks[i] = (uint16_t)rank;
+        }
+        for (int i = 0; i < listed; i++) {
+            const uint8_t *row = rows + 9 * flushes[i];
+            ranks[flushes[i]] = omaha_with_flush(t, ranks[flushes[i]], hand_of_cards(t, row, 4),
+                                                 hand_of_cards(t, row + 4, 5));
+        }
+    }
+    return done;
+}
+
 #else
+#define rank_omaha_batches(tables, omaha, rows, count, ranks) 0
 #define has_hand_vectors() 0
 #define rank_batches(tables, rows, count, ranks) 0
 #endif

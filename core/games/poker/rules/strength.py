@@ -10,7 +10,7 @@ from cardd.core.equity import equity
 from cardd.core.game import Event
 from cardd.core.games.poker.rules import events
 from cardd.core.handeval import describe, evaluate
-from cardd.core.kernels.poker.equity_kernel import Dealer
+from cardd.core.kernels.poker.equity_kernel import HoldemDealer
 
 CARD_NUMBERS = {card: number for number, card in enumerate(DECK)}
 
@@ -67,7 +67,7 @@ def pot_chances(run_out: events.RunOut) -> tuple[Mapping[int, float], ...]:
     # Each pot's seats are among those of the one before. So in this order they lead the list.
     hands = sorted(run_out.hands, key=lambda hand: -sum([hand.seat in pot.seats for pot in pots]))
     place = {hand.seat: index for index, hand in enumerate(hands)}
-    dealer = Dealer([card_numbers(hand.cards) for hand in hands], card_numbers(run_out.board), b"")
+    dealer = HoldemDealer([card_numbers(hand.cards) for hand in hands], card_numbers(run_out.board), b"")
     by_pot = zip(pots, dealer.pot_shares([len(pot.seats) for pot in pots]), strict=True)
     return tuple([{seat: shares[place[seat]] for seat in pot.seats} for pot, shares in by_pot])
 
