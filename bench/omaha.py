@@ -54,4 +54,12 @@ def _exact() -> None:
             raise click.ClickException("cardd and phevaluator give different equities")
 
     title = "Exact equity, two Omaha hands before the flop"
-    compare(title, lambda: equity(HEADS_UP, threads=1), theirs, peer="phevaluator", count=1, target=50, rounds=3)
+    compare(
+        title,
+        lambda: equity(HEADS_UP, threads=1),
+        theirs,
+        peer="phevaluator",
+        count=1,
+        target=50,
+        rounds=3,
+    )

@@ -1,7 +1,7 @@
 """Each player's share of a pot, for hold'em hands or ranges, or for Omaha hands."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -124,10 +124,10 @@ class _HoldemSpot(Spot):
         choices = min(prod(self._classes), deals)
         ranged = self.players - self.sizes.count(1)
         patterns = min(4 * deals, choices * 4**ranged * (1 if ranged == self.players else 4))
-        boards = choices * _RANK_BOARDS[missing] + patterns * _FLUSH_BOARDS[missing]
+        boards: float = choices * _RANK_BOARDS[missing] + patterns * _FLUSH_BOARDS[missing]
         # Where few picks fit, most of the work is in dead ends, which the deals do not show.
         dead_ends = min(self._picks, _SURELY_SMALL) if self.fit < _RARE_FIT else 0
-        boards += self._weighted * choices * 3 ** (self.players - 2)
+        boards += self._weighted * choices * 3.0 ** (self.players - 2)
         return 1e-9 * (8 * deals + dead_ends + 1.5 * self.players * boards)
 
     def trial_seconds(self) -> float:
@@ -218,11 +218,12 @@ def equity(
         if progress:
             progress(1.0)
     else:
-        tally = Counter()
+        tally = defaultdict(int)
         with ThreadPoolExecutor(min(threads or usable_cores(), pieces), "equity") as pool:
             try:
                 for done, part in enumerate(pool.map(count, range(pieces)), 1):
-                    tally.update(part)
+                    for winners, deals in part.items():
+                        tally[winners] += deals
                     if progress:
                         progress(done / pieces)
             finally:

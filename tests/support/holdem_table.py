@@ -1,4 +1,4 @@
-"""A hold'em table for tests, with the stacks and cards that a test asks for."""
+"""A poker table for tests, with the stacks and cards that a test asks for."""
 
 from msgspec.structs import replace
 
@@ -8,7 +8,8 @@ from cardd.core.game import Stage
 from cardd.core.games.poker import Holdem
 from cardd.core.games.poker.rules import phases
 from cardd.core.games.poker.rules.moves import CALL, CHECK, FOLD
-from cardd.core.games.poker.rules.state import Options, Player
+from cardd.core.games.poker.rules.options import Options
+from cardd.core.games.poker.rules.state import Player
 from cardd.protocol.scene import Log, Scene
 from support.playthrough import NAMES
 
@@ -18,11 +19,13 @@ GAME = Holdem()
 class Sitting:
     """The first hand has seat 0 on the button's left, and the last seat on the button.
 
-    `cards` are the first hand's, two for each seat and then the board. `history` has all that
+    `cards` are the first hand's, those of each seat and then the board. `history` has all that
     was told, `told` that of this hand, and `fresh` that of the last move.
     """
 
-    def __init__(self, stacks, cards="", seed=0, names=NAMES, version=GAME.version, **options):
+    def __init__(
+        self, stacks, cards="", seed=0, names=NAMES, version=GAME.version, game=GAME, **options
+    ):
         self.chance = Chance(derive_key(seed))
         self.names = names
         options = Options(**options)
@@ -30,10 +33,9 @@ class Sitting:
         self.told = []
         first = _Stacked(cards.split()) if cards else self.chance
         order = list(range(len(stacks)))
-        deal, hand = phases._deal(options, players, order, 1, first, self.told)
-        self.state, _ = phases.advance(
-            phases.State(options, players, deal, hand, version=version), self.chance, self.told
-        )
+        state = phases.empty_table(game.variant, version, options, players)
+        phases.deal_hand(state, order, first, self.told)
+        self.state, _ = phases.advance(state, self.chance, self.told)
         self.fresh, self.history = self.told[:], self.told[:]
 
     @property
@@ -62,6 +64,10 @@ class Sitting:
             if isinstance(action, str):
                 action = GAME.parse(self.stage(seat), action)
             self._step(GAME.apply(self.state, seat, action, self.chance))
+        return self
+
+    def act(self, seat, action):
+        self._step(GAME.apply(self.state, seat, action, self.chance))
         return self
 
     def request(self, seat, wish):

@@ -1,4 +1,4 @@
-"""Hold'em's chips worked out from a hand's events, one chip at a time, without the engine."""
+"""Poker's chips worked out from a hand's events, one chip at a time, without the engine."""
 
 from collections import Counter
 from itertools import combinations
@@ -12,7 +12,7 @@ def finishing_stacks(hand_events):
     """By seat, from all the events of one finished hand, starting with `HandStarted`."""
     start = hand_events[0]
     stacks = dict(zip(start.seats, start.stacks, strict=True))
-    paid, dead, holes, board, live = Counter(), 0, {}, [], list(start.seats)
+    paid, dead, holes, boards, live = Counter(), 0, {}, [[]], list(start.seats)
     for event in hand_events:
         match event:
             case events.Posted(kind="ante") if start.big_blind_ante:
@@ -24,7 +24,9 @@ def finishing_stacks(hand_events):
             case events.Dealt():
                 holes[event.seat] = list(event.cards)
             case events.BoardDealt():
-                board += event.cards
+                if event.run == 1 and len(boards) == 1:
+                    boards.append(boards[0][:])
+                boards[event.run == 2] += event.cards
             case events.Folded():
                 live.remove(event.seat)
 
@@ -39,19 +41,20 @@ def finishing_stacks(hand_events):
             for seat in payers:
                 stacks[seat] += 1
 
-    worth = dict.fromkeys(live, 0)
-    if len(live) > 1:
-        worth = {seat: _strength(holes[seat] + board) for seat in live}
-    for contenders, amount in pots.items():
-        best = max(worth[seat] for seat in contenders)
-        winners = [seat for seat in contenders if worth[seat] == best]
-        for chip in range(amount):
-            stacks[winners[chip % len(winners)]] += 1
+    for run, board in enumerate(boards):
+        worth = {seat: len(live) > 1 and _strength(holes[seat], board) for seat in live}
+        for contenders, amount in pots.items():
+            best = max(worth[seat] for seat in contenders)
+            winners = [seat for seat in contenders if worth[seat] == best]
+            for chip, _ in enumerate(range(run, amount, len(boards))):
+                stacks[winners[chip % len(winners)]] += 1
     return stacks
 
 
-def _strength(cards):
-    return max(map(strength_of_five, combinations(map(DECK.index, cards), 5)))
+def _strength(hole, board):
+    fives = combinations(hole + board, 5)
+    allowed = (five for five in fives if len(hole) == 2 or len(set(five) & set(hole)) == 2)
+    return max(strength_of_five([DECK.index(card) for card in five]) for five in allowed)
 
 
 def unpaid_hands(history):

@@ -1,22 +1,24 @@
-"""No-limit Texas hold'em."""
+"""Poker: no-limit Texas hold'em and pot-limit Omaha, which share all but their `Variant`."""
 
 from collections.abc import Sequence
 from copy import copy
+from functools import partial
+from importlib import resources
 from types import MappingProxyType
 from typing import Any, Self, get_args
 
 from cardd.core.game import (
     Chance,
-    Code,
     Draft,
     Event,
+    Extra,
     Game,
+    Interval,
     Lineup,
     Picked,
     Picture,
     Plan,
     Range,
-    RefusalError,
     RoomRequest,
     Standing,
     Step,
@@ -24,27 +26,27 @@ from cardd.core.game import (
 from cardd.core.games.poker.bots import check_or_fold, easy, hard, medium
 from cardd.core.games.poker.bots.analysis import PokerSight
 from cardd.core.games.poker.encoding import PokerEncoding
+from cardd.core.games.poker.formats.ledger_csv import write_ledger
 from cardd.core.games.poker.formats.phh_writer import write_phhs
 from cardd.core.games.poker.rules import moves, phases
 from cardd.core.games.poker.rules.events import PokerEvent
 from cardd.core.games.poker.rules.moves import PokerAction
-from cardd.core.games.poker.rules.state import Options, Phase, State, View, disguise, view_of
+from cardd.core.games.poker.rules.options import HOLDEM, OMAHA, Options, Variant, read_worth
+from cardd.core.games.poker.rules.state import Phase, State, View, disguise, view_of
 from cardd.core.games.poker.rules.strength import big_blinds_won
 from cardd.core.games.poker.ui import motions
-from cardd.core.games.poker.ui.input import parse, plans
+from cardd.core.games.poker.ui.input import extras, parse, plans
 from cardd.core.games.poker.ui.narration import narrate
 from cardd.core.games.poker.ui.scene import PokerStage, picture
-from cardd.protocol.scene import Line, Motion
+from cardd.protocol.scene import Card, Line, Motion
 
-__all__ = ["Holdem"]
+__all__ = ["Holdem", "Omaha"]
 
 
-class Holdem(Game[Options, State, View, PokerAction]):
-    """The game, put together from its rules, screen, bots and formats."""
+class Poker(Game[Options, State, View, PokerAction]):
+    """A game of poker, put together from its rules, screen, bots and formats."""
 
-    name = "holdem"
-    title = "Texas hold'em"
-    summary = "No-limit poker for play money, for 2 to 9."
+    variant: Variant
     deal_name = "hand"
     version = 2
 
@@ -61,30 +63,18 @@ class Holdem(Game[Options, State, View, PokerAction]):
     room_requests = frozenset({"join", "leave", "sit_out", "sit_in", "end"})
     bots = MappingProxyType({"easy": easy, "medium": medium, "hard": hard})
     quick_bots = frozenset({"easy"})
-    formats = MappingProxyType({"phhs": write_phhs})
+    formats_in_play = frozenset({"csv"})
     score_unit = "big blinds"
     contest_options = MappingProxyType(
         {"hands": 1, "blinds_double_every": 0, "rebuy": False, "verifiable": False}
     )
     freezeout_options = ("stack", "big_blind_ante", "verifiable")
 
-    def at_version(self, version: int) -> Self:
-        if version != 1:
-            return self
-        earlier = copy(self)
-        earlier.version = version
-        return earlier
-
     def check_options(self, options: Options, seats: int) -> None:
-        small, big = options.blinds
-        if small > big:
-            raise RefusalError(
-                f"The small blind ({small:,}) cannot be more than the big blind ({big:,}).",
-                Code.BAD_OPTIONS,
-            )
+        options.check()
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
-        return phases.start(options, len(setups), self.version, chance)
+        return phases.start(self.variant, self.version, options, len(setups), chance)
 
     def deciding(self, state: State) -> Sequence[int]:
         return moves.deciding(state)
@@ -97,6 +87,9 @@ class Holdem(Game[Options, State, View, PokerAction]):
 
     def apply(self, state: State, seat: int, action: PokerAction, chance: Chance) -> Step[State]:
         return moves.apply(state, seat, action, chance)
+
+    def interval(self, state: State) -> Interval | None:
+        return moves.interval(state)
 
     def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
         return moves.request(state, seat, request, chance)
@@ -122,6 +115,9 @@ class Holdem(Game[Options, State, View, PokerAction]):
     def plans(self, view: View) -> Sequence[Plan]:
         return plans(view)
 
+    def extras(self, view: View) -> Sequence[Extra]:
+        return extras(view)
+
     def narrate(self, event: PokerEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
         return narrate(event, names, seat)
 
@@ -129,7 +125,7 @@ class Holdem(Game[Options, State, View, PokerAction]):
         return parse(stage, entry)
 
     def contest_stake(self, options: Options) -> float:
-        return options.stack / options.blinds[1]
+        return options.buy_in_limits[1] / options.blinds[1]
 
     def contest_scores(
         self, options: Options, standing: Standing, events: Sequence[Event]
@@ -142,19 +138,54 @@ class Holdem(Game[Options, State, View, PokerAction]):
     def deal(
         self, options: Options, state: State | None, lineup: Lineup, chance: Chance
     ) -> Step[State]:
-        return phases.deal_lineup(options, state, lineup, self.version, chance)
+        return phases.deal_lineup(self.variant, self.version, options, state, lineup, chance)
 
     def ends_by_itself(self, options: Options) -> bool:
-        return bool(options.hands) or not options.rebuy
+        return bool(options.hands) or not options.is_cash_game
 
     def nets(self, options: Options, scores: Sequence[int]) -> Sequence[float] | None:
-        return scores if options.rebuy else None
+        worth = read_worth(options.chip_worth) or 1
+        return [float(score * worth) for score in scores] if options.is_cash_game else None
 
     def is_verifiable(self, options: Options) -> bool:
         return options.verifiable
 
     def is_rated(self, options: Options, setups: Sequence[Any]) -> bool:
-        return not options.rebuy
+        return not options.is_cash_game
 
     def default_action(self, sight: PokerSight, chance: Chance) -> PokerAction:
         return check_or_fold(sight)
+
+
+class Holdem(Poker):
+    """No-limit Texas hold'em."""
+
+    name = "holdem"
+    title = "Texas hold'em"
+    summary = "No-limit poker for play money, for 2 to 9."
+    cover = (Card("up", "A", "s"), Card("up", "K", "h"))
+    variant = HOLDEM
+    formats = MappingProxyType({"phhs": partial(write_phhs, HOLDEM), "csv": write_ledger})
+
+    def at_version(self, version: int) -> Self:
+        if version != 1:
+            return self
+        earlier = copy(self)
+        earlier.version = version
+        return earlier
+
+
+class Omaha(Poker):
+    """Pot-limit Omaha."""
+
+    name = "omaha"
+    title = "Omaha"
+    summary = "Pot-limit poker with four cards each, for 2 to 9."
+    cover = tuple(Card("up", rank, suit) for rank, suit in ("As", "Ah", "Js", "Th"))
+    variant = OMAHA
+    formats = MappingProxyType({"phhs": partial(write_phhs, OMAHA), "csv": write_ledger})
+
+    def rules(self) -> str:
+        """Omaha's own page, and then hold'em's from where the two are alike."""
+        own = (resources.files(__name__) / "omaha.md").read_text("utf-8")
+        return "".join([own, *super().rules().partition("\n## Your turn")[1:]])

@@ -1,4 +1,4 @@
-"""Hold'em for learning agents. A raise is the least, all in, or one of a few shares of the pot."""
+"""Poker for learning agents. A raise is the least, the most, or one of a few shares of the pot."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -37,6 +37,8 @@ class PokerEncoding(Encoding[View]):
 
     def choices(self, sight: Sight[View, PokerAction], begun: Begun) -> Mapping[int, Action]:
         view = sight.view
+        if view.to_move is None:  # Running it once, or the usual buy-in.
+            return {1: sight.legal[0]}
         choices: dict[int, Action] = {0: FOLD, 1: CHECK if CHECK in sight.legal else CALL}
         for limits in sight.ranges:
             amounts = [view.price + int(share * (view.pot + view.to_call)) for share in _SHARES]

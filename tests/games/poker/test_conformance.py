@@ -1,10 +1,10 @@
-"""Hold'em under the suite that every game passes."""
+"""Hold'em and Omaha under the suite that every game passes."""
 
 import pytest
 
 from cardd.core.conformance import ConformanceError, check_game
 from cardd.core.game import EVERYONE, Told
-from cardd.core.games.poker import Holdem
+from cardd.core.games.poker import Holdem, Omaha
 from cardd.core.games.poker.rules import events
 
 
@@ -29,6 +29,22 @@ from cardd.core.games.poker.rules import events
 )
 def test_holdem_conforms(seats, options, bots):
     check_game(Holdem(), seats=seats, options=options, bots=bots, games=3)
+
+
+HOME_GAME = dict.fromkeys(("auto_deal", "straddle", "run_twice", "muck"), True)
+HOME_GAME |= {"buy_in": [40, 200], "chip_worth": "0.05", "hands": 4}
+
+
+@pytest.mark.parametrize(
+    ("game", "seats", "options", "bots"),
+    [
+        (Omaha(), 2, {"hands": 3}, ["random", "medium"]),
+        (Holdem(), 3, HOME_GAME, ["random", "easy"]),
+        pytest.param(Omaha(), 9, HOME_GAME, ["random", "easy", "hard"], marks=pytest.mark.slow),
+    ],
+)
+def test_omaha_and_a_home_game_conform(game, seats, options, bots):
+    check_game(game, seats=seats, options=options, bots=bots, games=2)
 
 
 class ShowsHandsWithTheBoard(Holdem):

@@ -14,7 +14,7 @@ from cardd.core.games.poker.bots.analysis import history_of
 from cardd.core.games.poker.bots.heads_up import DEPTHS, file_name, trained
 from cardd.core.games.poker.bots.ranges import HOLDINGS, UNKNOWN, best_first, read_players
 from cardd.core.games.poker.rules.moves import CALL, CHECK, FOLD, Raise
-from cardd.core.games.poker.rules.state import Options
+from cardd.core.games.poker.rules.options import Options
 from cardd.core.handeval import parse_cards
 from cardd.core.kernels.poker import holdem_kernel
 from cardd.core.match import Match

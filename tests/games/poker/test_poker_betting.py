@@ -144,9 +144,11 @@ def test_the_default_action_checks_folds_or_readies():
     ],
 )
 def test_the_best_five_stand_in_the_order_that_they_count(cards, five):
-    assert best_five(cards.split()) == tuple(five.split())
+    assert best_five(cards.split()[:2], cards.split()[2:]) == tuple(five.split())
 
 
 def test_two_cards_are_named_before_the_flop():
-    assert hand_name(["6c", "6d"]) == "One pair, sixes"
-    assert hand_name(["Td", "4c"]) == "High card, ten"
+    assert hand_name(["6c", "6d"], ()) == "One pair, sixes"
+    assert hand_name(["Td", "4c"], ()) == "High card, ten"
+    assert hand_name(["6c", "Ad", "6d", "6h"], ()) == "One pair, sixes"
+    assert hand_name(["Td", "4c", "Ks", "2s"], ()) == "High card, king"

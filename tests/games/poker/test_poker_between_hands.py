@@ -8,7 +8,7 @@ from cardd.core.chance import Chance, derive_key
 from cardd.core.game import RefusalError
 from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.moves import CALL, FOLD, READY, REBUY, Raise
-from cardd.core.games.poker.rules.state import MOST_CHIPS, Options
+from cardd.core.games.poker.rules.options import MOST_CHIPS, Options
 from support.holdem_table import GAME, Sitting
 
 FIRST_WINS = "As Ah Ks Kh 2c 7d 9h 3d 4s"

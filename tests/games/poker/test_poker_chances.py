@@ -67,7 +67,7 @@ def test_the_seats_show_a_streets_chances_until_its_cards_are_up():
     scene = Sitting([50, 80, 200], CARDS).play("all in", CALL, CALL).scene(1)
     shown = {motion.target: lines for motion, lines in figures_by_motion(scene, 1)}
     before_the_flop = equity(["AsAh", "KsKh", "QsQh"]).equity[1]
-    assert shown["hole-2-1"] == ["", "all in"]
+    assert shown["hole-2-1"] == ["all in"]
     assert shown["board-0"][0] == shown["board-2"][0] == percent(before_the_flop)
     assert shown["board-4"] == ["5%", "side 95%"]
     assert shown["seat-1"][0] == "won 210"

@@ -1,7 +1,8 @@
-"""Hold'em as PHH: what we write, PokerKit and our own reader replay to the table's stacks."""
+"""Poker as PHH: what we write, PokerKit and our own reader replay to the table's stacks."""
 
 import importlib.util
 import random
+import re
 import tomllib
 import warnings
 from collections import Counter
@@ -9,9 +10,11 @@ from collections import Counter
 import pytest
 
 from cardd.core.game import RefusalError
+from cardd.core.games.poker import Omaha
 from cardd.core.games.poker.formats import phh_reader
 from cardd.core.games.poker.formats.phh_writer import write_phhs
 from cardd.core.games.poker.rules import events
+from cardd.core.games.poker.rules.moves import Straddle
 from support.holdem_table import GAME, Sitting
 from support.needs import need
 
@@ -37,17 +40,22 @@ class Game(Sitting):
 
     def phhs(self, seat=None):
         told = [told.event for told in self.history if told.reaches(seat)]
-        return write_phhs(NAMES, self.state.options, told)
+        return write_phhs(self.state.variant, NAMES, self.state.options, told)
 
 
-def random_game(seed, leaving, sitting_out=0):
+def random_game(seed, leaving, sitting_out=0, **options):
     dice = random.Random(seed)
     stacks = [
         dice.choice([dice.randint(1, 40), dice.randint(40, 400)]) for _ in range(2 + seed % 5)
     ]
     ante, dead = dice.choice([(0, False), (2, False), (10, True)])
-    game = Game(stacks, seed=seed, ante=ante, big_blind_ante=dead, rebuy=True, hands=5, stack=150)
+    game = Game(
+        stacks, seed=seed, ante=ante, big_blind_ante=dead, rebuy=True, hands=5, stack=150, **options
+    )
     while not GAME.is_over(game.state):
+        for seat, player in enumerate(game.state.players if options.get("straddle") else ()):
+            if not player.straddles and player.presence != "left" and dice.random() < 0.1:
+                game.act(seat, Straddle())
         if sitting_out and game.state.hand.actor is None:
             seat = dice.randrange(len(stacks))
             if game.state.players[seat].presence == "sitting_out":
@@ -71,15 +79,25 @@ def hands(text):
     return [(s, phh_reader.read_hand(s)) for s in phh_reader.sections(text) if s.name]
 
 
-@pytest.mark.parametrize(("leaving", "sitting_out"), [(0, 0), (0.1, 0), (0, 0.5), (0.1, 0.5)])
+@pytest.mark.parametrize(
+    ("leaving", "sitting_out", "options"),
+    [
+        (0, 0, {}),
+        (0.1, 0, {}),
+        (0, 0.5, {}),
+        (0.1, 0.5, {}),
+        (0, 0, {"straddle": True, "muck": True}),
+        (0.1, 0.5, {"game": Omaha(), "straddle": True, "muck": True}),
+    ],
+)
 @pytest.mark.parametrize("games", [10, pytest.param(100, marks=pytest.mark.slow)])
-def test_random_games_replay_to_the_tables_stacks(games, leaving, sitting_out):
+def test_random_games_replay_to_the_tables_stacks(games, leaving, sitting_out, options):
     need(importlib.util.find_spec("pokerkit"), "PokerKit is not installed")
     from pokerkit import HandHistory
 
     seen = Counter()
     for seed in range(games):
-        game = random_game(seed, leaving, sitting_out)
+        game = random_game(seed, leaving, sitting_out, **options)
         text = game.phhs(seed % 2 or None)
         seen["left out"] += text.count("is left out")
         for section, hand in hands(text):
@@ -96,9 +114,32 @@ def test_random_games_replay_to_the_tables_stacks(games, leaving, sitting_out):
             assert max(gaps) <= slack, section.text
             seen["same"] += not max(gaps)
             seen["posts"] += min(hand.blinds_or_straddles) < 0
+            seen["straddles"] += max(hand.blinds_or_straddles) == 20
+    assert seen["straddles"] > games / 2 or "straddle" not in options
     assert seen["same"] > 4 * games
     assert seen["posts"] > games / 5 or not sitting_out
     assert seen["left out"] == 0
+
+
+@pytest.mark.parametrize("variant", [GAME, Omaha()])
+def test_a_hand_run_twice_is_the_mean_of_pokerkits_two_boards(variant):
+    need(importlib.util.find_spec("pokerkit"), "PokerKit is not installed")
+    from pokerkit import HandHistory
+
+    games = [random_game(seed, 0, game=variant, run_twice=True) for seed in range(8)]
+    twice = [(game, *one) for game in games for one in hands(game.phhs()) if one[1].second_board]
+    assert len(twice) > 5
+    for game, section, hand in twice:
+        assert phh_reader.replay(hand) == hand.finishing_stacks
+        if is_known_difference(game, int(section.name)):
+            continue
+        first, board = section.text, hand.second_board
+        streets = iter((board[:6], board[6:8], board[8:]))
+        second = re.sub(r"d db \w+", lambda _, streets=streets: f"d db {next(streets)}", first)
+        with warnings.catch_warnings(action="ignore"):
+            one, other = (list(HandHistory.loads(text))[-1].stacks for text in (first, second))
+        means = [(a + b) / 2 for a, b in zip(one, other, strict=True)]
+        assert hand.finishing_stacks == pytest.approx(means, abs=len(means))
 
 
 def events_of(game, number):

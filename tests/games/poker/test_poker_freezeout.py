@@ -7,10 +7,11 @@ import pytest
 from cardd.core.chance import derive_key
 from cardd.core.codec import Codec
 from cardd.core.game import Lineup, RefusalError
+from cardd.core.games.poker import Omaha
 from cardd.core.games.poker.formats import phh_reader
 from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.moves import CALL, FOLD
-from cardd.core.games.poker.rules.state import Options
+from cardd.core.games.poker.rules.options import Options
 from cardd.core.match import Match
 from cardd.protocol.scene import Seat, walk
 from support.holdem_table import GAME
@@ -20,8 +21,8 @@ NAMES = [f"P{seat}" for seat in range(12)]
 OPTIONS = Options(big_blind_ante=True)
 
 
-def begin(lineup, seed=0):
-    return Match.start(GAME, OPTIONS, [None] * (max(lineup.seats) + 1), derive_key(seed), lineup)
+def begin(lineup, game=GAME):
+    return Match.start(game, OPTIONS, [None] * (max(lineup.seats) + 1), derive_key(0), lineup)
 
 
 def drawn(match, seat):
@@ -65,15 +66,16 @@ def test_the_table_waits_for_the_tournament_and_keeps_everyone_in_their_place():
 
 
 @pytest.mark.parametrize("level", ["random", "easy", "medium", "hard"])
-def test_bots_play_seeded_lineups_which_are_stored_shown_and_exported(level):
+@pytest.mark.parametrize("game", [GAME, Omaha()])
+def test_bots_play_seeded_lineups_which_are_stored_shown_and_exported(game, level):
     dice, match, told, after = random.Random(level), None, [], []
-    for _ in range(12):
+    for _ in range(8):
         seats = dice.sample(range(12), dice.choice([2, 3, 5, 9]))
         stacks = [dice.choice([7, 60, 500]) for _ in seats]
         lineup = Lineup(
             tuple(seats), tuple(stacks), (10, 20), dice.choice([0, 20]), dice.random() < 0.4
         )
-        match, move = match.deal_next(OPTIONS, lineup) if match else begin(lineup)
+        match, move = match.deal_next(OPTIONS, lineup) if match else begin(lineup, game)
         hand = [one.event for one in move.told]
         while match.deciding:
             seat = match.deciding[0]
@@ -85,8 +87,8 @@ def test_bots_play_seeded_lineups_which_are_stored_shown_and_exported(level):
         assert sum(scores) == sum(stacks)
         assert sorted(drawn(match, 0)) == sorted(seats)
         assert all(line.text for event in hand for line in GAME.narrate(event, NAMES, None))
-        match = Codec(GAME).decode_match(Codec(GAME).encode_match(match), match.key)
+        match = Codec(game).decode_match(Codec(game).encode_match(match), match.key)
         told += hand
         after.append([scores[seat] for seat in seats])
-    sections = phh_reader.sections(GAME.formats["phhs"](NAMES, OPTIONS, told))
+    sections = phh_reader.sections(game.formats["phhs"](NAMES, OPTIONS, told))
     assert [phh_reader.replay(phh_reader.read_hand(s)) for s in sections if s.name] == after

@@ -1,6 +1,7 @@
 """Seeded games with uneven stacks and people coming and going, checked after every move."""
 
 import random
+import re
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,8 @@ import pytest
 from cardd.core.chance import Chance, derive_key
 from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.moves import FOLD, Raise
-from cardd.core.games.poker.rules.state import Options, State
+from cardd.core.games.poker.rules.options import Options
+from cardd.core.games.poker.rules.state import State
 from cardd.core.match import Match
 from cardd.protocol.cells import fits
 from support.holdem_table import GAME, Sitting
@@ -117,4 +119,5 @@ def test_the_playthrough_is_as_checked_in(version):
     text = playthrough(GAME.at_version(version), options, seats=3, seed=1)
     # Nobody sits out and there are rebuys, so both versions play it alike.
     text = text.replace(f"holdem, version {version},", "holdem, version 1,")
+    text = re.sub(r', "buy_in": null.*', "}", text, count=1)  # The options added since, all off.
     check_playthrough(Path(__file__).with_name("playthrough.txt"), text)

@@ -6,7 +6,7 @@ import pytest
 
 from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.moves import CALL, FOLD
-from cardd.core.games.poker.rules.state import Options
+from cardd.core.games.poker.rules.options import Options
 from support.holdem_table import GAME, Sitting
 
 FIRST_WINS = "As Ah Ks Kh Qs Qh Js Jh 2c 7d 9h 3d 4s"
@@ -70,3 +70,27 @@ def test_with_rebuys_ranks_are_by_net_and_nothing_is_rated():
     assert ranks(one_out(rebuy=True).request(0, "leave")) == [1, 3, 4, 2]
     assert not GAME.is_rated(Options(rebuy=True), [None] * 2)
     assert GAME.is_rated(Options(), [None] * 2)
+
+
+def sat_out_for(count, stacks, **options):
+    """Seat 0 folds its first hand and sits out, while the others fold round."""
+    table = Sitting(stacks, **options).request(0, "sit_out").fold_around()
+    for _ in range(count):
+        table.next_hand().fold_around()
+    return table
+
+
+def test_a_lead_cannot_be_kept_by_sitting_out():
+    table = sat_out_for(12, [1000] * 4, hands=13)
+    assert GAME.result(table.state).scores[0] == -5
+    assert ranks(table)[0] == 4
+
+
+@pytest.mark.parametrize(("hands", "place"), [(3, 2), (12, 3)])
+def test_one_who_sits_out_lasts_no_longer_than_their_blinds_would_have(hands, place):
+    table = sat_out_for(hands, [45, 500, 500])
+    while table.deciding:
+        table.play(table.legal[-1])
+    assert table.stacks[0] == 40
+    assert sorted(ranks(table)) == [1, 2, 3]
+    assert ranks(table)[0] == place

@@ -126,11 +126,11 @@ def test_antes_cap_the_pot_only_if_the_record_says_so(replay, trimming, expected
         (hand([*DEAL, "p3 f", "p3 f"]), "p3 has folded"),
         (hand([*DEAL, "p4 f"]), "players are p1 to p3"),
         (hand([*DEAL[:2], "p3 f"]), "p3 has not been dealt"),
-        (hand([*DEAL, "d dh p1 2c"]), "gets two cards"),
+        (hand([*DEAL, "d dh p1 2c"]), "gets 2 cards"),
         (hand([DEAL[0], "d dh p2 AsKd"]), "As has been dealt already"),
         (hand(["d dh p1 AsXx"]), '"Xx" is not a card'),
-        (hand([*DEAL, "p3 sd"]), "Hold'em has only"),
-        (hand([*DEAL, "p3 cbr 20.5"]), "not a whole number"),
+        (hand([*DEAL, "p3 sd"]), "The actions are only"),
+        (hand([*DEAL, "p3 cbr 2e1"]), "not an amount"),
         (hand([*DEAL, "p3 cbr 39"], blinds_or_straddles=[5, 20, 0]), "by 20, to 40"),
         (hand([*DEAL, "p1 cbr 39"], blinds_or_straddles=[5, 10, 20]), "by 20, to 40"),
         (hand([*DEAL, BOARD[0]]), "betting is not over"),
@@ -142,9 +142,9 @@ def test_antes_cap_the_pot_only_if_the_record_says_so(replay, trimming, expected
         (hand([*ALL_IN, *BOARD, "d db 5s"]), "five cards already"),
         (hand([*ALL_IN, "p1 sm AsAd"]), "p1 was dealt AsAh"),
         (hand([*ALL_IN, "p1 sm", "p1 sm AsAh"]), "given up their cards"),
-        (hand(variant="PO"), 'variant is "PO", and only no-limit'),
+        (hand(variant="FT"), 'variant is "FT", and only no-limit'),
         (hand(antes=[0, 0]), "antes has 2 entries, but there are 3 players"),
-        (hand(starting_stacks=[1.5, 9, 9]), "starting_stacks[0] is not a whole number"),
+        (hand(starting_stacks=[1e99, 9, 9]), "starting_stacks[0]: expected int <="),
         (hand(starting_stacks=[0, 9, 9]), "starting_stacks[0]: expected int >= 1"),
         (hand().replace("min_bet", "bet"), "lacks the field min_bet"),
         (f"[1]\n{hand()}\n[2]\nvariant = NT\n", "hand 2: it is not valid TOML"),
@@ -204,8 +204,63 @@ def test_a_hand_is_known_under_any_name(replay):
 def test_files_that_are_missing_too_large_or_of_another_kind_are_refused(tmp_path):
     with (tmp_path / "large.phhs").open("wb") as file:
         file.truncate(HISTORY_LIMIT + 1)
-    (tmp_path / "a.txt").write_text("PokerStars Hand #1\n")
+    (tmp_path / "a.txt").write_text("Dear diary\n")
     reasons = {"large.phhs": "256 MiB", "gone.phh": "No such file", "a.txt": "neither a PHH"}
     for name, reason in reasons.items():
         done = CliRunner().invoke(command, [str(tmp_path / name)])
         assert (done.exit_code, reason in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "expected"),
+    [
+        ("cents.phh", "finishing_stacks", [49.75, 48.25, 51.85]),
+        ("unknown-stack.phh", "changes", [-1, -2, 3]),
+        ("unknown-stack.phh", "finishing_stacks", [None] * 3),
+        ("newcomer-post.phh", "finishing_stacks", [99, 98, 100, 103]),
+        ("unshown-loser.phh", "finishing_stacks", [112, 88]),
+    ],
+)
+def test_online_hands_reach_their_results(shared_data, replay, name, field, expected):
+    assert json.loads(replay((shared_data / "inputs" / name).read_text()).stdout)[field] == expected
+
+
+def test_a_pot_with_cents_is_split_to_the_cent(replay):
+    actions = [*DEAL, "p3 cbr .35", "p1 f", "p2 cc"]
+    for cards in ("2c3c4c", "5c", "6c"):
+        actions += [f"d db {cards}", "p2 cc", "p3 cc"]
+    fields = {"blinds_or_straddles": [0.05, 0.1, 0], "starting_stacks": [0.1 + 0.2, 1, 1200]}
+    done = replay(
+        hand(actions, min_bet=0.1, finishing_stacks=[0.25, 1.03, 1200.02], **fields), flags=()
+    )
+    assert "p1 0.25 (-0.05); p2 1.03 (+0.03); p3 1,200.02 (+0.02)\n" in done.stdout
+    assert (
+        "to 20. (A chip is 0.01.)"
+        in replay(hand([*DEAL, "p3 cbr .15"], min_bet=0.1, **fields)).stderr
+    )
+
+
+def test_two_unknown_hands_leave_their_side_pot_open(replay):
+    actions = [DEAL[0], "d dh p2 ????", "d dh p3 ????", *ALL_IN[3:], *BOARD, "p1 sm AsAh"]
+    assert stacks(replay(hand(actions)).stdout) == [None]
+    assert stacks(replay(hand([*actions, "p2 sm KsKh"])).stdout) == [[150, 100, 100]]
+
+
+@pytest.mark.parametrize("name", ["history.phh"])
+def test_a_sites_own_history_is_named_with_its_converter(shared_data, replay, name):
+    done = replay((shared_data / "inputs" / "site-history.txt").read_text(), name)
+    assert done.exit_code == 1
+    assert "a poker site's own hand history. PokerKit converts" in done.stderr
+
+
+def test_real_omaha_hands_reach_their_stacks(shared_data, replay):
+    text = (shared_data / "holdem" / "omaha.phhs").read_text()
+    recorded = [record.get("finishing_stacks") for record in tomllib.loads(text).values()]
+    # The last has no result on file: Antonius takes all of Blom's 678,473.50.
+    assert stacks(replay(text, "omaha.phhs").stdout) == [*recorded[:7], [1_937_923.75, 0]]
+
+
+def test_a_raise_past_the_pot_is_illegal_in_omaha(replay):
+    deal = [f"d dh p{n} ????????" for n in (1, 2, 3)]
+    assert stacks(replay(hand([*deal, "p3 cbr 35", "p1 f", "p2 f"], variant="PO")).stdout)[0]
+    assert "to 35, which is the pot" in replay(hand([*deal, "p3 cbr 36"], variant="PO")).stderr

@@ -12,7 +12,7 @@ import msgspec
 from cardd.core.codec import Codec
 from cardd.core.export.check import RecordCheck
 from cardd.core.export.jsonl import Reader
-from cardd.core.games.poker.rules.state import Options
+from cardd.core.games.poker.rules.options import Options
 from support.holdem_table import GAME
 
 HERE = Path(__file__).parent

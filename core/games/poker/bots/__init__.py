@@ -1,19 +1,18 @@
 """The house bots: easy, medium and hard."""
 
 from cardd.core.game import Chance
-from cardd.core.games.poker.bots import heads_up, ranges
+from cardd.core.games.poker.bots import heads_up, omaha, ranges
 from cardd.core.games.poker.bots.analysis import (
     PokerSight,
     call_if,
     edge,
     estimate_equity,
     history_of,
-    is_raised,
     pot_odds,
     raise_by,
     rivals_of,
 )
-from cardd.core.games.poker.rules.moves import CHECK, PokerAction
+from cardd.core.games.poker.rules.moves import CHECK, RUN_TWICE, PokerAction
 
 _EASY_TRIALS, _MEDIUM_TRIALS = 24, 120
 
@@ -23,13 +22,18 @@ def check_or_fold(sight: PokerSight) -> PokerAction:
     return CHECK if CHECK in sight.legal else sight.legal[0]
 
 
+def _go_along(sight: PokerSight) -> PokerAction:
+    """A bot's answer where there is nothing to bet: it plays on, and lets people run it twice."""
+    return RUN_TWICE if RUN_TWICE in sight.legal else sight.legal[0]
+
+
 def easy(sight: PokerSight, chance: Chance) -> PokerAction:
     """Glances at its cards as if it had one rival, likes to see flops, and calls too much."""
     view = sight.view
     if view.to_move is None:
-        return check_or_fold(sight)
+        return _go_along(sight)
     chances = estimate_equity(view.cards, view.board, 1, _EASY_TRIALS, chance)
-    if chances > 0.7 and chance.fraction() < (0.1 if is_raised(view) else 0.5):
+    if chances > 0.7 and chance.fraction() < (0.1 if view.is_raised else 0.5):
         return raise_by(sight, 0.5)
     if not view.to_call and chance.fraction() < 0.1:
         return raise_by(sight, 0.5)
@@ -42,13 +46,13 @@ def medium(sight: PokerSight, chance: Chance) -> PokerAction:
     """Counts its rivals, bets its good hands and never bluffs. All bets look alike to it."""
     view = sight.view
     if view.to_move is None:
-        return check_or_fold(sight)
+        return _go_along(sight)
     rivals = len(rivals_of(view))
     if not view.board:
         chances = estimate_equity(view.cards, (), 1, _MEDIUM_TRIALS, chance)
-        if chances > (0.72 if is_raised(view) else 0.6):
+        if chances > (0.72 if view.is_raised else 0.6):
             return raise_by(sight, 0.7)
-        needed = pot_odds(view) + 0.18 if is_raised(view) else 0.42 + 0.02 * min(rivals, 5)
+        needed = pot_odds(view) + 0.18 if view.is_raised else 0.42 + 0.02 * min(rivals, 5)
         return call_if(sight, chances > needed)
     chances = estimate_equity(view.cards, view.board, rivals, _MEDIUM_TRIALS, chance)
     if edge(chances, rivals) > (0.75 if view.to_call else 0.3):
@@ -59,6 +63,8 @@ def medium(sight: PokerSight, chance: Chance) -> PokerAction:
 def hard(sight: PokerSight, chance: Chance) -> PokerAction:
     """Plays its trained strategy where that applies, and elsewhere reads its rivals' ranges."""
     if sight.view.to_move is None:
-        return check_or_fold(sight)
+        return _go_along(sight)
     history = history_of(sight.events)
+    if sight.view.hole_cards == 4:
+        return omaha.decide(sight, history, chance)
     return heads_up.decide(sight, history, chance) or ranges.decide(sight, history, chance)

@@ -9,12 +9,9 @@ from cardd.core.games.poker.rules.moves import CALL, CHECK, FOLD, PokerAction, R
 from cardd.core.games.poker.rules.state import PlayerView, View
 from cardd.core.games.poker.rules.strength import card_numbers
 from cardd.core.handeval import evaluate
+from cardd.core.kernels.poker.equity_kernel import OmahaDealer
 
 PokerSight = Sight[View, PokerAction]
-
-
-def is_raised(view: View) -> bool:
-    return view.price > (0 if view.board else view.blinds[1])
 
 
 def edge(chances: float, rivals: int) -> float:
@@ -57,6 +54,14 @@ def estimate_equity(
 ) -> float:
     """The share of the pot that `cards` win against random hands, over so many random deals."""
     own, known = card_numbers(cards), card_numbers(board)
+    if len(own) == 4:
+        tally = OmahaDealer([own, *[b""] * rivals], known, b"").sample(
+            chance.below(1 << 32), 0, trials
+        )
+        return (
+            sum(deals / winners.bit_count() for winners, deals in tally.items() if winners & 1)
+            / trials
+        )
     unseen = [number for number in range(52) if number not in own + known]
     to_come = 5 - len(known)
     share = 0.0

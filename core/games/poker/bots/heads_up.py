@@ -15,8 +15,8 @@ from cardd.core.chance import derive_key
 from cardd.core.game import Chance
 from cardd.core.games.poker.bots.analysis import (
     History,
-    PokerSight,
     PastAction,
+    PokerSight,
     all_in,
     call_if,
     raise_by,

@@ -8,11 +8,10 @@ from typing import NamedTuple, Self
 from cardd.core.game import Chance
 from cardd.core.games.poker.bots.analysis import (
     History,
-    PokerSight,
     PastAction,
+    PokerSight,
     all_in,
     call_if,
-    is_raised,
     pot_odds,
     raise_by,
     rivals_of,
@@ -154,7 +153,7 @@ _VALUE_RERAISES = ((1.0, 0.52),)
 def decide(sight: PokerSight, history: History, chance: Chance) -> PokerAction:
     """The move, by position, the rivals' likely ranges, and its equity against them."""
     spot = _Spot(sight, history, chance)
-    if not sight.view.board and not is_raised(sight.view):
+    if not sight.view.board and not sight.view.is_raised:
         return spot.open()
     return spot.raise_for_value() or (spot.answer() if sight.view.to_call else spot.bluff())
 

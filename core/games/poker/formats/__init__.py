@@ -1,1 +1,1 @@
-"""Hold'em hands in the PHH format."""
+"""Hands in the PHH format, and the ledger as CSV."""

@@ -3,6 +3,8 @@
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from math import inf
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -10,6 +12,7 @@ from msgspec import Meta, Struct
 
 from cardd.core.game import RefusalError
 from cardd.core.games.poker.rules.betting import Hand
+from cardd.core.games.poker.rules.options import HOLDEM, OMAHA, Variant
 from cardd.core.games.poker.rules.strength import CARD_NUMBERS, strength
 from cardd.protocol.text import clean, quote, shorten
 
@@ -17,6 +20,11 @@ _MOST_PLAYERS = 23  # as many as one deck can serve
 _MOST_CHARACTERS = 1 << 20
 _MOST_KEY_PARTS = 8  # `tomllib` takes time and memory as the square of a key's parts.
 _MOST_CHIPS = 10**15
+_MOST_DECIMALS = 8
+_UNKNOWN_STACK = _MOST_CHIPS
+_VARIANTS = {variant.code: variant for variant in (HOLDEM, OMAHA)}
+_AMOUNTS = ("antes", "blinds_or_straddles", "min_bet", "starting_stacks")
+_BET = re.compile(r"(?i)\bcbr\s+([0-9]{0,18}\.[0-9]{1,30})")
 
 _STRING_OR_COMMENT = (
     r'''"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3,5})?|"(?:[^"\\\n]++|\\.)*+"?'''
@@ -33,7 +41,7 @@ _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MOST_KEY_PARTS}}}")
 _Chips = Annotated[int, Meta(ge=0, le=_MOST_CHIPS)]
 _Blind = Annotated[int, Meta(ge=-_MOST_CHIPS, le=_MOST_CHIPS)]
 _Stack = Annotated[int, Meta(ge=1, le=_MOST_CHIPS)]
-_Fraction = Annotated[float, Meta(ge=0, le=_MOST_CHIPS)]
+_Fraction = Annotated[float, Meta(ge=0)]
 
 
 class HistoryError(Exception):
@@ -43,9 +51,12 @@ class HistoryError(Exception):
 class HandRecord(Struct, frozen=True):
     """The fields of a hand that matter to the rules. Lists are by position, as in `Hand`.
 
-    A negative blind is a post, such as that for a missed blind.
+    A negative blind is a post, such as that for a missed blind. The amounts that the hand starts
+    with are whole chips, each the last of the record's `decimals`, such as a cent.
     """
 
+    variant: str
+    decimals: int
     antes: list[_Chips]
     blinds_or_straddles: list[_Blind]
     min_bet: _Stack
@@ -54,14 +65,35 @@ class HandRecord(Struct, frozen=True):
     ante_trimming_status: bool = False
     players: list[str] | None = None
     finishing_stacks: list[_Chips | _Fraction] | None = None
+    second_board: str = msgspec.field(default="", name="_second_board")
+
+    def amount(self, chips: int) -> int | float:
+        """Chips as the record writes them."""
+        unit: int = 10**self.decimals
+        return chips / unit if chips % unit else chips // unit
+
+    def stacks(self, chips: Sequence[int]) -> list[int | float | None]:
+        """Each position's chips as the record writes them, or None if its stack is unknown."""
+        known = [stack != _UNKNOWN_STACK for stack in self.starting_stacks]
+        return [
+            self.amount(own) if is_known else None
+            for own, is_known in zip(chips, known, strict=True)
+        ]
 
 
 def begin_recorded(
-    stacks: Sequence[int], antes: Sequence[int], blinds: Sequence[int], min_bet: int, dead: bool
+    variant: Variant,
+    stacks: Sequence[int],
+    antes: Sequence[int],
+    blinds: Sequence[int],
+    min_bet: int,
+    dead: bool,
 ) -> Hand:
     """`Hand.begin` for blinds as PHH has them, where a negative one is a post."""
     posts = [(position, -blind) for position, blind in enumerate(blinds) if blind < 0]
-    return Hand.begin(stacks, antes, [max(0, blind) for blind in blinds], min_bet, dead, posts)
+    return Hand.begin(
+        stacks, antes, [max(0, blind) for blind in blinds], min_bet, dead, posts, variant.pot_limit
+    )
 
 
 class Section(NamedTuple):
@@ -94,13 +126,14 @@ def read_hand(section: Section) -> HandRecord | None:
     variant = fields.get("variant")
     if not isinstance(variant, str):
         raise HistoryError("it has no variant, so it is not a PHH hand")
-    if variant.strip().upper() != "NT":
+    fields["variant"] = variant.strip().upper()
+    if fields["variant"] not in _VARIANTS:
         raise HistoryError(
             f"its variant is {quote(variant)}, and only no-limit Texas hold'em "
-            '("NT") can be replayed'
+            '("NT") and pot-limit Omaha ("PO") can be replayed'
         )
     try:
-        record = msgspec.convert(fields, HandRecord)
+        record = msgspec.convert(_in_chips(fields), HandRecord)
     except msgspec.ValidationError as error:
         raise HistoryError(_plainly(error)) from None
     size = len(record.starting_stacks)
@@ -138,33 +171,77 @@ def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _in_chips(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields with their amounts in whole chips: cents, if any amount has a fraction."""
+
+    def listed(key: str) -> list[Any]:
+        return value if isinstance(value := fields.get(key), list) else [value]
+
+    def is_amount(value: object) -> bool:
+        return type(value) in (int, float) and abs(value) <= _MOST_CHIPS  # type: ignore[arg-type]
+
+    bets = [
+        bet
+        for text in listed("actions")
+        if type(text) is str
+        for bet in _BET.findall(text.partition("#")[0])
+    ]
+    amounts = [*map(float, bets), *(value for key in _AMOUNTS for value in listed(key))]
+    fractions = [
+        f"{_exactly(str(value)):f}".partition(".")[2]
+        for value in amounts
+        if type(value) is float and is_amount(value)
+    ]
+    decimals = max(2, *map(len, fractions)) if any(fractions) else 0
+
+    def in_chips(value: Any) -> Any:
+        if isinstance(value, list):
+            return [v if isinstance(v, list) else in_chips(v) for v in value]
+        return int(_exactly(str(value)).scaleb(decimals)) if is_amount(value) else value
+
+    scaled = {key: in_chips(fields[key]) for key in _AMOUNTS if key in fields}
+    if isinstance(stacks := scaled.get("starting_stacks"), list):
+        scaled["starting_stacks"] = [_UNKNOWN_STACK if stack == inf else stack for stack in stacks]
+    return fields | scaled | {"decimals": decimals}
+
+
+def _exactly(number: str) -> Decimal:
+    """A number without the noise that floating point leaves in its last digits."""
+    return round(Decimal(number), _MOST_DECIMALS).normalize()
+
+
 def _plainly(error: msgspec.ValidationError) -> str:
     reason, _, where = str(error).replace("`", "").partition(" - at $.")
     if not where:
         return reason.replace("Object missing required field", "it lacks the field")
     if reason == "Expected int, got float":
-        return f"{where} is not a whole number of chips"
+        return f"{where} is not an amount of chips"
     return f"{where}: {reason[0].lower()}{reason[1:]}"
 
 
 _UNKNOWN = "??"
 _PLAYER = re.compile(r"p([0-9]{1,2})")
-_CHIPS = re.compile(r"([0-9]{1,18})(?:\.0*)?")
+_CHIPS = re.compile(r"[0-9]{1,18}(?:\.[0-9]{0,30})?|\.[0-9]{1,30}")
 _LONGEST_QUOTE = 200
 
 
 def replay(record: HandRecord) -> list[int] | None:
-    """Plays a hand to its finishing stacks, or None if it stops before the winners are known."""
+    """Plays a hand to its finishing chips, or None if it stops before the winners are known."""
     playback = _Playback(record)
     for number, action in enumerate(record.actions, 1):
         try:
             playback.play(action.partition("#")[0].lower().split())
         except RefusalError as refusal:
             written = shorten(clean(action[: 2 * _LONGEST_QUOTE]), _LONGEST_QUOTE)
+            scaled = record.decimals and "cbr" in action.lower()
+            unit = f" (A chip is {record.amount(1):.{record.decimals}f}.)" if scaled else ""
             raise HistoryError(
-                f"action {number}, '{written}', is illegal. {refusal.message}"
+                f"action {number}, '{written}', is illegal. {refusal.message}{unit}"
             ) from None
-    return playback.finish()
+    try:
+        return playback.finish(record.second_board.lower().split())
+    except RefusalError as refusal:
+        raise HistoryError(f"_second_board is illegal. {refusal.message}") from None
 
 
 class _Playback:
@@ -175,11 +252,14 @@ class _Playback:
         if len(stacks) == 2:
             antes, blinds = antes[::-1], blinds[::-1]
         dead_antes = not record.ante_trimming_status or len(set(antes)) > 1
-        self.hand = begin_recorded(stacks, antes, blinds, record.min_bet, dead_antes)
+        variant, self.decimals = _VARIANTS[record.variant], record.decimals
+        self.hole_cards = variant.hole_cards
+        self.hand = begin_recorded(variant, stacks, antes, blinds, record.min_bet, dead_antes)
         self.holes: list[list[str]] = [[] for _ in stacks]
         self.board: list[str] = []
         self.seen: set[str] = set()
         self.mucked: list[int] = []
+        self.any_shown = False
         self.all_dealt = False
         self.spare_check = True
 
@@ -198,28 +278,43 @@ class _Playback:
             case [player, "cc"]:
                 self._check_or_call(player)
             case [player, "cbr", amount]:
-                self.hand.raise_to(self._in_turn(player), _chips(amount))
+                self.hand.raise_to(self._in_turn(player), _chips(amount, self.decimals))
             case _:
-                raise RefusalError("Hold'em has only d dh, d db, f, cc, cbr AMOUNT and sm.")
+                raise RefusalError("The actions are only d dh, d db, f, cc, cbr AMOUNT and sm.")
 
-    def finish(self) -> list[int] | None:
-        hand = self.hand
+    def finish(self, second_board: list[str]) -> list[int] | None:
+        hand, boards = self.hand, [self.board]
         if hand.actor is not None:
             return None
+        hand.close_round()
+        if second := _cards(second_board):
+            if len(second) != 5 or len(set(second)) < 5:
+                raise RefusalError("A board is five cards.")
+            self._take_from_deck([card for card in second if card not in self.board])
+            boards.append(second)
+        runs = [run for board in boards if (run := self._strengths(board))]
+        if len(runs) < len(boards):
+            return None
+        hand.settle(*runs)
+        return hand.stacks
+
+    def _strengths(self, board: list[str]) -> dict[int, int]:
+        """Each live hand's strength, or nothing if the record does not tell who wins."""
         # Whoever mucks loses to all who show, and to all who muck later.
         strengths = {player: n - len(self.mucked) for n, player in enumerate(self.mucked)}
-        claimants = [player for player in hand.live if player not in self.mucked]
+        claimants = [player for player in self.hand.live if player not in self.mucked]
+        if len(claimants) < 2:
+            return strengths | dict.fromkeys(claimants, 0)
+        # A hand that is still unknown loses to one that was shown, but not to another like it.
+        unknown = {player for player in claimants if _UNKNOWN in self.holes[player]}
+        rivals = [set(pot.contenders) - set(self.mucked) for pot in self.hand.pots()]
+        undecided = any(len(among) > 1 and among <= unknown for among in rivals)
+        if len(board) < 5 or _UNKNOWN in board or undecided or (unknown and not self.any_shown):
+            return {}
         for player in claimants:
-            cards = self.holes[player] + self.board
-            if len(claimants) == 1:
-                strengths[player] = 0
-            elif len(cards) == 7 and _UNKNOWN not in cards:
-                strengths[player] = strength(cards)
-            else:
-                return None
-        hand.close_round()
-        hand.settle(strengths)
-        return hand.stacks
+            hole = tuple(self.holes[player])
+            strengths[player] = 0 if player in unknown else strength(hole, tuple(board))
+        return strengths
 
     def _position(self, word: str) -> int:
         match = _PLAYER.fullmatch(word)
@@ -254,8 +349,8 @@ class _Playback:
     def _need_hole_cards(self) -> None:
         if not self.all_dealt:
             for player, hole in enumerate(self.holes):
-                if len(hole) < 2:
-                    raise RefusalError(f"p{player + 1} has not been dealt two cards yet.")
+                if len(hole) < self.hole_cards:
+                    raise RefusalError(f"p{player + 1} has not been dealt all their cards yet.")
             self.all_dealt = True
 
     def _betting_is_over(self) -> bool:
@@ -269,8 +364,8 @@ class _Playback:
                 self.seen.add(card)
 
     def _deal_hole(self, player: int, cards: list[str]) -> None:
-        if len(self.holes[player]) + len(cards) > 2:
-            raise RefusalError("A player gets two cards.")
+        if len(self.holes[player]) + len(cards) > self.hole_cards:
+            raise RefusalError(f"A player gets {self.hole_cards} cards.")
         self._take_from_deck(cards)
         self.holes[player] += cards
 
@@ -299,16 +394,19 @@ class _Playback:
             raise RefusalError("No hand is shown or mucked until the betting is over.")
         if not words:
             self.mucked.append(player)
-        elif words != ["-"]:
+            return
+        if words != ["-"]:
             self._show(player, _cards(words))
+        self.any_shown |= _UNKNOWN not in self.holes[player]
 
     def _show(self, player: int, cards: list[str]) -> None:
         known = [card for card in self.holes[player] if card != _UNKNOWN]
         new = [card for card in cards if card not in (*known, _UNKNOWN)]
-        if len(cards) != 2 or cards[0] == cards[1] != _UNKNOWN or len(known + new) > 2:
+        faces, size = [card for card in cards if card != _UNKNOWN], self.hole_cards
+        if len(cards) != size or len(set(faces)) < len(faces) or len(known + new) > size:
             raise RefusalError(f"p{player + 1} was dealt {''.join(self.holes[player])}.")
         self._take_from_deck(new)
-        self.holes[player] = [*known, *new, _UNKNOWN, _UNKNOWN][:2]
+        self.holes[player] = [*known, *new, *[_UNKNOWN] * size][:size]
 
 
 def _cards(words: list[str]) -> list[str]:
@@ -320,7 +418,7 @@ def _cards(words: list[str]) -> list[str]:
     return cards
 
 
-def _chips(word: str) -> int:
-    if match := _CHIPS.fullmatch(word):
-        return int(match[1])
-    raise RefusalError(f"{quote(word)} is not a whole number of chips.")
+def _chips(word: str, decimals: int) -> int:
+    if _CHIPS.fullmatch(word):
+        return int(_exactly(word).scaleb(decimals))
+    raise RefusalError(f"{quote(word)} is not an amount of chips.")

@@ -1,49 +1,33 @@
 """Writes a game's finished hands in the PHH format, from the events that the reader may know."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from cardd.core.game import Event, RefusalError
 from cardd.core.games.poker.formats.phh_reader import begin_recorded
 from cardd.core.games.poker.rules import events
-from cardd.core.games.poker.rules.state import Options
+from cardd.core.games.poker.rules.ledger import PlayedHand, played_hands
+from cardd.core.games.poker.rules.options import Options, Variant
 from cardd.protocol.text import clean
 
 
-def write_phhs(names: Sequence[str], options: Options, told: Sequence[Event]) -> str:
+def write_phhs(
+    variant: Variant, names: Sequence[str], options: Options, told: Sequence[Event]
+) -> str:
     """The text of a `.phhs` file, with each hand that was played to its end."""
-    hands = [_write_hand(names, start, rest) for start, rest in _finished_hands(told)]
+    hands = [_write_hand(variant, names, hand) for hand in played_hands(told)]
     if not hands:
         raise RefusalError("No hand has been played to its end yet.")
     return "\n".join(hands)
 
 
-def _finished_hands(told: Sequence[Event]) -> Iterator[tuple[events.HandStarted, Sequence[Event]]]:
-    start, first = None, 0
-    for index, event in enumerate(told):
-        if isinstance(event, events.HandStarted):
-            start, first = event, index + 1
-        elif start and isinstance(event, events.Won) and event.pot == event.pots - 1:
-            yield start, told[first : index + 1]
-
-
-def _write_hand(names: Sequence[str], start: events.HandStarted, rest: Sequence[Event]) -> str:
-    paid, won = dict.fromkeys(start.seats, 0), dict.fromkeys(start.seats, 0)
-    for event in rest:
-        match event:
-            case events.Posted() | events.Called() | events.Raised():
-                paid[event.seat] += event.amount
-            case events.Returned():
-                paid[event.seat] -= event.amount
-            case events.Won():
-                for seat, share in zip(event.seats, event.shares, strict=True):
-                    won[seat] += share
-    kept = [stack - paid[seat] for seat, stack in zip(start.seats, start.stacks, strict=True)]
-    finishing = [stack + won[seat] for seat, stack in zip(start.seats, kept, strict=True)]
+def _write_hand(variant: Variant, names: Sequence[str], hand: PlayedHand) -> str:
+    start, finishing = hand.start, list(hand.finishing_stacks.values())
+    kept = [stack - hand.won[seat] for seat, stack in hand.finishing_stacks.items()]
     players = [clean(names[seat]) for seat in start.seats]
 
-    transcript = _transcribe(start, rest, kept)
+    transcript = _transcribe(variant, start, hand.told, kept)
     if transcript is None:
         return (
             f"# Hand {start.number} is left out: players left it in a way that PHH cannot hold.\n"
@@ -51,7 +35,7 @@ def _write_hand(names: Sequence[str], start: events.HandStarted, rest: Sequence[
         )
     way = -1 if len(players) == 2 else 1  # The format reverses the forced bets of two players.
     fields = {
-        "variant": "NT",
+        "variant": variant.code,
         "ante_trimming_status": not start.big_blind_ante,
         "antes": transcript.antes[::way],
         "blinds_or_straddles": transcript.blinds[::way],
@@ -64,18 +48,28 @@ def _write_hand(names: Sequence[str], start: events.HandStarted, rest: Sequence[
         "finishing_stacks": finishing,
     }
     lines = [f"[{start.number}]", *(f"{key} = {_toml(value)}" for key, value in fields.items())]
+    dealt = [
+        event for event in hand.told if isinstance(event, events.BoardDealt) and event.run != 1
+    ]
+    if any(event.run for event in dealt):
+        lines.insert(
+            1, "# It was run twice. PHH has one board, so other programs pay all on the first."
+        )
+        lines.append(
+            f'_second_board = "{"".join(card for event in dealt for card in event.cards)}"'
+        )
     if transcript.trimmed:
         lines.insert(1, "# A player left. Bets are written without the part that went back.")
     return "\n".join(lines) + "\n"
 
 
 def _transcribe(
-    start: events.HandStarted, rest: Sequence[Event], kept: list[int]
+    variant: Variant, start: events.HandStarted, rest: Sequence[Event], kept: list[int]
 ) -> "Transcript | None":
     """The most faithful transcript that takes the same chips from each player."""
     for trimmed in (False, True):
         with suppress(RefusalError):
-            transcript = Transcript(start, rest, kept, trimmed)
+            transcript = Transcript(variant, start, rest, kept, trimmed)
             if transcript.hand.stacks == kept:
                 return transcript
     return None
@@ -97,7 +91,12 @@ class Transcript:
     """
 
     def __init__(
-        self, start: events.HandStarted, rest: Sequence[Event], kept: Sequence[int], trimmed: bool
+        self,
+        variant: Variant,
+        start: events.HandStarted,
+        rest: Sequence[Event],
+        kept: Sequence[int],
+        trimmed: bool,
     ) -> None:
         self.trimmed = trimmed
         self._positions = {seat: position for position, seat in enumerate(start.seats)}
@@ -106,7 +105,7 @@ class Transcript:
         self._done: set[int] = set()
         self._board = 0
 
-        size, holes = len(start.seats), ["????"] * len(start.seats)
+        size, holes = len(start.seats), ["??" * variant.hole_cards] * len(start.seats)
         self.antes = [0 if start.big_blind_ante else start.ante] * size
         for event in rest:
             if isinstance(event, events.Dealt):
@@ -127,12 +126,14 @@ class Transcript:
         for event in rest:
             if isinstance(event, events.Posted) and event.kind == "missed_blind":
                 self.blinds[self._positions[event.seat]] = -start.blinds[1]
-        if trimmed and self._most < start.blinds[1]:
+            elif isinstance(event, events.Posted) and event.kind == "straddle":
+                self.blinds[self._positions[event.seat]] = event.amount
+        if trimmed and self._most < max(self.blinds):
             self.blinds = [max(-self._most, min(blind, self._most)) for blind in self.blinds]
             if size == 2 and self.blinds[0] == self.blinds[1]:
                 self.blinds[1] = 0  # Readers disagree on who opens after equal blinds.
         self.hand = begin_recorded(
-            start.stacks, self.antes, self.blinds, start.blinds[1], start.big_blind_ante
+            variant, start.stacks, self.antes, self.blinds, start.blinds[1], start.big_blind_ante
         )
         for event in rest:
             self._follow(event)
@@ -152,7 +153,9 @@ class Transcript:
                     self._raise(player, event.to)
             case events.TurnedUp() | events.Showed():
                 self._to_show[self._positions[event.seat]] = "".join(event.cards)
-            case events.BoardDealt():
+            case events.Mucked():
+                self._to_show[self._positions[event.seat]] = ""
+            case events.BoardDealt() if event.run < 2:
                 self._end_round()
                 self._deal(event.cards)
 
@@ -195,8 +198,8 @@ class Transcript:
             for player in hand.live:
                 if player not in self._done and (player in self._to_show or player in self._gone):
                     self._done.add(player)
-                    cards = "" if player in self._gone else f" {self._to_show[player]}"
-                    self.actions.append(f"p{player + 1} sm{cards}")
+                    cards = "" if player in self._gone else self._to_show[player]
+                    self.actions.append(f"p{player + 1} sm {cards}".rstrip())
 
     def _deal(self, cards: Sequence[str]) -> None:
         self._board += len(cards)

@@ -46,6 +46,7 @@ class Hand(Struct, gc=False):
     price: int = 0
     dead: int = 0
     actor: int | None = None
+    pot_limit: bool = False
 
     @classmethod
     def begin(
@@ -56,6 +57,7 @@ class Hand(Struct, gc=False):
         min_bet: int,
         dead_antes: bool,
         posts: Sequence[tuple[int, int]] = (),
+        pot_limit: bool = False,
     ) -> Self:
         """The hand with its antes and then its blinds posted, all given by position.
 
@@ -72,6 +74,7 @@ class Hand(Struct, gc=False):
             min_bet=min_bet,
             least_raise=max(min_bet, price),
             price=price,
+            pot_limit=pot_limit,
         )
         last_blind = size - 1
         for player in hand.live:
@@ -104,6 +107,7 @@ class Hand(Struct, gc=False):
             self.price,
             self.dead,
             self.actor,
+            self.pot_limit,
         )
 
     # What a player may do
@@ -116,6 +120,9 @@ class Hand(Struct, gc=False):
         most = self.bets[player] + self.stacks[player]
         if most <= self.price or not self._is_open_to(player) or not self._has_rival(player):
             return None
+        if self.pot_limit:
+            pot = self.dead + sum(self.paid) + self.price - self.bets[player]
+            most = min(most, self.price + max(pot, self.least_raise))
         return min(self.price + self.least_raise, most), most
 
     def why_no_raise(self, player: int) -> str:
@@ -181,7 +188,7 @@ class Hand(Struct, gc=False):
             raise RefusalError(self.why_no_raise(player))
         least, most = limits
         if not least <= to <= most:
-            raise RefusalError(self._why_out_of_range(to, least, most))
+            raise RefusalError(self._why_out_of_range(player, to, least, most))
         amount = to - self.bets[player]
         self._put_in(player, amount)
         self.least_raise = max(self.least_raise, to - self.price)
@@ -189,12 +196,14 @@ class Hand(Struct, gc=False):
         self._end_turn(player)
         return amount
 
-    def _why_out_of_range(self, to: int, least: int, most: int) -> str:
+    def _why_out_of_range(self, player: int, to: int, least: int, most: int) -> str:
         word, limit = ("least", least) if to < least else ("most", most)
-        all_in = ", which is all in" if limit == most else ""
+        why = ", which is the pot" if to > most else ""
+        if limit == self.bets[player] + self.stacks[player]:
+            why = ", which is all in"
         if self.price:
-            return f"The {word} raise is by {limit - self.price:,}, to {limit:,}{all_in}."
-        return f"The {word} bet is {limit:,}{all_in}."
+            return f"The {word} raise is by {limit - self.price:,}, to {limit:,}{why}."
+        return f"The {word} bet is {limit:,}{why}."
 
     def _put_in(self, player: int, amount: int) -> None:
         self.stacks[player] -= amount
@@ -258,17 +267,28 @@ class Hand(Struct, gc=False):
                 taken = up_to_cap
         return pots
 
-    def settle(self, strengths: dict[int, int]) -> list[Payout]:
-        """Pays each pot to its strongest contenders, once the last round is closed."""
-        payouts = []
-        for amount, contenders in self.pots():
-            best = max([strengths[player] for player in contenders])
-            winners = [player for player in contenders if strengths[player] == best]
-            share, odd_chips = divmod(amount, len(winners))
-            payouts.append(Payout(winners, [share + (n < odd_chips) for n in range(len(winners))]))
+    def settle(self, *runs: dict[int, int]) -> list[Payout]:
+        """Pays each pot to its strongest contenders, once the last round is closed.
+
+        Each of `runs` has the strengths on one board, which is played for its part of every pot.
+        """
+        payouts, pots = [], self.pots()
+        for run, strengths in enumerate(runs):
+            for amount, contenders in pots:
+                best = max([strengths[player] for player in contenders])
+                winners = [player for player in contenders if strengths[player] == best]
+                payouts.append(
+                    Payout(winners, _split(_split(amount, len(runs))[run], len(winners)))
+                )
         for winners, shares in payouts:
             for player, share in zip(winners, shares, strict=True):
                 self.stacks[player] += share
         self.paid = [0] * len(self.paid)
         self.dead = 0
         return payouts
+
+
+def _split(amount: int, parts: int) -> list[int]:
+    """Even shares, with the odd chips in the first ones."""
+    share, odd_chips = divmod(amount, parts)
+    return [share + 1] * odd_chips + [share] * (parts - odd_chips)

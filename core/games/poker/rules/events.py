@@ -6,7 +6,7 @@ from cardd.core.game import Event, Record
 
 Cards = tuple[str, ...]
 Street = Literal["flop", "turn", "river"]
-ForcedBet = Literal["ante", "small_blind", "big_blind", "missed_blind"]
+ForcedBet = Literal["ante", "small_blind", "big_blind", "missed_blind", "straddle"]
 
 
 class Pot(Record, frozen=True):
@@ -58,7 +58,7 @@ class Posted(Event, frozen=True):
 
 
 class Dealt(Event, frozen=True):
-    """A player's two cards, told to that player alone."""
+    """A player's own cards, told to that player alone."""
 
     seat: int
     cards: Cards
@@ -104,11 +104,15 @@ class Returned(Event, frozen=True):
     amount: int
 
 
-class BoardDealt(Event, frozen=True):
-    """The new cards of the board: three on the flop, and one each on the turn and the river."""
+class BoardDealt(Event, frozen=True, omit_defaults=True):
+    """The new cards of the board: three on the flop, and one each on the turn and the river.
+
+    `run`, here and in `showed` and `won`, is sent only if the board is run twice: it is 1 or 2.
+    """
 
     street: Street
     cards: Cards
+    run: int = 0
 
 
 class TurnedUp(Event, frozen=True):
@@ -126,16 +130,37 @@ class RunOut(Event, frozen=True):
     pots: tuple[Pot, ...]
 
 
-class Showed(Event, frozen=True):
-    """A hand at the showdown: the two cards, the name of what they make, and its `best` five."""
+class Showed(Event, frozen=True, omit_defaults=True):
+    """A hand at the showdown: the cards, the name of what they make, and its `best` five."""
 
     seat: int
     cards: Cards
     hand: str
     best: Cards
+    run: int = 0
 
 
-class Won(Event, frozen=True):
+class Mucked(Event, frozen=True):
+    """A beaten hand stayed hidden at the showdown."""
+
+    seat: int
+
+
+class Revealed(Event, frozen=True):
+    """After a hand, a player chose to show these cards."""
+
+    seat: int
+    cards: Cards
+
+
+class ChoseRuns(Event, frozen=True):
+    """A player asked for the rest of the board to be dealt `twice`, or once, which settles it."""
+
+    seat: int
+    twice: bool
+
+
+class Won(Event, frozen=True, omit_defaults=True):
     """A pot went to `seats`, each getting the matching one of `shares`.
 
     `pot` is 0 for the main pot and counts up through the side pots, of `pots` in all. `hand`
@@ -147,6 +172,11 @@ class Won(Event, frozen=True):
     seats: tuple[int, ...]
     shares: tuple[int, ...]
     hand: str | None
+    run: int = 0
+
+    @property
+    def ends_hand(self) -> bool:
+        return self.pot == self.pots - 1 and self.run != 1
 
 
 class Readied(Event, frozen=True):
@@ -160,6 +190,27 @@ class Rebought(Event, frozen=True):
 
     seat: int
     amount: int
+
+
+class AskedTopUp(Event, frozen=True):
+    """A player's stack will be filled up `to` so many chips when this hand is over."""
+
+    seat: int
+    to: int
+
+
+class ToppedUp(Event, frozen=True):
+    """A player bought `amount` more chips."""
+
+    seat: int
+    amount: int
+
+
+class ChoseStraddle(Event, frozen=True):
+    """A player will straddle when next they sit after the big blind, or with `on` false, not."""
+
+    seat: int
+    on: bool
 
 
 class Joined(Event, frozen=True):
@@ -208,9 +259,15 @@ PokerEvent = (
     | TurnedUp
     | RunOut
     | Showed
+    | Mucked
+    | Revealed
+    | ChoseRuns
     | Won
     | Readied
     | Rebought
+    | AskedTopUp
+    | ToppedUp
+    | ChoseStraddle
     | Joined
     | Left
     | SatOut

@@ -1,60 +1,17 @@
-"""A game's options, its state, and the view of it that one seat or a spectator may have."""
+"""A game's state, and the view of it that one seat or a spectator may have."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
 from cardd.core.cards import DECK
 from cardd.core.game import Chance, Record
 from cardd.core.games.poker.rules.betting import Hand
-from cardd.core.games.poker.rules.events import Cards, Pot, Showed, Won, blind_positions
+from cardd.core.games.poker.rules.events import Cards, Pot, Revealed, Showed, Won, blind_positions
+from cardd.core.games.poker.rules.options import HOLDEM, Options, Variant
 from cardd.core.games.poker.rules.strength import hand_name
-
-MOST_CHIPS = 1_000_000_000
-_MOST_HANDS = 1_000_000
-_HIGHEST_DOUBLED_BLIND = 1_000_000_000_000
-
-_Blind = Annotated[int, Meta(ge=1, le=MOST_CHIPS)]
-
-
-class Options(Record, frozen=True):
-    """The stakes, and when the game ends."""
-
-    stack: Annotated[
-        int, Meta(description="The chips that each player starts with.", ge=1, le=MOST_CHIPS)
-    ] = 1000
-    blinds: Annotated[
-        tuple[_Blind, _Blind], Meta(description="The small blind and the big blind.")
-    ] = (5, 10)
-    ante: Annotated[
-        int, Meta(description="What each player pays before every hand.", ge=0, le=MOST_CHIPS)
-    ] = 0
-    big_blind_ante: Annotated[
-        bool, Meta(description="Only the big blind pays the ante, once for the table.")
-    ] = False
-    blinds_double_every: Annotated[
-        int,
-        Meta(description="Hands until the blinds double; 0 is never.", ge=0, le=_MOST_HANDS),
-    ] = 0
-    hands: Annotated[
-        int, Meta(description="Hands until the game ends; 0 is no limit.", ge=0, le=_MOST_HANDS)
-    ] = 0
-    rebuy: Annotated[bool, Meta(description="A player with no chips may take a new stack.")] = False
-    verifiable: Annotated[
-        bool, Meta(description="Deals can be checked afterwards, which shows folded hands too.")
-    ] = False
-
-    def blinds_in(self, hand_number: int) -> tuple[int, int]:
-        """The blinds of a hand, the first being number 1."""
-        if not self.blinds_double_every:
-            return self.blinds
-        small, big = self.blinds
-        most = (_HIGHEST_DOUBLED_BLIND // big).bit_length() - 1
-        doublings = min((hand_number - 1) // self.blinds_double_every, most)
-        return small << doublings, big << doublings
-
 
 Presence = Literal["sitting_in", "sitting_out", "left"]
 Missed = Literal["nothing", "hands", "big_blind"]
@@ -75,13 +32,15 @@ class Phase(StrEnum):
 BETTING = frozenset({Phase.PREFLOP, Phase.FLOP, Phase.TURN, Phase.RIVER})
 
 
-class Player(Struct, frozen=True, gc=False):
+class Player(Struct, frozen=True, gc=False, omit_defaults=True):
     """One seat's chips and standing. During a hand `stack` stands still, and `Hand` counts.
 
     `bought` includes rebuys. `missed` is what went by since they were last dealt in, and `posts`
     says that they got ready by offering a missed big blind. `busted` is the number of the hand
     that took their last chip, and their stack at its start. `left_in` is the number of the hand
-    in or after which they left with chips, or 0 once they are back.
+    in or after which they left with chips, or 0 once they are back. `dodged` is the blinds and
+    antes that they were spared by being away, in a game without rebuys. `top_up_to` and `straddles`
+    are what they have asked for in advance.
     """
 
     stack: int
@@ -92,19 +51,27 @@ class Player(Struct, frozen=True, gc=False):
     posts: bool = False
     busted: tuple[int, int] = (0, 0)
     left_in: int = 0
+    dodged: int = 0
+    top_up_to: int = 0
+    straddles: bool = False
 
     @property
     def owes_blind(self) -> bool:
         return self.missed == "big_blind"
 
 
-class Deal(Struct, frozen=True, gc=False):
-    """The seats and their cards by position, and all five cards of the board."""
+class Deal(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The seats and their cards by position, and all five cards of the board.
+
+    A second board takes the cards that are still to come from their places in `spare`.
+    """
 
     seats: tuple[int, ...]
     holes: tuple[Cards, ...]
     board: Cards
     dead_small_blind: bool = False
+    straddler: int | None = None
+    spare: Cards = ()
 
     @property
     def button(self) -> int:
@@ -120,13 +87,18 @@ class Deal(Struct, frozen=True, gc=False):
         return self.seats[blind_positions(len(self.seats), self.dead_small_blind)[1]]
 
 
-class State(Struct):
+class State(Struct, omit_defaults=True):
     """A game's players and their current hand, or between hands their last one.
 
     A move works on a `copy`.
     `turned` counts the board's cards that lie face up, and with `hands_up` the live hands do too.
     `version` is that of the rules. Under version 1 no blind is ever owed, and ranks are by net.
     In a `freezeout` the tournament sets each hand, and `options` hold that hand's stakes.
+    Until the first hand of a table with buy-ins, `hand_number` is 0 and nobody is live.
+
+    `asked` are the seats that have yet to say whether to run it twice, and `twice_from` counts the
+    cards that both boards share. `raiser` is the position that last bet or raised, and `run_out`
+    counts the streets that came with no betting.
     """
 
     options: Options
@@ -141,6 +113,27 @@ class State(Struct):
     wins: tuple[Won, ...] = ()
     version: int = 1
     freezeout: bool = False
+    variant: Variant = HOLDEM
+    raiser: int = 0
+    run_out: int = 0
+    asked: tuple[int, ...] = ()
+    twice_from: int | None = None
+    revealed: tuple[Revealed, ...] = ()
+
+    @property
+    def second_board(self) -> Cards:
+        shared = self.twice_from
+        return () if shared is None else self.deal.board[:shared] + self.deal.spare[shared:]
+
+    def open_cards(self, position: int) -> Cards:
+        """Those of a position's own cards that everyone can see."""
+        seat, hole = self.deal.seats[position], self.deal.holes[position]
+        if self.hands_up and position in self.hand.live:
+            return hole
+        if not self.shown and not self.revealed:
+            return ()
+        shown = [one.cards for one in self.shown + self.revealed if one.seat == seat]
+        return tuple([card for card in hole if any(card in cards for cards in shown)])
 
     def copy(self) -> "State":
         return replace(self, hand=self.hand.copy())
@@ -157,7 +150,7 @@ class State(Struct):
         player = self.players[seat]
         if self.freezeout or player.ready or player.presence != "sitting_in":
             return False
-        return player.stack > 0 or self.options.rebuy
+        return player.stack > 0 or self.options.is_cash_game
 
     def live_position(self, seat: int) -> int | None:
         """Where the seat sits in the running hand, unless it has no cards."""
@@ -185,7 +178,8 @@ class PlayerView(Record, frozen=True, omit_defaults=True):
     given, and `net` their score after the last finished hand. `status` is their part in this hand,
     or between hands in the last one. `cards` is nil unless they are your own or were shown.
     `owes_blind` is sent only when true: the big blind passed while they were away, so they are
-    not dealt in until it reaches them or they `post`.
+    not dealt in until it reaches them or they `post`. So is `straddles`, which they will at their
+    next chance.
     """
 
     seat: int
@@ -198,6 +192,7 @@ class PlayerView(Record, frozen=True, omit_defaults=True):
     status: Status
     cards: Cards | None
     owes_blind: bool = False
+    straddles: bool = False
 
 
 class View(Record, frozen=True, omit_defaults=True):
@@ -219,6 +214,11 @@ class View(Record, frozen=True, omit_defaults=True):
 
     `ring` is sent only at a tournament's table, where seat numbers are in no order: it holds the
     seats clockwise. There `small_blind` is nil if it is dead, nobody buys in, and `net` is a stack.
+
+    The rest is also sent only where it applies. `hole_cards` and `pot_limit` are Omaha's. `buy_in`,
+    `chip_worth`, `auto_deal` and `straddle` repeat those options; with `buy_in`, `hand_number` is 0
+    until the first deal. `straddler` is the seat that straddled, and `asked` the seats that have
+    yet to say whether to run it twice. `revealed` holds the last hand's events of that kind.
     """
 
     phase: Phase
@@ -245,12 +245,32 @@ class View(Record, frozen=True, omit_defaults=True):
     awaited: tuple[int, ...]
     verifiable: bool
     ring: tuple[int, ...] = ()
+    hole_cards: int = 2
+    pot_limit: bool = False
+    buy_in: tuple[int, int] | None = None
+    chip_worth: str = ""
+    auto_deal: bool = False
+    straddle: bool = False
+    straddler: int | None = None
+    asked: tuple[int, ...] = ()
+    second_board: Cards = ()
+    revealed: tuple[Revealed, ...] = ()
 
     def clockwise_from(self, seat: int) -> list[int]:
         """The seats in their order round the table, from this one if it is among them."""
         seats = list(self.ring or range(len(self.players)))
         first = seats.index(seat if seat in seats else min(seats))
         return seats[first:] + seats[:first]
+
+    @property
+    def is_raised(self) -> bool:
+        """Whether anyone has bet or raised by choice in this round."""
+        blind = self.blinds[1] * (1 if self.straddler is None else 2)
+        return self.price > (0 if self.board else blind)
+
+    def cards_shown(self, seat: int) -> Cards:
+        """Those of a seat's cards that it showed, at the showdown or after the hand."""
+        return sum((one.cards for one in self.shown + self.revealed if one.seat == seat), ())
 
     @property
     def me(self) -> PlayerView:
@@ -281,26 +301,26 @@ def view_of(state: State, viewer: int | None) -> View:
         view,
         seat=viewer,
         cards=cards,
-        best_hand=hand_name(cards + view.board),
+        best_hand=hand_name(cards, view.board),
         to_call=0 if state.live_position(viewer) is None else state.hand.to_call(position),
         players=tuple(players),
     )
 
 
 def _public_view(state: State) -> View:
-    deal, hand = state.deal, state.hand
+    deal, hand, options = state.deal, state.hand, state.options
     return View(
         phase=state.phase,
         hand_number=state.hand_number,
-        last_hand=state.options.hands or None,
+        last_hand=options.hands or None,
         seat=None,
         cards=(),
         best_hand=None,
         to_call=0,
         board=deal.board[: state.turned],
         players=tuple([_player(state, seat) for seat in range(len(state.players))]),
-        blinds=state.options.blinds_in(state.hand_number),
-        ante=state.options.ante,
+        blinds=options.blinds_in(state.hand_number),
+        ante=options.ante,
         button=deal.button,
         small_blind=deal.small_blind,
         big_blind=deal.big_blind,
@@ -312,8 +332,18 @@ def _public_view(state: State) -> View:
         shown=state.shown,
         wins=state.wins,
         awaited=tuple(state.awaited()) if state.phase is Phase.WAITING else (),
-        verifiable=state.options.verifiable,
+        verifiable=options.verifiable,
         ring=deal.seats if state.freezeout else (),
+        hole_cards=state.variant.hole_cards,
+        pot_limit=state.variant.pot_limit,
+        buy_in=options.buy_in,
+        chip_worth=options.chip_worth,
+        auto_deal=options.auto_deal,
+        straddle=options.straddle,
+        straddler=deal.straddler,
+        asked=state.asked,
+        second_board=state.second_board,
+        revealed=state.revealed,
     )
 
 
@@ -333,7 +363,7 @@ def _player(state: State, seat: int) -> PlayerView:
             status = "folded"
         else:
             status = "all_in" if state.phase in BETTING and not stack else "playing"
-        if _may_see(state, None, position):
+        if hand.actor is None and state.open_cards(position) == state.deal.holes[position]:
             cards = state.deal.holes[position]
     net = player.stack - player.bought
     return PlayerView(
@@ -347,25 +377,21 @@ def _player(state: State, seat: int) -> PlayerView:
         status,
         cards,
         player.owes_blind,
+        player.straddles,
     )
-
-
-def _may_see(state: State, viewer: int | None, position: int) -> bool:
-    return state.deal.seats[position] == viewer or (state.hands_up and position in state.hand.live)
 
 
 def disguise(state: State, viewer: int | None, chance: Chance) -> State:
     """The state with every card that the viewer has not seen drawn anew."""
     deal = state.deal
-    seen = set(deal.board[: state.turned])
+    seen = {*deal.board[: state.turned], *state.second_board}
     for position, hole in enumerate(deal.holes):
-        if _may_see(state, viewer, position):
-            seen.update(hole)
+        seen.update(hole if deal.seats[position] == viewer else state.open_cards(position))
     unseen = [card for card in DECK if card not in seen]
     chance.shuffle(unseen)
 
     def redrawn(cards: Cards) -> Cards:
         return tuple(card if card in seen else unseen.pop() for card in cards)
 
-    holes = tuple(map(redrawn, deal.holes))
-    return replace(state, deal=replace(deal, holes=holes, board=redrawn(deal.board)))
+    holes, board = tuple(map(redrawn, deal.holes)), redrawn(deal.board)
+    return replace(state, deal=replace(deal, holes=holes, board=board, spare=redrawn(deal.spare)))

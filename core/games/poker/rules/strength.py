@@ -1,7 +1,7 @@
 """What hands are worth: strength and name, chances when all in, and a contest's score."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import combinations
 
@@ -9,8 +9,8 @@ from cardd.core.cards import DECK
 from cardd.core.equity import equity
 from cardd.core.game import Event
 from cardd.core.games.poker.rules import events
-from cardd.core.handeval import describe, evaluate
-from cardd.core.kernels.poker.equity_kernel import HoldemDealer
+from cardd.core.handeval import describe, evaluate, evaluate_omaha
+from cardd.core.kernels.poker.equity_kernel import HoldemDealer, OmahaDealer
 
 CARD_NUMBERS = {card: number for number, card in enumerate(DECK)}
 
@@ -27,16 +27,22 @@ def card_numbers(cards: Sequence[str]) -> bytes:
     return bytes(map(CARD_NUMBERS.__getitem__, cards))
 
 
-def strength(cards: Sequence[str]) -> int:
-    """The value of the best five of five to seven cards. Higher wins."""
-    return evaluate(card_numbers(cards))
+def strength(hole: events.Cards, board: events.Cards) -> int:
+    """The value of the best hand with a board of three to five cards. Higher wins."""
+    if len(hole) == 4:
+        return evaluate_omaha(card_numbers(hole), card_numbers(board))
+    return evaluate(card_numbers(hole + board))
 
 
-def hand_name(cards: Sequence[str]) -> str:
-    """The name of what two cards, or five to seven, make."""
-    if len(cards) > 2:
-        return _describe(strength(cards))
-    return _name_of_two(cards[0][0] + cards[1][0])
+def hand_name(hole: events.Cards, board: events.Cards) -> str:
+    """The name of the best hand so far."""
+    if board:
+        return _describe(strength(hole, board))
+    if len(hole) == 4:
+        ranks = [card[0] for card in hole]
+        best = sorted(hole, key=lambda card: (ranks.count(card[0]) > 1, CARD_NUMBERS[card]))
+        hole = tuple(best[-2:])
+    return _name_of_two(hole[0][0] + hole[1][0])
 
 
 @cache
@@ -48,11 +54,13 @@ def _name_of_two(ranks: str) -> str:
     return f"One pair, {word}{'es' if word == 'six' else 's'}"
 
 
-def best_five(cards: Sequence[str]) -> tuple[str, ...]:
+def best_five(hole: events.Cards, board: events.Cards) -> events.Cards:
     """The five that make the hand, in the order that they count: sets first, then high to low."""
-    numbers = card_numbers(cards)
-    best = evaluate(numbers)
-    five = next(five for five in combinations(numbers, 5) if evaluate(five) == best)
+    own, shared, best = card_numbers(hole), card_numbers(board), strength(hole, board)
+    fives: Iterator[tuple[int, ...]] = combinations(own + shared, 5)
+    if len(hole) == 4:
+        fives = (two + three for two in combinations(own, 2) for three in combinations(shared, 3))
+    five = next(five for five in fives if evaluate(five) == best)
     ranks = [number // 4 for number in five]
     ordered = sorted(five, key=lambda number: (ranks.count(number // 4), number), reverse=True)
     if len(set(ranks)) == 5 and (ordered[0] // 4, ordered[1] // 4) == (_ACE, _FIVE):
@@ -67,7 +75,8 @@ def pot_chances(run_out: events.RunOut) -> tuple[Mapping[int, float], ...]:
     # Each pot's seats are among those of the one before. So in this order they lead the list.
     hands = sorted(run_out.hands, key=lambda hand: -sum([hand.seat in pot.seats for pot in pots]))
     place = {hand.seat: index for index, hand in enumerate(hands)}
-    dealer = HoldemDealer([card_numbers(hand.cards) for hand in hands], card_numbers(run_out.board), b"")
+    kind = OmahaDealer if len(hands[0].cards) == 4 else HoldemDealer
+    dealer = kind([card_numbers(hand.cards) for hand in hands], card_numbers(run_out.board), b"")
     by_pot = zip(pots, dealer.pot_shares([len(pot.seats) for pot in pots]), strict=True)
     return tuple([{seat: shares[place[seat]] for seat in pot.seats} for pot, shares in by_pot])
 

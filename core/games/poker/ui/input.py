@@ -1,8 +1,9 @@
-"""A person's input: picks and typed words as actions, and the moves to choose in advance."""
+"""A person's input: picks and typed words as actions, and what needs no turn."""
 
 import re
 
-from cardd.core.game import Code, Draft, Picked, Plan, RefusalError, Stage
+from cardd.core.cards import card_label
+from cardd.core.game import Code, Draft, Extra, Picked, Plan, RefusalError, Stage
 from cardd.core.games.poker.rules.moves import (
     CALL,
     CHECK,
@@ -10,10 +11,18 @@ from cardd.core.games.poker.rules.moves import (
     POST,
     READY,
     REBUY,
+    RUN_ONCE,
+    RUN_TWICE,
     PokerAction,
     Raise,
+    Rebuy,
+    Show,
+    Straddle,
+    TopUp,
 )
 from cardd.core.games.poker.rules.state import Phase, View
+from cardd.core.games.poker.ui import sheets
+from cardd.protocol.scene import Button, Field, Pickable
 from cardd.protocol.text import quote
 
 # The controls have these words as their ids.
@@ -24,11 +33,17 @@ _PLAIN: dict[str, PokerAction] = {
     "ready": READY,
     "post": POST,
     "rebuy": REBUY,
+    "once": RUN_ONCE,
+    "twice": RUN_TWICE,
+    "show": Show(),
+    "straddle": Straddle(),
+    "no-straddle": Straddle(on=False),
 }
 _ALL_IN = re.compile(r"all[ _-]?in")
 _POT = re.compile(r"(?:(half|1/2)(?:[ _-]?pot)?|pot)")
 _CALL = re.compile(r"call ([0-9,]+)")
 _RAISE = re.compile(r"(?:raise|bet|r)(?![a-z]) ?(.*)")
+_PURCHASE = re.compile(r"(rebuy|buy[ -]?in|top-up)(?: for| to)? ?(.*)")
 _AMOUNT = re.compile(r"(?:(by|to) ?)?([0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})")
 
 
@@ -39,6 +54,8 @@ def parse(stage: Stage[View, PokerAction], entry: Picked | str) -> PokerAction |
     """
     typed = f"{entry.widget} {entry.text}" if isinstance(entry, Picked) else entry
     words = " ".join(typed.lower().split())
+    if isinstance(entry, Picked) and entry.widget.startswith("show-"):
+        return Show((entry.widget.removeprefix("show-"),))
     asked: PokerAction | None = stage.draft
     if asked and words in ("yes", "no"):
         return asked if words == "yes" else Draft(None)
@@ -52,6 +69,8 @@ def parse(stage: Stage[View, PokerAction], entry: Picked | str) -> PokerAction |
 def _read(view: View, words: str) -> PokerAction | None:
     if words in _PLAIN:
         return _PLAIN[words]
+    if purchase := _PURCHASE.fullmatch(words):
+        return _buy(view, *purchase.groups())
     if sized := _named_size(view, words):
         return sized
     if call := _CALL.fullmatch(words):
@@ -61,6 +80,17 @@ def _read(view: View, words: str) -> PokerAction | None:
     if words != "r" and (raising := _RAISE.fullmatch(words)):
         return _raise(view, raising[1])
     return None
+
+
+def _buy(view: View, verb: str, words: str) -> PokerAction:
+    """A buy-in or a top-up. With no amount it is the usual one, or up to the most."""
+    amount = _AMOUNT.fullmatch(words)
+    chips = int(amount[2].replace(",", "")) if amount else 0
+    if words and not chips:
+        raise RefusalError(
+            f"{quote(words)} is not a whole number of chips above 0.", Code.UNREADABLE
+        )
+    return TopUp(chips or max(view.buy_in or [0])) if verb == "top-up" else Rebuy(chips)
 
 
 def pot_raise(view: View, *, half: bool) -> int:
@@ -112,9 +142,61 @@ def _has_a_turn_coming(view: View) -> bool:
         return False
     if view.to_call or view.seat == view.to_move:
         return True
-    if view.price and (view.phase is not Phase.PREFLOP or view.price > view.blinds[1]):
+    if view.is_raised:
         return False
-    # Whoever has posted a full blind has a turn, and the first round ends at the big blind.
-    last, *others = view.clockwise_from(view.big_blind if view.price else view.button)
+    # Whoever has posted a full blind has a turn, and the first round ends at the last blind.
+    last_blind = view.big_blind if view.straddler is None else view.straddler
+    last, *others = view.clockwise_from(last_blind if view.price else view.button)
     order = [*others, last]
     return order.index(view.seat) > order.index(view.to_move)
+
+
+def _button(name: str, label: str, key: str, hint: str) -> Button:
+    return Button(label, id=name, pick=Pickable(key, hint))
+
+
+_LAST_HAND = _button("last-hand", "Last hand", "h", "Look at the last hand again.")
+_LEDGER = _button("ledger", "Ledger", "$", "Each buy-in, each net, and who owes whom.")
+_FIGURES = _button("figures", "Figures", "f", "A graph of the stacks, the biggest pots, and luck.")
+_SHOW = _button(
+    "show", "Show cards", "s", "Let everyone see what you held. The menu has each card."
+)
+_STRADDLE = _button("straddle", "Straddle", "d", "Post two big blinds when next you sit after one.")
+_NO_STRADDLE = _button("no-straddle", "No straddle", "d", "Take your straddle back.")
+
+
+def extras(view: View) -> list[Extra]:
+    """The moves that need no turn, and then the sheets."""
+    over = view.phase is Phase.OVER
+    offered = (
+        [] if over or view.seat is None or view.seat >= len(view.players) else _side_moves(view)
+    )
+    if view.wins or view.hand_number > 1:
+        offered.append(Extra(_LAST_HAND, sheet=sheets.last_hand_sheet))
+    if not view.ring:
+        has_stakes = bool(view.buy_in or view.chip_worth)
+        offered.append(Extra(_LEDGER, over and has_stakes, sheets.ledger_sheet, "csv"))
+        offered.append(Extra(_FIGURES, over, sheets.figures_sheet))
+    return offered
+
+
+def _side_moves(view: View) -> list[Extra]:
+    me, between, offered = view.me, view.phase is Phase.WAITING, []
+    if between and (
+        hidden := [card for card in view.cards if card not in view.cards_shown(me.seat)]
+    ):
+        offered.append(Extra(_SHOW, at_hand=True))
+        for key, card in enumerate(hidden, 1):
+            offered.append(Extra(_button(f"show-{card}", f"Show {card_label(card)}", str(key), "")))
+    if view.straddle:
+        players = [view.players[seat] for seat in view.clockwise_from(view.big_blind)[1:]]
+        is_next = [p for p in players if p.presence == "sitting_in" and p.stack][1:2] == [me]
+        offered.append(Extra(_NO_STRADDLE if me.straddles else _STRADDLE, between and is_next))
+    if view.buy_in and me.bought and (me.stack < view.buy_in[1] or not between):
+        least, most = max(view.buy_in[0], (me.stack + 1) * between), view.buy_in[1]
+        pick = Pickable("u", "Fill your stack up to so many chips, once any hand is over.")
+        note = f"to {least:,}–{most:,}"
+        offered.append(
+            Extra(Field("Top up", note=note, limits=(least, most), id="top-up", pick=pick))
+        )
+    return offered

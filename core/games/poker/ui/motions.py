@@ -1,5 +1,8 @@
 """How events are replayed on the way to a scene, without giving away what comes next."""
 
+from collections import Counter
+from itertools import takewhile
+
 from msgspec.structs import replace
 
 from cardd.core.games.poker.rules import events
@@ -27,15 +30,20 @@ def motions(stage: PokerStage, index: int) -> list[Motion]:
     match event := stage.fresh[index]:
         case events.HandStarted():
             seats = [seat for seat in event.seats if seat in present]
-            return [_deal_card(stage, seat, n) for n in (0, 1) for seat in seats]
+            return [
+                _deal_card(stage, seat, n) for n in range(stage.view.hole_cards) for seat in seats
+            ]
         case events.Dealt() if event.seat in present and _holds_cards(stage.view, event.seat):
             return _turn_up(stage, event.seat)
         case events.Called() | events.Raised() if event.seat in present:
-            return [_chips(f"seat-{event.seat}", "pots", event.amount)]
+            target = "pots" if stage.view.wins else f"bet-{event.seat}"
+            return [_chips(f"seat-{event.seat}", target, event.amount)]
         case events.Returned() if event.seat in present:
             return [_chips("pots", f"seat-{event.seat}", event.amount)]
+        case events.BoardDealt(run=2):
+            return [_second_board(stage, event)]
         case events.BoardDealt():
-            return _turn_board(stage, event)
+            return _gather_bets(stage, event) + _turn_board(stage, event)
         case events.RunOut():
             return _show_chances(stage, event)
         case events.TurnedUp() | events.Showed() if event.seat in present:
@@ -76,17 +84,43 @@ def _deal_card(stage: PokerStage, seat: int, index: int) -> Motion:
 
 def _turn_up(stage: PokerStage, seat: int) -> list[Motion]:
     own = seat == stage.seat
-    backs = [Card("down", minor=not own, id=f"hole-{seat}-{index}") for index in (0, 1)]
+    backs = [
+        Card("down", minor=not own, id=f"hole-{seat}-{index}")
+        for index in range(stage.view.hole_cards)
+    ]
     unnamed = [_status_with(stage, None)] if own else []
     return [Motion("flip", target=back.id, stand_ins=[back, *unnamed]) for back in backs]
+
+
+def _gather_bets(stage: PokerStage, dealt: events.BoardDealt) -> list[Motion]:
+    """The bets of the round before a street go into the pot, unless the hand is over by now."""
+    bets = Counter[int]()
+    for event in takewhile(lambda event: event != dealt and not stage.view.wins, stage.events):
+        match event:
+            case events.BoardDealt():
+                bets.clear()
+            case events.Posted(kind="ante"):
+                pass
+            case events.Posted() | events.Called() | events.Raised():
+                bets[event.seat] += event.amount
+    seats = [player.seat for player in scene.seated(stage.view) if bets[player.seat]]
+    piles = [Pile(bets[seat], "bet", bet=True, id=f"bet-{seat}") for seat in seats]
+    return [Motion("move", p.id, "pots", Pile(p.count, bet=True), stand_ins=[p]) for p in piles]
+
+
+def _second_board(stage: PokerStage, dealt: events.BoardDealt) -> Motion:
+    board = stage.view.second_board
+    so_far = replace(stage.view, second_board=board[: board.index(dealt.cards[-1]) + 1])
+    return Motion("hold", seconds=_CHANCES_SECONDS, stand_ins=[scene.heading(so_far)])
 
 
 def _turn_board(stage: PokerStage, dealt: events.BoardDealt) -> list[Motion]:
     view = stage.view
     first = view.board.index(dealt.cards[0])
-    status = _status_with(stage, hand_name(view.cards + view.board[:first]) if view.cards else None)
+    status = _status_with(stage, hand_name(view.cards, view.board[:first]) if view.cards else None)
     backs = [Card("down", id=f"board-{index}") for index in range(first, first + len(dealt.cards))]
-    steps = [Motion("flip", target=back.id, stand_ins=[back, status]) for back in backs]
+    kept = [status, scene.heading(replace(view, second_board=()))] if dealt.run else [status]
+    steps = [Motion("flip", target=back.id, stand_ins=[back, *kept]) for back in backs]
     for event in stage.fresh:
         if isinstance(event, events.RunOut) and event.board == view.board[:first]:
             # A street's chances stand from the hold before it until its last card is up.
@@ -104,7 +138,9 @@ def _show_chances(stage: PokerStage, run_out: events.RunOut) -> list[Motion]:
 
 def _during(stage: PokerStage, run_out: events.RunOut) -> PokerStage:
     stage = _unsettled(stage)
-    view = replace(stage.view, board=run_out.board, pots=run_out.pots, best_hand=None)
+    view = replace(
+        stage.view, board=run_out.board, second_board=(), pots=run_out.pots, best_hand=None
+    )
     return replace(stage, view=view, events=(run_out,))
 
 
@@ -123,7 +159,7 @@ def _pay(stage: PokerStage, won: events.Won, present: set[int]) -> list[Motion]:
         for seat, share in zip(won.seats, won.shares, strict=True)
         if share and seat in present
     ]
-    if won.pot == 0:
+    if won.pot == 0 and won.run < 2:
         seconds = _SUSPENSE_SECONDS if won.hand else 0.0
         steps.insert(0, Motion("hold", seconds=seconds, stand_ins=_before_settling(stage)))
     return steps
@@ -132,6 +168,7 @@ def _pay(stage: PokerStage, won: events.Won, present: set[int]) -> list[Motion]:
 def _unsettled(stage: PokerStage) -> PokerStage:
     """The stage as it was before the pots were paid."""
     view, winnings = stage.view, scene.winnings(stage.view)
+    winnings.update({e.seat: e.amount for e in stage.fresh if isinstance(e, events.ToppedUp)})
     players = []
     for player in view.players:
         stack = max(0, player.stack - winnings[player.seat])
@@ -150,5 +187,5 @@ def _before_settling(stage: PokerStage) -> list[AnyWidget]:
     for player in scene.seated(view):
         widgets.append(scene.figures(stage, player))
         if player.cards:
-            widgets += [scene.hole_card(view, player, index) for index in (0, 1)]
+            widgets += scene.hole_cards(view, player)
     return widgets

@@ -7,6 +7,8 @@ from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.strength import percent, pot_chances
 from cardd.protocol.scene import Line
 
+_RUNS = ("", "first", "second")
+
 
 def narrate(event: events.PokerEvent, names: Sequence[str], viewer: int | None) -> list[Line]:
     match event:
@@ -15,8 +17,9 @@ def narrate(event: events.PokerEvent, names: Sequence[str], viewer: int | None) 
             return [Line(text, "strong")]
         case events.Dealt(cards=cards):
             return [Line(f"You were dealt {labels(cards)}.")]
-        case events.BoardDealt(street, cards):
-            return [Line(f"{street.capitalize()}: {labels(cards)}.", "strong")]
+        case events.BoardDealt(street, cards, run):
+            street_name = f"{_RUNS[run]} {street}".strip().capitalize()
+            return [Line(f"{street_name}: {labels(cards)}.", "strong")]
         case events.RunOut():
             return _tell_chances(event, names)
         case events.Won():
@@ -25,7 +28,7 @@ def narrate(event: events.PokerEvent, names: Sequence[str], viewer: int | None) 
             return [Line("The hand was called off, and all bets went back.", "notice")]
         case events.GameEnded() | events.Readied():
             return []
-        case events.Posted() | events.Folded() | events.Returned():
+        case events.Posted() | events.Folded() | events.Returned() | events.Mucked():
             return [Line(f"{names[event.seat]} {_what_they_did(event)}.", "quiet")]
     return [Line(f"{names[event.seat]} {_what_they_did(event)}.")]
 
@@ -36,6 +39,8 @@ def _what_they_did(event: events.PokerEvent) -> str:
             return f"paid an ante of {amount:,}{_all_in(all_in)}"
         case events.Posted(_, "missed_blind", amount, all_in):
             return f"posted {amount:,} for a missed big blind{_all_in(all_in)}"
+        case events.Posted(_, "straddle", amount):
+            return f"straddled for {amount:,}"
         case events.Posted(_, kind, amount, all_in):
             return f"posted the {kind.replace('_', ' ')}, {amount:,}{_all_in(all_in)}"
         case events.Called(_, amount, all_in):
@@ -47,18 +52,31 @@ def _what_they_did(event: events.PokerEvent) -> str:
             return f"took back {amount:,} that nobody called"
         case events.TurnedUp(_, cards):
             return f"turned up {labels(cards)}"
+        case events.Showed(_, _, hand, best, run=2):
+            return f"had {hand.lower()} ({labels(best)}) on the second board"
         case events.Showed(_, cards, hand, best):
             return f"showed {labels(cards)}: {hand.lower()} ({labels(best)})"
+        case events.Revealed(_, cards):
+            return f"showed {labels(cards)}"
+        case events.ChoseRuns(_, twice):
+            return "would run it twice" if twice else "chose to run it once"
+        case events.ChoseStraddle(_, on):
+            return "will straddle at the next chance" if on else "will not straddle"
         case events.Rebought(_, amount):
             return f"took a new stack of {amount:,}"
+        case events.AskedTopUp(_, to):
+            return f"will top up to {to:,} after this hand"
+        case events.ToppedUp(_, amount):
+            return f"topped up by {amount:,}"
         case events.Joined(_, stack):
-            return f"sat down with {stack:,} chips"
+            return f"sat down with {stack:,} chips" if stack else "sat down"
     return _PLAIN_WORDS[type(event)]
 
 
 _PLAIN_WORDS: dict[type[events.PokerEvent], str] = {
     events.Folded: "folded",
     events.Checked: "checked",
+    events.Mucked: "mucked",
     events.Left: "left the table",
     events.SatOut: "sits out from the next hand",
     events.SatIn: "sits in again",
@@ -82,7 +100,8 @@ def _pot_name(pot: int, pots: int) -> str:
 def tell_win(won: events.Won, names: Sequence[str]) -> str:
     pot = _pot_name(won.pot, won.pots)
     hand = f" with {won.hand.lower()}" if won.hand else ""
-    if won.shares == (0,):
+    hand += f" on the {_RUNS[won.run]} board" if won.run else ""
+    if won.shares == (0,) and not hand:
         return f"Everyone folded to {names[won.seats[0]]}."
     if len(won.seats) == 1:
         source = f" from {pot}" if won.pots > 1 else ""

@@ -1,23 +1,32 @@
-"""The screen: the table during a game, and the closing sheet after it."""
+"""The screen: the table, with its seats, board, status line and controls."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from cardd.core.cards import card_name, card_widget
-from cardd.core.game import Picture, Stage
+from cardd.core.game import Picture, Range, Stage
 from cardd.core.games.poker.rules import events
-from cardd.core.games.poker.rules.moves import CALL, CHECK, POST, READY, REBUY, PokerAction
+from cardd.core.games.poker.rules.moves import (
+    CALL,
+    CHECK,
+    POST,
+    READY,
+    REBUY,
+    RUN_ONCE,
+    PokerAction,
+    Rebuy,
+)
 from cardd.core.games.poker.rules.state import BETTING, Phase, PlayerView, View
 from cardd.core.games.poker.rules.strength import percent, pot_chances, side_chance
 from cardd.core.games.poker.ui.input import pot_raise
 from cardd.core.games.poker.ui.narration import labels, listed, tell_win
+from cardd.core.games.poker.ui.sheets import closing_sheet
 from cardd.protocol.scene import (
     AnyWidget,
     Button,
     Card,
     Column,
     Field,
-    Grid,
     Mark,
     Pickable,
     Pile,
@@ -42,14 +51,14 @@ _OPEN_DEALS = Text("All cards go public at the end.", "notice", wrap=False, id="
 def picture(stage: PokerStage) -> Picture:
     if not stage.over or stage.view.ring:
         return Picture(table_widget(stage), _prompt(stage))
-    return Picture(Column([closing_sheet(stage.view, stage.names), status(stage)], id="felt"))
+    return Picture(Column([closing_sheet(stage), status(stage)], id="felt"))
 
 
 def table_widget(stage: PokerStage) -> Column:
     """The seats round the board, with the status line and the controls below."""
     view = stage.view
     seats = [_seat(stage, player) for player in seated(view)]
-    center = Column([_stakes(view), _board(view), _pots(view)], id="center")
+    center = Column([heading(view), _board(view), _pots(view)], id="center")
     line = status(stage)
     words = f"{line.words or line.text}\n{_OPEN_DEALS.text}"
     outcome = Row([line, _OPEN_DEALS], words=words) if view.verifiable else line
@@ -73,10 +82,11 @@ def _seat(stage: PokerStage, player: PlayerView) -> Seat:
             ("D", "button", view.button),
             ("SB", "small blind", view.small_blind),
             ("BB", "big blind", view.big_blind),
+            ("ST", "straddle", view.straddler),
         )
-        if holder == seat
+        if holder == seat and view.hand_number
     ]
-    cards = Row([hole_card(view, player, n) for n in (0, 1)], tight=True, id=f"hole-{seat}")
+    cards = Row(hole_cards(view, player), tight=True, fan=view.hole_cards > 2, id=f"hole-{seat}")
     return Seat(
         [cards, figures(stage, player)],
         name=stage.names[seat],
@@ -88,33 +98,41 @@ def _seat(stage: PokerStage, player: PlayerView) -> Seat:
     )
 
 
-def hole_card(view: View, player: PlayerView, index: int) -> Card:
-    name, minor = f"hole-{player.seat}-{index}", player.seat != view.seat
-    if player.status in ("folded", "not_dealt"):
-        return Card("empty", minor=minor, id=name, words="no card")
-    card = player.cards[index] if player.cards else None
-    return card_widget(card, id=name, minor=minor, mark=_mark(view, card))
+def hole_cards(view: View, player: PlayerView) -> list[Card]:
+    """A player's cards, each face up or down, or their empty places."""
+    shown, cards = view.cards_shown(player.seat), list[Card]()
+    faces: Sequence[str | None] = player.cards or [*shown, *[None] * (view.hole_cards - len(shown))]
+    for index, card in enumerate(faces):
+        name, minor = f"hole-{player.seat}-{index}", player.seat != view.seat
+        if player.status in ("folded", "not_dealt") and card not in shown:
+            cards.append(Card("empty", minor=minor, id=name, words="no card"))
+        else:
+            cards.append(card_widget(card, id=name, minor=minor, mark=_mark(view, card)))
+    return cards
 
 
 def _mark(view: View, card: str | None) -> Mark | None:
     """A highlight for the five cards that won the main pot."""
-    winning = (s.best for s in view.shown if view.wins and s.seat in view.wins[0].seats)
+    winning = (
+        s.best for s in view.shown if view.wins and s.run < 2 and s.seat in view.wins[0].seats
+    )
     return "highlight" if any(card in best for best in winning) else None
 
 
 def figures(stage: PokerStage, player: PlayerView) -> Column:
     """A player's balance, their bet, chances or winnings, and what they last did."""
     won = winnings(stage.view)[player.seat]
-    chips = f"won {won:,}" if won else f"bet {player.bet:,}" if player.bet else ""
+    chips = f"won {won:,}" if won else ""
     note, tone = _note(stage, player)
     if stage.events and isinstance(run_out := stage.events[-1], events.RunOut):
         if (main := pot_chances(run_out)[0].get(player.seat)) is not None:
             chips = percent(main)
         if (side := side_chance(run_out, player.seat)) is not None:
             note, tone = f"side {percent(side)}", "notice"
-    lines = [
+    bet = Pile(player.bet, "bet", bet=True, id=f"bet-{player.seat}")
+    lines: list[AnyWidget] = [
         Text(f"{player.stack:,}", "strong", wrap=False),
-        Text(chips, "good" if won else "notice", wrap=False),
+        Text(chips, "good" if won else "notice", wrap=False) if chips else bet,
         Text(note, tone, wrap=False),
     ]
     return Column(lines, align="start", steady=True, id=f"figures-{player.seat}")
@@ -138,6 +156,8 @@ def _note(stage: PokerStage, player: PlayerView) -> tuple[str, Tone]:
         if showed.seat == player.seat:
             kind = showed.hand.split(",")[0].lower()
             return _SHORT_NAMES.get(kind, kind), "normal"
+    if view.shown and player.status == "playing":
+        return "mucked", "quiet"
     if player.presence == "sitting_out":
         return "sits out", "quiet"
     if player.status == "not_dealt" and view.phase is not Phase.OVER:
@@ -176,6 +196,8 @@ def _seat_words(stage: PokerStage, player: PlayerView, roles: Sequence[str]) -> 
         facts.append(f"bet {player.bet:,}")
     if player.cards and player.status != "folded":
         facts.append(f"holding {listed([card_name(card) for card in player.cards])}")
+    elif shown := view.cards_shown(seat):
+        facts.append(f"showing {listed([card_name(card) for card in shown])}")
     hand = next((showed.hand.lower() for showed in view.shown if showed.seat == seat), "")
     facts.append(hand or _note(stage, player)[0])
     if won := winnings(view)[seat]:
@@ -189,8 +211,18 @@ def _seat_words(stage: PokerStage, player: PlayerView, roles: Sequence[str]) -> 
 # The middle of the table
 
 
-def _stakes(view: View) -> Text:
-    number = f"{view.hand_number:,}" + (f" of {view.last_hand:,}" if view.last_hand else "")
+def heading(view: View) -> Text:
+    """The line above the board: the hand's stakes, or its second board once that is dealt."""
+    if view.second_board:
+        words = f"Second board: {listed([card_name(card) for card in view.second_board])}."
+        return Text(
+            f"2nd board: {labels(view.second_board)}",
+            "strong",
+            wrap=False,
+            id="stakes",
+            words=words,
+        )
+    number = f"{view.hand_number or 1:,}" + (f" of {view.last_hand:,}" if view.last_hand else "")
     facts = [f"Hand {number}", f"blinds {view.blinds[0]:,}/{view.blinds[1]:,}"]
     if view.ante:
         facts.append(f"ante {view.ante:,}")
@@ -213,7 +245,10 @@ def board_card(view: View, index: int) -> Card:
 
 def _pots(view: View) -> Column:
     """The pots being played for, or those of the hand that was just settled."""
-    main, *sides = [pot.amount for pot in view.pots] or [sum(w.shares) for w in view.wins] or [0]
+    settled = Counter[int]()
+    for won in view.wins:
+        settled[won.pot] += sum(won.shares)
+    main, *sides = [pot.amount for pot in view.pots] or list(settled.values()) or [0]
     label = "Main pot" if sides else "Pot"
     parts: list[AnyWidget] = [Pile(main, label, POT_ICON)]
     words = f"{label}: {main:,}."
@@ -252,11 +287,19 @@ def controls(stage: PokerStage) -> Row:
         parts.append(Button("Wait", "good", id="ready", pick=Pickable("enter", hint)))
         hint = "Pay a big blind, and be dealt in at once"
         parts.append(Button("Post", id="post", pick=Pickable("b", hint)))
+    elif READY in legal and view.auto_deal:
+        parts.append(Button("Skip the pause", id="ready", pick=Pickable("enter", "Deal me in now")))
     elif READY in legal:
         parts.append(Button("Ready", "good", id="ready", pick=Pickable("enter", "Deal me in")))
     elif REBUY in legal:
         hint = "Take a new stack and play on"
         parts.append(Button("Rebuy", "good", id="rebuy", pick=Pickable("enter", hint)))
+    elif legal and isinstance(legal[0], Rebuy):
+        parts += _buy_in_controls(legal[0].amount, stage.ranges[0])
+    elif RUN_ONCE in legal:
+        parts.append(Button("Once", id="once", pick=Pickable("o", "Deal one board, as usual")))
+        hint = "Deal two boards, each for half of every pot, if all agree"
+        parts.append(Button("Twice", id="twice", pick=Pickable("t", hint)))
     elif legal and stage.draft:
         parts += _all_in_answers(stage)
     elif legal:
@@ -264,6 +307,17 @@ def controls(stage: PokerStage) -> Row:
     if view.phase is Phase.WAITING and not stage.over and not view.ring:
         parts.append(Text(_waiting_for(stage), "quiet", wrap=False, id="awaited"))
     return Row(parts or [Text("", wrap=False)], tight=len(parts) > _MOST_SPACED, id="controls")
+
+
+def _buy_in_controls(usual: int, limits: Range) -> list[AnyWidget]:
+    pick = Pickable("enter", "Take these chips, and be dealt in")
+    parts: list[AnyWidget] = [Button(f"Buy in for {usual:,}", "good", id="rebuy", pick=pick)]
+    if limits.min < limits.max:
+        note, pick = f"{limits.min:,}–{limits.max:,}", Pickable("b", "Choose your own buy-in")
+        parts.append(
+            Field("Buy in", note=note, limits=(limits.min, limits.max), id="buy-in", pick=pick)
+        )
+    return parts
 
 
 def _betting_controls(stage: PokerStage) -> list[AnyWidget]:
@@ -281,14 +335,17 @@ def _betting_controls(stage: PokerStage) -> list[AnyWidget]:
         note = f"{least:,}–{most:,}" if least < most else f"{most:,}"
         label = "Raise by" if view.price else "Bet"
         parts.append(Field(label, note=note, limits=(least, most), id="raise", pick=pick))
+        all_in = view.me.bet + view.me.stack
         for label, key in (("Half", "h"), ("Pot", "p")):
             # All the chips go in only by the key that says so.
-            if (to := pot_raise(view, half=key == "h")) < limits.max:
+            if (to := pot_raise(view, half=key == "h")) < all_in:
                 share = "half the pot" if key == "h" else "the pot"
                 hint = f"{_raise_words(view, to, to).capitalize()}: {share}"
-                parts.append(Button(label, id=label.lower(), pick=Pickable(key, hint)))
-        hint = _raise_words(view, limits.max, limits.max).capitalize() + ": all your chips"
-        parts.append(Button("All in", id="all-in", pick=Pickable("a", hint)))
+                pick = Pickable(key, hint)
+                parts.append(Button(label, amount=to - view.price, id=label.lower(), pick=pick))
+        if limits.max == all_in:
+            hint = _raise_words(view, all_in, all_in).capitalize() + ": all your chips"
+            parts.append(Button("All in", amount=most, id="all-in", pick=Pickable("a", hint)))
     parts.append(Button("Fold", "bad", id="fold", pick=Pickable("f", "Give up this hand")))
     return parts
 
@@ -313,6 +370,8 @@ def _waiting_for(stage: PokerStage) -> str:
     sitting_in = [p for p in view.players if p.presence == "sitting_in"]
     if sum(bool(p.stack) or p.seat in view.awaited for p in sitting_in) < 2:
         return "Waiting for players: a hand needs two who are sitting in."
+    if view.auto_deal and all(view.players[seat].stack for seat in view.awaited):
+        return "The next hand comes in a moment"
     names = [
         "you" if seat == view.seat else shorten(stage.names[seat], _NAME_CELLS)
         for seat in sorted(view.awaited, key=lambda seat: seat != view.seat)
@@ -327,7 +386,13 @@ def _prompt(stage: PokerStage) -> str:
     if POST in stage.legal:
         return "You missed the big blind. Wait for it, or post one to play at once."
     if READY in stage.legal:
-        return "Ready for the next hand?"
+        return "" if view.auto_deal else "Ready for the next hand?"
+    if RUN_ONCE in stage.legal:
+        return "Run it once, or twice for half the pot each time?"
+    if stage.legal and view.buy_in and not view.me.stack:
+        return "Choose your buy-in, from {:,} to {:,}.".format(*view.buy_in)
+    if view.asked:
+        return f"Once or twice? Waiting for {listed([stage.names[seat] for seat in view.asked])}."
     if REBUY in stage.legal:
         return "You have no chips. Rebuy to play on, or sit out."
     if stage.legal and stage.draft:
@@ -340,6 +405,8 @@ def _prompt(stage: PokerStage) -> str:
     if own and not stage.over and (own.status == "not_dealt" or view.to_move is None):
         if own.presence == "sitting_out":
             return "You are sitting out. To play again, choose Sit in from the menu."
+        if own.presence == "sitting_in" and not own.stack and view.buy_in:
+            return "You can buy in when this hand is over."
         if own.presence == "sitting_in" and not own.stack:
             return "You are out of chips. By the menu you can leave, or the host can end the game."
         if own.presence == "sitting_in" and own.owes_blind and view.to_move is not None:
@@ -347,60 +414,3 @@ def _prompt(stage: PokerStage) -> str:
     if view.to_move is not None and not stage.over:
         return f"Waiting for {stage.names[view.to_move]}."
     return ""
-
-
-_HEADINGS = ("Player", "Bought in", "Chips", "Net")
-_MOST_ROWS = 14
-_MOST_LINES_WITH_A_SHOWDOWN = 12
-_SHEET_NAME_CELLS = 24
-
-
-def closing_sheet(view: View, names: Sequence[str]) -> Column:
-    """Everyone's buy-in, chips and net, the largest net first. Its words hold all who played."""
-    ranked = sorted(view.players, key=lambda player: -player.net)
-    shown = [p for place, p in enumerate(ranked) if place < _MOST_ROWS - 1 or p.seat == view.seat]
-    if len(ranked) <= _MOST_ROWS:
-        shown = ranked
-    rows = [_HEADINGS, *(_sheet_row(view, player, names[player.seat]) for player in shown)]
-    tones: list[Tone] = ["quiet", *(_net_tone(player.net) for player in shown)]
-    cells = [max(len(row[column]) for row in rows) for column in range(len(_HEADINGS))]
-    grid: list[AnyWidget] = [
-        Text(text.rjust(cells[column]) if column else text, tone, wrap=False, numeric=column > 0)
-        for row, tone in zip(rows, tones, strict=True)
-        for column, text in enumerate(row)
-    ]
-    parts: list[AnyWidget] = [Text("Closing sheet", "strong"), Grid(grid, len(_HEADINGS))]
-    if more := len(ranked) - len(shown):
-        parts.append(Text(f"The other {more} are in the final standings.", "quiet"))
-    if view.shown and len(ranked) + len(view.shown) <= _MOST_LINES_WITH_A_SHOWDOWN:
-        parts += [Text(""), _last_showdown(view, names)]
-    spoken = [_sheet_words(player, names[player.seat]) for player in ranked]
-    return Column(parts, id="sheet", words="\n".join(["Closing sheet:", *spoken]))
-
-
-def _last_showdown(view: View, names: Sequence[str]) -> Column:
-    """The last hand's board and open cards, since the sheet takes the table's place."""
-    hands = [f"{shorten(names[s.seat], _SHEET_NAME_CELLS)}: {labels(s.cards)}" for s in view.shown]
-    return Column([Text(f"Last board: {labels(view.board)}"), *map(Text, hands)])
-
-
-def _sheet_row(view: View, player: PlayerView, name: str) -> tuple[str, str, str, str]:
-    note = " (left)" if player.presence == "left" else " (you)" * (player.seat == view.seat)
-    who = shorten(name, _SHEET_NAME_CELLS) + note
-    return who, f"{player.bought:,}", f"{player.stack:,}", _signed(player.net)
-
-
-def _sheet_words(player: PlayerView, name: str) -> str:
-    ending = "left" if player.presence == "left" else "ended"
-    return (
-        f"{name} bought in for {player.bought:,} and {ending} with {player.stack:,}: "
-        f"net {_signed(player.net)}."
-    )
-
-
-def _signed(net: int) -> str:
-    return f"{net:+,}" if net else "0"
-
-
-def _net_tone(net: int) -> Tone:
-    return "good" if net > 0 else "bad" if net < 0 else "normal"

@@ -1,0 +1,42 @@
+"""Writes a game's ledger as CSV: each buy-in, each stack and net, and the payments."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from cardd.core.game import Event
+from cardd.core.games.poker.rules import ledger
+from cardd.core.games.poker.rules.options import Options
+from cardd.protocol.text import clean
+
+
+def write_ledger(names: Sequence[str], options: Options, told: Sequence[Event]) -> str:
+    """The ledger after the last finished hand."""
+    buy_ins, nets = ledger.buy_ins(told), [0] * len(names)
+    for hand in ledger.played_hands(told):
+        for seat in hand.start.seats:
+            nets[seat] += hand.won[seat] - hand.paid[seat]
+    players, text = list(map(_as_text, names)), io.StringIO()
+    rows = csv.writer(text)
+    rows.writerow(("entry", "player", "chips", "money", "hand", "to"))
+
+    def write(entry: str, seat: int, chips: int, hand: int | None = None, to: str = "") -> None:
+        rows.writerow(
+            (entry, players[seat], chips, ledger.money(chips, options.chip_worth), hand, to)
+        )
+
+    for seat, number, chips in buy_ins:
+        write("buy_in", seat, chips, number)
+    for seat, net in enumerate(nets):
+        write("stack", seat, net + sum(one.chips for one in buy_ins if one.seat == seat))
+    for seat, net in enumerate(nets):
+        write("net", seat, net)
+    for payer, payee, chips in ledger.payments(nets):
+        write("payment", payer, chips, to=players[payee])
+    return text.getvalue()
+
+
+def _as_text(name: str) -> str:
+    """A name that no spreadsheet will take for a formula, a number or a date."""
+    name = clean(name)
+    return name if name[:1].isalpha() else f"'{name}"
