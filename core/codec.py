@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +21,10 @@ ActionT = TypeVar("ActionT")
 ToldT = TypeVar("ToldT")
 
 _encode = msgspec.msgpack.Encoder().encode
+
+# A longer move is stored compressed. A zlib stream begins with a byte that no list does.
+_LONGEST_PLAIN_MOVE = 16 * 1024
+_ZLIB = b"\x78"
 
 
 def union(types: Iterable[type]) -> Any:
@@ -62,9 +67,15 @@ class Codec:
             raise RefusalError(f"Bad `{name}`: {explain(error)}") from None
 
     def encode_move(self, move: Move) -> bytes:
-        return _encode(move)
+        data = _encode(move)
+        return data if len(data) <= _LONGEST_PLAIN_MOVE else zlib.compress(data, 1)
 
     def decode_move(self, data: bytes) -> Move:
+        if data[:1] == _ZLIB:
+            try:
+                data = zlib.decompress(data)
+            except zlib.error as error:
+                raise msgspec.DecodeError(str(error)) from None
         seat, action, told = self._move.decode(data)
         return Move(seat, action, [Told(event, to) for event, to in told])
 
