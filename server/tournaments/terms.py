@@ -93,7 +93,7 @@ def _table_size(game: AnyGame, request: CreateTournament) -> int:
 def _check_whole_games(game: AnyGame, options: Any, request: CreateTournament) -> None:
     if not game.ends_by_itself(options):
         _refuse("With these options a game has no end of its own, so no tournament can use them.")
-    if any((request.options or {}).get(file.field) for file in game.local_files):
+    if any((request.options or {}).get(file.field) is not None for file in game.local_files):
         _refuse("A game that is set up from a file cannot be played in a tournament.")
     if request.levels is not None or request.late_levels or request.reentries:
         _refuse("Only a freezeout has levels, late entry and re-entry.")
