@@ -1,4 +1,4 @@
-"""A freezeout of quick house bots, played to its end by a server of its own: 100 and 1,000 entrants.
+"""A freezeout of quick house bots, played to its end by a real server: 100 and 1,000 entrants.
 
 The two sizes are each other's peer: the cost of a hand should not grow with the field.
 """

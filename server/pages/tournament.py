@@ -1,6 +1,6 @@
 """A tournament's own page, and what its tables' pages show of it."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Self
 
 from cardd.core.game import Picked
@@ -9,7 +9,7 @@ from cardd.core.tournament.prizes import prizes_by_place, usual_payouts
 from cardd.protocol import messages
 from cardd.protocol.messages import File, SeatRequest, TournamentGame, TournamentInfo
 from cardd.protocol.scene import AnyWidget, Button, Column, Field, Pickable, Row, Scene, Text
-from cardd.protocol.text import clean, shorten
+from cardd.protocol.text import quote, shorten
 from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu
 from cardd.server.pages import tournament_views as views
@@ -27,7 +27,7 @@ _MOST_NAMES_TO_PICK = 40
 _MY_TABLE = button("my_table", "Back to your table", "enter", tone="good")
 _ENTER = button("enter", "Enter", "e", "Play in this tournament.", "good")
 _START = button("start", "Start", "s", "Seat everyone, and begin.", "good")
-_ADD_BOT = Field("Add a bot", id="add_bot", pick=Pickable("a", "A house bot enters."))
+_ADD_BOT = button("bots", "Add a bot", "a", "A house bot enters.")
 _LINK = button("link", "Link and QR code", "k", "Guests scan it, and are entered.")
 _GAMES = button("games", "Games", "g", "The bracket or cross table, and replays.")
 _TERMS = button("terms", "Structure", "t", "The levels and the prizes.")
@@ -35,13 +35,14 @@ _DEAL = button("deal", "Deal", "d", "Share the prizes by the chips as they stand
 _PAUSE = button("pause", "Pause", "p", "No new hand or game begins, and the clock stops.")
 _RESUME = button("resume", "Resume", "p", tone="good")
 _CORRECT = button("correct", "Correct a result", "c")
-_REMOVE = Field("Withdraw an entrant", note="a name", id="remove", pick=Pickable("m"))
-_EXPORT = Field("Export", "", list(report.MEDIA_TYPES), id="export", pick=Pickable("x"))
+_REMOVE = button("entrants", "Withdraw an entrant", "m")
+_BY_NAME = Field("Or by name", id="remove", pick=Pickable("m"))
+_EXPORT = button("formats", "Export", "x", "Save the standings.")
 _WITHDRAW = button("withdraw", "Withdraw", "w", "Give up your place in it.", "bad")
 _END = button("end", "End tournament", "z", "End it for everyone, as it stands.", "bad")
 _NO, _YES = button("back", "No", "n"), button("yes", "Yes", "y", tone="bad")
 _AGREE, _DECLINE = button("agree", "Agree", "a"), button("decline", "Play on", "n")
-_OVERLAYS = ("link", "games", "terms", "deal", "correct")
+_OVERLAYS = ("link", "games", "terms", "deal", "correct", "bots", "entrants", "formats")
 
 _REQUESTS: dict[str, type[messages.ToTournament]] = {
     "start": messages.StartTournament,
@@ -125,23 +126,21 @@ class TournamentPage(Page):
         info, own = self._info, views.own_row(self._info, self.player)
         running, playing = info.status != "over", info.status == "playing"
         hosting = running and self.player == info.host
-        levels = list(self.lobby.catalog[info.game].bots)
-        names = [row.name for row in info.standings if not row.out]
         usual: list[tuple[AnyWidget, object]] = [
             (_MY_TABLE, own and own.room and not own.out),
             (_ENTER, info.open and (own is None or own.out)),
-            (_START, hosting and not playing),
             (_RESUME, hosting and info.paused),
-            (_LINK, self._link and running),
+            (_LINK, self._link and info.open),
+            (_ADD_BOT, hosting and info.open),
+            (_START, hosting and not playing),
             (_GAMES, info.games),
             (_DEAL, info.deal),
             (_TERMS, info.format == "freezeout" or info.pool),
         ]
         seldom: list[tuple[AnyWidget, object]] = [
-            (_with_choices(_ADD_BOT, levels), hosting and info.open),
             (_PAUSE, hosting and playing and not info.paused),
             (_CORRECT, self.player == info.host and info.games),
-            (_with_choices(_REMOVE, names), hosting and names),
+            (_REMOVE, hosting and info.standings),
             (_EXPORT, info.status != "registering"),
             (_WITHDRAW, running and own and not own.out),
             (_END, hosting),
@@ -160,6 +159,13 @@ class TournamentPage(Page):
                 replays = [_game_button(f"replay/{game.room}", game) for game in played[::-1]]
                 heading = [Text(""), Text("Replays", "strong")] * bool(replays)
                 return Column([views.results(info), *heading, *replays[:_GAMES_SHOWN]], "start")
+            case "bots":
+                return _one_of("How well does it play?", "bot", self.lobby.catalog[info.game].bots)
+            case "formats":
+                return _one_of("In which format?", "export", report.MEDIA_TYPES)
+            case "entrants":
+                names = [row.name for row in info.standings if not row.out][:_MOST_NAMES_TO_PICK]
+                return Column([_one_of("Withdraw whom?", "remove", names), _BY_NAME], "start")
             case "terms":
                 return self._draw_terms()
             case "deal":
@@ -209,13 +215,10 @@ class TournamentPage(Page):
             case "back":
                 if not asked:
                     await self.screen.open("tournaments")
-            case "link" | "games" | "terms" | "deal" | "correct" | "withdraw" | "end":
+            case _ if command in (*_OVERLAYS, "withdraw", "end"):
                 self._overlay = command
             case "remove":
-                self._overlay, self._subject = (
-                    command,
-                    shorten(clean(picked.text[:200]).strip(), 40),
-                )
+                self._overlay, self._subject = command, argument or quote(picked.text)[1:-1]
             case "game":
                 self._overlay, self._subject = asked, argument
             case "enter":
@@ -228,11 +231,9 @@ class TournamentPage(Page):
             case "replay":
                 await self._let_in(argument)
                 await self.screen.open(picked.widget)
-            case "export" if picked.text.lower() in report.MEDIA_TYPES:
-                text = report.export(self._info, picked.text.lower())
-                self.screen.send_file(
-                    File(name=f"standings-{code}.{picked.text.lower()}", text=text)
-                )
+            case "export":
+                text = report.export(self._info, argument)
+                self.screen.send_file(File(name=f"standings-{code}.{argument}", text=text))
             case _:
                 if request := _request(
                     asked if command == "yes" else command, code, subject, picked
@@ -249,8 +250,8 @@ class TournamentPage(Page):
 
 def _request(command: str, code: str, subject: str, picked: Picked) -> messages.ToTournament | None:
     match command:
-        case "add_bot":
-            return messages.RegisterBot(tournament=code, level=picked.text.lower() or None)
+        case "bot":
+            return messages.RegisterBot(tournament=code, level=picked.widget.partition("/")[2])
         case "withdraw" | "remove":
             return messages.Withdraw(tournament=code, name=subject if command == "remove" else None)
         case "winner" | "draw":
@@ -261,9 +262,12 @@ def _request(command: str, code: str, subject: str, picked: Picked) -> messages.
     return _REQUESTS[command](tournament=code) if command in _REQUESTS else None
 
 
-def _with_choices(field: Field, choices: list[str]) -> Field:
-    few = choices if len(choices) <= _MOST_NAMES_TO_PICK else []
-    return Field(field.label, "", few, field.note, id=field.id, pick=field.pick)
+def _one_of(heading: str, command: str, choices: Iterable[str]) -> Column:
+    buttons = [
+        button(f"{command}/{choice}", choice, str(key) * (key < 10))
+        for key, choice in enumerate(choices, 1)
+    ]
+    return Column([Text(heading, "strong"), *buttons], "start")
 
 
 def _game_button(name: str, game: TournamentGame) -> Button:

@@ -86,7 +86,7 @@ async def test_the_host_corrects_a_result_which_the_cross_table_shows(server):
     await say(bo, "games")
     rows = [line.split() for line in screen(bo).splitlines()]
     assert ["1", "bo", "·", "1"] in rows and ["2", "ana", "0", "·"] in rows
-    await say(bo, "back", "export csv")
+    await say(bo, "back", "export", "csv")
     assert (await bo.next(type="file"))["text"].splitlines()[1] == "1,bo,1,0"
 
 

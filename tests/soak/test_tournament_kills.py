@@ -72,7 +72,8 @@ class Evening:
             elif message["type"] == "error":
                 assert message["code"] in ("stale", "not_your_turn", "not_allowed"), message
             elif message["type"] == "update" and message["legal"]:
-                if (turn := (message["room"], message["turn"])) != answered:
+                turn = message["room"], message["turn"]
+                if turn != answered:
                     answered, self.moves = turn, self.moves + 1
                     self.rooms.add(message["room"])
                     action = self._choose(message["legal"], chance)
@@ -114,7 +115,7 @@ def hands_by_player(tables, moves_of):
 
 
 def audit(standings, hands):
-    """Each hand of a player began with what another of theirs ended with, and no two with the same."""
+    """A player's stacks at the starts of their hands are exactly those at the ends."""
     assert sorted(hands) == sorted(row["name"] for row in standings) and len(hands) == FIELD
     for row in standings:
         before, after = zip(*hands[row["name"]], strict=True)
