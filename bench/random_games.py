@@ -15,7 +15,7 @@ import pyspiel  # type: ignore[import-not-found]
 from bench._compare import compare
 from cardd.core.chance import Chance
 from cardd.core.games.backgammon import Backgammon
-from cardd.core.games.holdem import Holdem
+from cardd.core.games.poker import Holdem
 from cardd.core.match import AnyGame, Match
 
 Choice = Callable[[Sequence[Any]], Any]

@@ -36,7 +36,7 @@ def _page(game: AnyGame) -> Iterator[str]:
     yield f"# {game.title} (`{game.name}`)"
     root = DOCS.parent
     found = (root / "core" / "games").rglob("*.md")
-    rules = next(page for page in found if page.read_text("utf-8") == game.rules())
+    rules = next(page for page in found if game.rules().startswith(page.read_text("utf-8")))
     link = f"../../{rules.relative_to(root).as_posix()}"
     yield f"{game.summary} [Its rules]({link}) are also what `?` shows at a table."
     for heading, record_type in (("Options", game.options_type), ("Setup", game.setup_type)):

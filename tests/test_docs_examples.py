@@ -43,7 +43,7 @@ NOT_RUN = {
     r"cardc connect": ("It browses the LAN.", "tests/test_discovery.py", "find_the_server"),
     r"python -m train\.holdem .*|cp build/holdem/.*": (
         "It sorts buckets for a minute before the first round.",
-        "tests/games/holdem/test_holdem_trainer.py",
+        "tests/games/poker/test_holdem_trainer.py",
         "test_a_checkpoint_resumes",
     ),
     r"sudo -u postgres create(user|db) .*": (

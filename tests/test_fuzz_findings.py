@@ -3,7 +3,7 @@
 import msgpack
 import pytest
 
-from cardd.core.games.holdem import Holdem
+from cardd.core.games.poker import Holdem
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.frames import unpack_from_client
 from cardd.server.catalog import HostedGame

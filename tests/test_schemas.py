@@ -19,6 +19,7 @@ TABLES = {
     "backgammon": {"cube": True},
     "holdem": {"hands": 6, "rebuy": True},
     "memory": {"pairs": 3},
+    "omaha": {"hands": 4, "buy_in": [20, 100], "muck": True},
     "pikcards": {},
     "triad": {"rules": "classic", "elemental": True},
     "tricks": {"trumps": True, "exchange": True},

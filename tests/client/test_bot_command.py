@@ -41,7 +41,8 @@ def run(server, tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "game", first_is_quick(["backgammon", "holdem", "memory", "pikcards", "triad", "tricks"])
+    "game",
+    first_is_quick(["backgammon", "holdem", "memory", "omaha", "pikcards", "triad", "tricks"]),
 )
 def test_a_starter_plays_a_whole_game(server, game):
     ended = cardc("bot", BOTS / f"{game}.py", server.address, "--bot", "random")

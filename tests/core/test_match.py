@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cardd.core.codec import Codec
 from cardd.core.game import EVERYONE, Chance, Event, Told, all_but, only
 from cardd.core.games.backgammon import Backgammon
-from cardd.core.games.holdem import Holdem
+from cardd.core.games.poker import Holdem
 from cardd.core.kernels.match_kernel import Deal, counted, extended
 from cardd.core.match import Match
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from cardd.core.chance import Chance
 from cardd.core.games.backgammon.rules import Play as CheckerPlay
-from cardd.core.games.holdem.rules.moves import Raise
+from cardd.core.games.poker.rules.moves import Raise
 from cardd.core.pettingzoo import Encoding, GameEnv, env
 from support.guess import GuessGame, Ponder
 
@@ -20,7 +20,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     from pettingzoo.test import api_test, seed_test
 
-GAMES = ["backgammon", "holdem", "memory", "pikcards", "triad", "tricks"]
+GAMES = ["backgammon", "holdem", "memory", "omaha", "pikcards", "triad", "tricks"]
 TABLES = [
     *((game, {}) for game in GAMES),
     ("backgammon", {"options": {"cube": True, "match": 3}}),

@@ -11,7 +11,7 @@ import pytest
 import trio
 from prometheus_client.parser import text_string_to_metric_families
 
-from cardd.core.games.holdem import Holdem
+from cardd.core.games.poker import Holdem
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.catalog import HostedGame
 from cardd.server.rooms.bots import BotPool

@@ -7,7 +7,7 @@ import msgpack
 import trio
 import trio.testing
 
-from cardd.core.games.holdem import Holdem
+from cardd.core.games.poker import Holdem
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.service import open_service
 from cardd.server.settings import Settings

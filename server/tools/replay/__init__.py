@@ -11,7 +11,7 @@ from cardd.protocol.text import clean
 from cardd.server.files import failure, read_text
 from cardd.server.tools._record_file import HISTORY_LIMIT
 from cardd.server.tools.replay.backgammon import has_match, replay_mat
-from cardd.server.tools.replay.poker import replay_phh
+from cardd.server.tools.replay.poker import has_poker, replay_phh
 from cardd.server.tools.replay.record import replay_jsonl
 from cardd.server.tools.replay.report import Replayed
 
@@ -29,7 +29,7 @@ def replayer_for(path: Path, text: str) -> Callable[..., Iterator[Replayed]]:
         return replayer
     if re.match(r"\s*\{", text):
         return replay_jsonl
-    if re.search(r"(?im)^[ \t]*variant[ \t]*=", text):
+    if has_poker(text):
         return replay_phh
     if has_match(text):
         return replay_mat
@@ -53,7 +53,7 @@ def _replay_file(path: Path, review: bool) -> Iterator[Replayed]:
 def command(files: tuple[Path, ...], as_json: bool, review: bool) -> None:
     """Play recorded games through the rules.
 
-    Reads no-limit hold'em hands in the PHH format (.phh, .phhs) and prints the stacks that each
+    Reads hold'em and Omaha hands in the PHH format (.phh, .phhs) and prints the stacks that each
     ends with, backgammon matches (.mat) and prints their scores, or any game that cardd exported
     (.jsonl). A file with another ending is known by what it holds. It stops at the first illegal
     action, with the reason and exit status 1.

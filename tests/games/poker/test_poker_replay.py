@@ -246,7 +246,7 @@ def test_two_unknown_hands_leave_their_side_pot_open(replay):
     assert stacks(replay(hand([*actions, "p2 sm KsKh"])).stdout) == [[150, 100, 100]]
 
 
-@pytest.mark.parametrize("name", ["history.phh"])
+@pytest.mark.parametrize("name", ["history.txt", "history.phh"])
 def test_a_sites_own_history_is_named_with_its_converter(shared_data, replay, name):
     done = replay((shared_data / "inputs" / "site-history.txt").read_text(), name)
     assert done.exit_code == 1
