@@ -246,7 +246,8 @@ class Verdict(NamedTuple):
     """A decision, judged after the game. `event` is the index of the event that told of it.
 
     `made` and `best` are a few words each, and `cost` is what lay between them: 0 for a good
-    choice. `position` names the moment for other programs, if the game has a notation for that.
+    choice. With no `best`, it is not pointed out as a mistake. `position` names the moment for
+    other programs, if the game has a notation for that.
 
     A performance rating counts the verdicts that have a `kind`, such as "cube", and gives each
     kind apart too. A verdict with `luck` and nothing `made` is on what chance gave the seat, in the
