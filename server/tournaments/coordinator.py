@@ -343,6 +343,9 @@ class Coordinator:
     def _send_soon(
         self, nursery: trio.Nursery, t: Tournament, table: AnyTable, online: Mapping[str, bool]
     ) -> None:
+        # Its standings can still be read, and it goes on once its game is installed again.
+        if t.terms.game not in self._lobby.catalog:
+            return
         hosted = self._lobby.catalog[t.terms.game]
         order = orders.order_for(hosted, t, table, self.is_ticking, any(online.values()))
         if order is None:
