@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.codec import Codec
-from cardd.core.game import Action, Draft, Picked, Range, Stage
+from cardd.core.game import Action, Draft, Event, Picked, Range, Stage
 from cardd.core.match import AnyGame, Match, Move
 from cardd.core.options import form_options, read_options, read_setup
 from cardd.protocol.cells import fits
@@ -25,19 +25,25 @@ _ACTIONS_TRIED = 12
 _COLUMNS, _ROWS = 80, 24
 _ROOM_KEYS = frozenset({"?", "!", "/", "*", "esc", " "})
 _PICKS_FOR_A_MOVE = 500
-_OTHER_STARTS = 20
+_OTHER_DEALS = 20
 _REFUSALS_COMPARED = 4
+
+_END = "Give it a rule that ends it, or pass a larger `max_moves`."
+_AUDIENCE = "Narrow the event's audience, or if the rules show the secret, set its `reveals`."
+_TYPES = "Make the annotations say what the fields hold, such as a tuple or a list."
+_PURE = "Keep nothing outside the state, and take all randomness from `chance`."
 
 _as_bytes = msgspec.msgpack.Encoder().encode
 
 
 class ConformanceError(AssertionError):
-    """A game broke the interface. The message says where and how."""
+    """A game broke the interface. The message names the move, the seat, the fault and its cure."""
 
 
-def _require(holds: object, message: str) -> None:
+def _require(holds: object, fault: str, cure: str = "") -> None:
+    """A fault that has no `cure` is put as a rule, which says what to do."""
     if not holds:
-        raise ConformanceError(message)
+        raise ConformanceError(f"{fault}. {cure}".strip())
 
 
 def check_game(
@@ -65,16 +71,19 @@ def check_game(
     disguised = private = False
     for number in range(games):
         playout = _Playout(game, chosen, own, derive_key("conformance", seed, number))
+        where = f"{game.name}, seed {seed}, game {number}"
         try:
             playout.run(bots, max_moves)
         except ConformanceError as error:
-            where = f"{game.name}, seed {seed}, game {number}, move {len(playout.moves)}"
-            raise ConformanceError(f"{where}: {error}") from None
+            raise ConformanceError(f"{where}, {playout.where}: {error}") from None
+        except Exception as error:
+            error.add_note(f"This was in {where}, {playout.where}.")
+            raise
         disguised |= playout.disguised
         private |= playout.private
     _require(
         disguised or not private,
-        f"{game.name} hides something, but `disguise` changed no state, so none was checked",
+        f"{game.name} hides something, but `disguise` changed no state: make it do so",
     )
 
 
@@ -87,6 +96,7 @@ class _Playout:
         self._chance = Chance(derive_key(key, "checks"))
         self._seen: list[Action] = []
         self.moves: list[Move] = []
+        self.where = "at the start"
         self.disguised = self.private = False
 
     def run(self, bots: Sequence[str], max_moves: int) -> None:
@@ -96,15 +106,17 @@ class _Playout:
         self._check_step(None, match, move)
         self.moves.append(move)
         while not match.over:
-            _require(len(self.moves) < max_moves, f"it has not ended after {max_moves} moves")
-            _require(match.deciding, "it is not over, yet nobody has a decision")
+            _require(len(self.moves) < max_moves, f"it has not ended after {max_moves} moves", _END)
+            _require(match.deciding, "`deciding` must name a seat until `is_over`")
             seat = chance.choice(match.deciding)
+            self.where = f"move {len(self.moves)}, by seat {seat}"
             sight, level = match.sight(seat), bots[seat % len(bots)]
             self.private |= self._game.is_private(sight.view)
             self._seen += chance.sample(sight.legal, min(2, len(sight.legal)))
             _check_decision(self._codec, match, seat, self._seen, chance)
             _check_picks(match, seat, chance)
             action = levels[level](sight, match.bot_chance(seat))
+            self.where += f", {action!r}"
             after, move = _must_play(match, seat, action, f"the {level} bot's")
             self.disguised |= _check_move_secrets(match, move, after, self._seen, chance)
             self._check_step(match, after, move)
@@ -146,14 +158,14 @@ def _check_declarations(game: AnyGame) -> None:
     )
     for record_type in (game.options_type, game.setup_type):
         for name, option in form_options(record_type).items():
-            _require(option.help, f"the option {name} has no description")
+            _require(option.help, f"the option {name} must have a description")
 
 
 def _must_play(match: Match, seat: int, action: Action, whose: str) -> tuple[Match, Move]:
     try:
         return match.play(seat, action)
     except RefusalError as refusal:
-        raise ConformanceError(f"{whose} {action!r} was refused: {refusal}") from None
+        raise ConformanceError(f"`apply` must accept {whose} {action!r}: {refusal}") from None
 
 
 def _check_decision(
@@ -162,8 +174,8 @@ def _check_decision(
     """Legal actions apply and others are refused. `seen`, once legal, supplies the wrong ones."""
     sight, stored = match.sight(seat), _as_bytes(match.state)
     legal = sight.legal
-    _require(legal, f"seat {seat} is deciding, yet nothing is legal")
-    _require(len(set(map(_as_bytes, legal))) == len(legal), "a legal action is listed twice")
+    _require(legal, "nothing is legal: give the seat a move, or leave it out of `deciding`")
+    _require(len(set(map(_as_bytes, legal))) == len(legal), "`legal` must list no action twice")
     for action in chance.sample(legal, min(_ACTIONS_TRIED, len(legal))):
         sent_back = codec.read_action(msgspec.msgpack.decode(_as_bytes(action)))
         _must_play(match, seat, sent_back, "the legal action")
@@ -178,13 +190,13 @@ def _check_decision(
     for action in others:
         if action not in legal and not any(_in_range(action, one) for one in sight.ranges):
             _check_refused(match, seat, action, legal)
-    _require(_as_bytes(match.state) == stored, "a method changed the state that it was given")
+    _require(_as_bytes(match.state) == stored, "a method changed its state: work on a copy")
 
 
 def _with_amounts(legal: Sequence[Action], amounts: Range, *values: int) -> Iterator[Action]:
     listed = [action for action in legal if _in_range(action, amounts)]
     ends = {getattr(action, amounts.field) for action in listed}
-    _require(ends >= {amounts.min, amounts.max}, f"the ends of {amounts} are not both in `legal`")
+    _require(ends >= {amounts.min, amounts.max}, f"the ends of {amounts} must both be in `legal`")
     return (replace(listed[0], **{amounts.field: value}) for value in values)
 
 
@@ -197,32 +209,34 @@ def _check_refused(match: Match, seat: int, action: Action, legal: Sequence[Acti
     try:
         after, _ = match.play(seat, action)
     except RefusalError as refusal:
-        _require(refusal.message and refusal.code, f"{action!r} was refused with no reason")
+        _require(refusal.message and refusal.code, f"refusing {action!r} must give a reason")
         return
     # Another spelling of a legal action, such as the same steps in another order, is no fault.
     _require(
         any(match.play(seat, listed)[0].state == after.state for listed in legal),
-        f"{action!r} is not in `legal`, yet it was accepted",
+        f"{action!r} is not in `legal`, yet it was accepted: raise `RefusalError` for it",
     )
 
 
 def _check_records(codec: Codec, before: Match | None, after: Match, move: Move) -> None:
     game = after.game
     for told in move.told:
-        _require(type(told.event) in game.event_types, f"{told.event!r} is not in `event_types`")
+        _require(type(told.event) in game.event_types, f"{told.event!r} must be in `event_types`")
     try:
         codec.decode_move(codec.encode_move(move))
         restored = codec.decode_match(codec.encode_match(after), after.key)
         msgspec.msgpack.decode(_as_bytes(game.view(after.state, 0)), type=game.view_type)
     except (TypeError, msgspec.MsgspecError) as error:
-        raise ConformanceError(f"a state, view or event does not fit its type: {error}") from None
-    _require(restored.state == after.state, "the state comes back from the store as another")
+        raise ConformanceError(
+            f"a state, view or event is not of its type: {error}. {_TYPES}"
+        ) from None
+    _require(restored.state == after.state, "the state is not the same once stored", _TYPES)
     for seat in (None, *range(before.seats)) if before else ():
         assert before
         _require(
             any(told.reaches(seat) for told in move.told)
             or game.view(before.state, seat) == game.view(after.state, seat),
-            f"{move.action!r} changed the view of seat {seat}, which was told no event",
+            f"the view of seat {seat} changed, yet it was told no event: tell it one",
         )
 
 
@@ -242,9 +256,9 @@ def _check_replay(
             match = codec.decode_match(codec.encode_match(match), match.key)
             match, move = _must_play(match, original.seat, original.action, "in a replay,")
         _require(
-            _as_bytes(move) == _as_bytes(original), f"a replay gave other events at move {number}"
+            _as_bytes(move) == _as_bytes(original), f"a replay differs at move {number}", _PURE
         )
-    _require(match.state == end.state, "a replay ended in another state")
+    _require(match.state == end.state, "a replay ended in another state", _PURE)
 
 
 # Scenes: they fit, their ids and keys are sound, and they can be played
@@ -265,11 +279,16 @@ def _check_scene(before: Match | None, match: Match, move: Move, seat: int | Non
     lines = [line for event in fresh for line in game.narrate(event, stage.names, seat)]
     widgets = _checked_widgets(match, stage, lines)
     ids = {widget.id for widget in widgets}
-    _require(stage.legal or not any(w.pick for w in widgets), "a seat with no decision can pick")
+    _require(stage.legal or not any(w.pick for w in widgets), f"seat {seat} must have no picks now")
     for index in range(len(fresh)):
         for motion in game.motions(stage, index):
             named = {motion.source, motion.target, *(other.id for other in motion.stand_ins)} - {""}
-            _require(named <= ids, f"a motion names {named - ids}, which the scene does not have")
+            named -= {
+                one.id for other in motion.stand_ins if other.id in ids for one in walk(other)
+            }
+            _require(
+                named <= ids, f"the scene must have the ids {named - ids}, which a motion names"
+            )
 
 
 def _check_picks(match: Match, seat: int, chance: Chance) -> None:
@@ -278,7 +297,7 @@ def _check_picks(match: Match, seat: int, chance: Chance) -> None:
     for _ in range(_PICKS_FOR_A_MOVE):
         stage = stage_of(match, seat, draft=draft)
         choices = [widget for widget in _checked_widgets(match, stage, []) if widget.pick]
-        _require(choices, f"seat {seat} has a decision, and nothing to pick")
+        _require(choices, "there is nothing to pick: give a widget an `id` and a `pick`")
         # Mostly onwards, or a long move would be lost among its futile picks and its undoing.
         onwards = [w for w in choices if w.pick and not w.pick.futile and w.pick.key != "backspace"]
         widget = chance.choice(onwards if onwards and chance.between(0, 3) else choices)
@@ -287,13 +306,13 @@ def _check_picks(match: Match, seat: int, chance: Chance) -> None:
             meaning = match.game.parse(stage, Picked(widget.id, text))
         except RefusalError:
             continue
-        _require(meaning is not None, f"{widget.id} can be picked, but `parse` does not know it")
+        _require(meaning is not None, f"{widget.id} can be picked, so `parse` must know it")
         if isinstance(meaning, Draft):
             draft = meaning.value
-        elif isinstance(meaning, Action):
+        elif isinstance(meaning, Action) and not (widget.pick and widget.pick.futile):
             _must_play(match, seat, meaning, "the picked action")
             return
-    raise ConformanceError(f"{_PICKS_FOR_A_MOVE} picks made no move")
+    raise ConformanceError(f"{_PICKS_FOR_A_MOVE} picks made no move: `parse` must give an action")
 
 
 def _checked_widgets(match: Match, stage: Stage[Any, Any], lines: list[Line]) -> list[AnyWidget]:
@@ -302,22 +321,24 @@ def _checked_widgets(match: Match, stage: Stage[Any, Any], lines: list[Line]) ->
     try:
         msgspec.msgpack.decode(_as_bytes(scene), type=Scene)
     except (TypeError, msgspec.MsgspecError) as error:
-        raise ConformanceError(f"the scene is not made of the vocabulary: {error}") from None
-    _require(fits(scene, _COLUMNS, _ROWS), f"the scene does not fit {_COLUMNS}×{_ROWS}")
+        raise ConformanceError(f"the scene must be made of widgets: {error}") from None
+    _require(fits(scene, _COLUMNS, _ROWS), f"the scene of seat {stage.seat} must fit 80×24")
 
     widgets = list(walk(body))
     ids = Counter(widget.id for widget in widgets if widget.id)
     keys = Counter(widget.pick.key for widget in widgets if widget.pick and widget.pick.key)
     for what, counts in (("ids", ids), ("keys", keys)):
         twice = [name for name, count in counts.items() if count > 1]
-        _require(not twice, f"the {what} {twice} are each used twice in a scene")
-    _require(all(widget.id for widget in widgets if widget.pick), "a pickable widget has no id")
+        _require(not twice, f"the {what} {twice} must each be used only once in a scene")
+    _require(all(widget.id for widget in widgets if widget.pick), "a pickable widget needs an id")
     _require(
-        all(widget.id for widget in widgets if widget.detail), "a widget with detail has no id"
+        all(widget.id for widget in widgets if widget.detail), "a widget with detail needs an id"
     )
-    _require(not _ROOM_KEYS & set(keys), f"the keys {sorted(_ROOM_KEYS)} belong to the room")
+    _require(
+        not _ROOM_KEYS & set(keys), f"the keys {sorted(_ROOM_KEYS)} are the room's: use others"
+    )
     taken = [name for name in ids if name in ("quit", "log") or name.startswith("room:")]
-    _require(not taken, f"the ids {taken} belong to the room")
+    _require(not taken, f"the ids {taken} are the room's: use others")
     return widgets
 
 
@@ -327,7 +348,7 @@ def _checked_widgets(match: Match, stage: Stage[Any, Any], lines: list[Line]) ->
 def _check_start_secrets(
     match: Match, move: Move, start_anew: Callable[[], tuple[Match, Move]]
 ) -> None:
-    for _ in range(_OTHER_STARTS):
+    for _ in range(_OTHER_DEALS):
         twin, twin_move = start_anew()
         for seat in (None, *range(match.seats)):
             _compare_events(match, move, twin, twin_move, seat)
@@ -345,12 +366,13 @@ def _check_move_secrets(
         other_key = derive_key(match.key, chance.below(2))
         twin = replace(match, state=state, key=chance.choice((match.key, other_key)))
         if state != match.state:
-            _require(_shown(match, seat) == _shown(twin, seat), f"seat {seat} can see a secret")
+            same = _shown(match, seat) == _shown(twin, seat)
+            _require(same, f"seat {seat} can see a secret: keep it out of `view` and `legal`")
         if seat == move.seat:
             for action in (chance.choice(seen) for _ in range(_REFUSALS_COMPARED)):
                 _require(
                     _refusal(match, move.seat, action) == _refusal(twin, move.seat, action),
-                    f"the answer to {action!r} gives a secret away",
+                    f"the answer to {action!r} gives a secret away: word it from the view",
                 )
         try:
             twin_after, twin_move = twin.play(move.seat, move.action)
@@ -369,28 +391,48 @@ def _check_no_secret_is_named(
     """
     game = after.game
     for seat in (None, *range(after.seats)) if game.hidden_information else ():
-        told = [item.event for item in move.told if item.reaches(seat) and not item.event.reveals]
-        named = {text for _, text in _texts(msgspec.to_builtins(told))}
+        named = {text for _, text in _texts(_heard(move, seat))}
         views = [
             game.view(match.state, seat)
             for match in (before, after)
             if match and (seat or 0) < match.seats
         ]
-        named -= {text for _, text in _texts(msgspec.to_builtins(views))}
+        named -= {text for _, text in _texts(views)}
         if named:
-            real = set(_texts(msgspec.to_builtins(after.state)))
-            disguised = set(_texts(msgspec.to_builtins(game.disguise(after.state, seat, chance))))
+            real = _texts(after.state)
+            disguised = _texts(game.disguise(after.state, seat, chance))
             hidden = {text for _, text in real} - {text for _, text in real & disguised}
             secret = named & hidden
-            _require(not secret, f"seat {seat} is told of {sorted(secret)}, which its view hides")
+            if secret and before:
+                secret -= _dealt_again(before, after, move, seat)
+            _require(not secret, f"seat {seat} is told of the hidden {sorted(secret)}", _AUDIENCE)
 
 
-def _texts(value: object, path: tuple[object, ...] = ()) -> Iterator[tuple[object, str]]:
-    if isinstance(value, str):
-        yield path, value
-    elif isinstance(value, dict | list | tuple):
-        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _texts(part, (*path, key))
+def _dealt_again(before: Match, after: Match, move: Move, seat: int | None) -> set[str]:
+    """What is told whatever the chance, though chance decides where it then lies hidden."""
+    assert move.seat is not None and move.action is not None
+    told, lying = _texts(_heard(move, seat)), _texts(after.state)
+    for other in range(_OTHER_DEALS):
+        twin, twin_move = replace(before, key=derive_key(other)).play(move.seat, move.action)
+        told, lying = told & _texts(_heard(twin_move, seat)), lying & _texts(twin.state)
+    return {text for _, text in told} - {text for _, text in lying}
+
+
+def _heard(move: Move, seat: int | None) -> list[Event]:
+    return [item.event for item in move.told if item.reaches(seat) and not item.event.reveals]
+
+
+def _texts(record: object) -> set[tuple[object, str]]:
+    """All the text in a record, each with its path."""
+
+    def within(value: object, *path: object) -> Iterator[tuple[object, str]]:
+        if isinstance(value, str):
+            yield path, value
+        elif isinstance(value, dict | list | tuple):
+            for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from within(part, *path, key)
+
+    return set(within(msgspec.to_builtins(record)))
 
 
 def _shown(match: Match, seat: int | None) -> bytes:
@@ -412,11 +454,9 @@ def _compare_events(
     """Where two moves leave a seat with the same view, it must have been told the same."""
     if match.game.view(match.state, seat) != match.game.view(twin.state, seat):
         return
-    told, twin_told = (
-        [item.event for item in one.told if item.reaches(seat) and not item.event.reveals]
-        for one in (move, twin_move)
-    )
+    told, twin_told = _heard(move, seat), _heard(twin_move, seat)
     _require(
         told == twin_told,
         f"seat {seat} is told {told} in one game and {twin_told} in another that looks the same",
+        _AUDIENCE,
     )
