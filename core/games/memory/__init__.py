@@ -5,15 +5,8 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from cardd.core.game import (
-    EVERYONE,
-    Chance,
-    Game,
-    Standing,
-    Step,
-    Told,
-    rank_by_score,
-)
+from cardd.core.cards import card_widget
+from cardd.core.game import EVERYONE, Chance, Game, Standing, Step, Told, rank_by_score
 from cardd.core.games.memory import rules, ui
 from cardd.core.games.memory.bots import LEVELS
 from cardd.core.games.memory.encoding import MemoryEncoding
@@ -26,6 +19,7 @@ class Memory(Game[Options, State, View, Flip]):
     name = "memory"
     title = "Memory"
     summary = "Turn up two cards at a time to find the pairs, for 1 to 4."
+    cover = tuple(map(card_widget, ("7h", None, "7d")))
 
     min_seats = 1
     max_seats = 4

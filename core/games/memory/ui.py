@@ -54,20 +54,18 @@ def key_of(place: int) -> str:
 
 
 def parse(stage: MemoryStage, entry: Picked | str) -> Flip | None:
-    view = stage.view
-    flip = _read(view, entry) if isinstance(entry, str) else _picked(view, entry)
+    """A card's id reads as the words for it. The layout is sent the keys that no card has."""
+    text = entry if isinstance(entry, str) else entry.text or entry.widget.replace("-", " ")
+    flip, is_stray = (
+        _read(stage.view, text),
+        isinstance(entry, Picked) and entry.widget == LAYOUT_ID,
+    )
+    # Taken as a number, the 1 of 12 would turn the wrong card.
+    if is_stray and (text.isdigit() or not flip):
+        raise RefusalError("Press a card's letter, or / and then its number.", Code.UNREADABLE)
     if flip:
-        check_face_down(view, flip.card)
+        check_face_down(stage.view, flip.card)
     return flip
-
-
-def _picked(view: View, entry: Picked) -> Flip:
-    if entry.widget != LAYOUT_ID:
-        return Flip(int(entry.widget.removeprefix("card-")))
-    # A key that no card has. Taken as a number, the 1 of 12 would turn the wrong card.
-    if not entry.text.isdigit() and (flip := _read(view, entry.text)):
-        return flip
-    raise RefusalError("Press a card's letter, or / and then its number.", Code.UNREADABLE)
 
 
 def _read(view: View, text: str) -> Flip | None:

@@ -3,27 +3,11 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from cardd.core.game import (
-    Chance,
-    Game,
-    Standing,
-    Step,
-    rank_by_score,
-)
+from cardd.core.game import Chance, Game, Standing, Step, rank_by_score
 from cardd.core.games.triad import rules, ui
 from cardd.core.games.triad.bots import LEVELS
 from cardd.core.games.triad.encoding import TriadEncoding
-from cardd.core.games.triad.rules import (
-    Options,
-    Phase,
-    Place,
-    Setup,
-    State,
-    TriadEvent,
-    View,
-    disguised,
-    view_of,
-)
+from cardd.core.games.triad.rules import Options, Phase, Place, Setup, State, TriadEvent, View
 
 __all__ = ["Triad"]
 
@@ -32,6 +16,7 @@ class Triad(Game[Options, State, View, Place]):
     name = "triad"
     title = "Triad"
     summary = "Capture a grid with four-edged cards, for 2 to 4."
+    cover = ui.COVER
     deal_name = "round"
 
     max_seats = 4
@@ -70,12 +55,12 @@ class Triad(Game[Options, State, View, Place]):
     def result(self, state: State) -> Standing:
         return rank_by_score(state.scores())
 
-    view = staticmethod(view_of)
+    view = staticmethod(rules.view_of)
 
     def is_private(self, view: View) -> bool:
         return not view.options.open
 
-    disguise = staticmethod(disguised)
+    disguise = staticmethod(rules.disguised)
 
     def is_rated(self, options: Options, setups: Sequence[Setup]) -> bool:
         return all(setup.difficulty == "medium" for setup in setups)

@@ -409,7 +409,7 @@ class View(Record, frozen=True):
     scores: tuple[int, ...]
 
 
-def scores_of(options: Options, board: Board, hands: Sequence[Sized]) -> tuple[int, ...]:
+def scores_of(options: Options, board: Sequence[Cell], hands: Sequence[Sized]) -> tuple[int, ...]:
     hands_count = options.rules == "classic"
     return tuple(
         sum(cell.owner == seat for cell in board) + len(hand) * hands_count

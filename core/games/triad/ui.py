@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from cardd.core.cards import tidy
 from cardd.core.game import Draft, Event, Picked, Picture, RefusalError, Stage
 from cardd.core.games.triad.rules import (
     MOST_REPLAYS,
@@ -53,6 +54,7 @@ from cardd.protocol.scene import (
 TriadStage = Stage[View, Place]
 
 BACK_ID = "back"
+COVER = Tile(edges="7294", words=""), Tile(edges="3A58", owner=1, words="")
 
 _MOVE = re.compile(
     r"(?:place |play )?(?:card )?([a-z])?[ ,]*(?:(?:on|at|to) )?(?:cell )?(\d{1,4})?"
@@ -78,16 +80,10 @@ def cell_id(cell: int) -> str:
 
 
 def parse(stage: TriadStage, entry: Picked | str) -> Place | Draft | None:
-    if isinstance(entry, str):
-        return _read(stage, " ".join(entry.lower().split()))
-    seat = stage.view.to_move
-    for number in stage.view.held[seat]:
-        if entry.widget == card_id(seat, number):
-            return Draft(Chosen(number))
-    for cell in range(1, len(stage.view.board) + 1):
-        if entry.widget == cell_id(cell):
-            return _place(stage, stage.draft, cell)
-    return _back(stage.draft) if entry.widget == BACK_ID else None
+    """The id of a cell or a button reads as the words for it."""
+    if isinstance(entry, Picked) and entry.widget.startswith("card-"):
+        return Draft(Chosen(int(entry.widget.rpartition("-")[2])))
+    return _read(stage, tidy(entry) if isinstance(entry, str) else entry.widget.replace("-", " "))
 
 
 def longer_cells(view: View, digit: int) -> list[int]:
@@ -411,14 +407,12 @@ def _place_motions(stage: TriadStage, view: View, placed: Placed) -> Iterator[Mo
     """The card flies to its cell, and then each one that changes owner turns over."""
     source, target = card_id(placed.seat, placed.card.number), cell_id(placed.cell)
     piece = replace(_face_up(view, placed.card, placed.seat), on_board=True)
-    table = _still_table(stage, _lifted(view, placed))
-    yield Motion("move", source, target, piece, _FLIGHT_SECONDS, [table])
-    view = _landed(view, placed)
+    flying, *tables = (_still_table(stage, each) for each in _placing(view, placed))
+    yield Motion("move", source, target, piece, _FLIGHT_SECONDS, [flying])
     if placed.flips:
-        yield Motion("hold", seconds=_FLIGHT_SECONDS, stand_ins=[_still_table(stage, view)])
-    for flip in placed.flips:
-        yield Motion("flip", target=cell_id(flip.cell), stand_ins=[_still_table(stage, view)])
-        view = _flipped(view, flip)
+        yield Motion("hold", seconds=_FLIGHT_SECONDS, stand_ins=tables[:1])
+    for flip, table in zip(placed.flips, tables, strict=False):
+        yield Motion("flip", target=cell_id(flip.cell), stand_ins=[table])
 
 
 def _view_after(view: View, event: Event) -> View:
@@ -428,36 +422,23 @@ def _view_after(view: View, event: Event) -> View:
             held = (tuple(range(1, view.options.hand_size(seats) + 1)),) * seats
             board = tuple(Cell(element=element) for element in event.elements)
             view = replace(view, phase=Phase.TOSS, round=event.round, hands=(None,) * seats)
-            return _scored(replace(view, board=board, held=held))
+            return replace(
+                view, board=board, held=held, scores=scores_of(view.options, board, held)
+            )
         case Dealt(seat, cards):
             return replace(view, hands=(*view.hands[:seat], cards, *view.hands[seat + 1 :]))
         case Tossed(seat):
             return replace(view, phase=Phase.PLACE, starter=seat, to_move=seat)
         case Placed(seat):
-            view = reduce(_flipped, event.flips, _landed(view, event))
-            return replace(view, to_move=(seat + 1) % len(view.held))
+            return replace([*_placing(view, event)][-1], to_move=(seat + 1) % len(view.held))
     return view
 
 
-def _lifted(view: View, placed: Placed) -> View:
-    held = list(view.held)
+def _placing(view: View, placed: Placed) -> Iterator[View]:
+    """The views while the card flies, once it has landed, and after each flip."""
+    held, board = list(view.held), list(view.board)
     held[placed.seat] = tuple(n for n in held[placed.seat] if n != placed.card.number)
-    return replace(view, held=tuple(held))
-
-
-def _landed(view: View, placed: Placed) -> View:
-    return _with_cell(_lifted(view, placed), placed.cell, card=placed.card, owner=placed.seat)
-
-
-def _flipped(view: View, flip: Flip) -> View:
-    return _with_cell(view, flip.cell, owner=flip.winner)
-
-
-def _with_cell(view: View, cell: int, **changes: object) -> View:
-    board = list(view.board)
-    board[cell - 1] = replace(board[cell - 1], **changes)
-    return _scored(replace(view, board=tuple(board)))
-
-
-def _scored(view: View) -> View:
-    return replace(view, scores=scores_of(view.options, view.board, view.held))
+    yield (view := replace(view, held=tuple(held)))
+    for at, owner in (placed.cell, placed.seat), *((f.cell, f.winner) for f in placed.flips):
+        board[at - 1] = replace(board[at - 1], card=board[at - 1].card or placed.card, owner=owner)
+        yield replace(view, board=tuple(board), scores=scores_of(view.options, board, held))

@@ -3,20 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from cardd.core.cards import card_widget
 from cardd.core.game import Chance, Game, Standing, Step, rank_by_score
 from cardd.core.games.tricks import rules, ui
 from cardd.core.games.tricks.bots import LEVELS
 from cardd.core.games.tricks.encoding import TricksEncoding
-from cardd.core.games.tricks.rules import (
-    Options,
-    Phase,
-    State,
-    TricksAction,
-    TricksEvent,
-    View,
-    disguised,
-    view_of,
-)
+from cardd.core.games.tricks.rules import Options, Phase, State, TricksAction, TricksEvent, View
 
 __all__ = ["Tricks"]
 
@@ -25,6 +17,7 @@ class Tricks(Game[Options, State, View, TricksAction]):
     name = "tricks"
     title = "Tricks"
     summary = "Follow suit and take the most tricks, for 2."
+    cover = (card_widget("9d"), card_widget("Kd"))
     deal_name = "hand"
 
     options_type = Options
@@ -58,8 +51,8 @@ class Tricks(Game[Options, State, View, TricksAction]):
     def result(self, state: State) -> Standing:
         return rank_by_score(state.tricks if state.options.hands == 1 else state.hands_won)
 
-    view = staticmethod(view_of)
-    disguise = staticmethod(disguised)
+    view = staticmethod(rules.view_of)
+    disguise = staticmethod(rules.disguised)
     scene = staticmethod(ui.scene)
     motions = staticmethod(ui.motions)
     narrate = staticmethod(ui.narrate)

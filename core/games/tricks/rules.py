@@ -1,7 +1,6 @@
 """The rules of tricks: options, actions, events, the state, and a function for each phase."""
 
 import functools
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from enum import StrEnum
@@ -9,7 +8,14 @@ from typing import Annotated, ClassVar, NamedTuple, Self
 
 from msgspec import Meta, Struct, field
 
-from cardd.core.cards import DECK, RANKS, SUIT_NAMES, SUIT_SYMBOLS, SUITS, card_name
+from cardd.core.cards import (
+    DECK,
+    RANK_SPELLINGS,
+    SUIT_NAMES,
+    SUIT_SPELLINGS,
+    card_name,
+    read_run,
+)
 from cardd.core.game import (
     EVERYONE,
     Action,
@@ -24,47 +30,6 @@ from cardd.core.game import (
     only,
 )
 from cardd.protocol.text import quote
-
-# Ranks, suits and cards as people write them
-
-_RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace"
-
-RANK_SPELLINGS = {"10": "T"} | {
-    spelling: rank
-    for rank, word in zip(RANKS, _RANK_WORDS.split(), strict=True)
-    for spelling in (rank.lower(), word)
-}
-SUIT_SPELLINGS = {
-    spelling: suit
-    for suit, hollow in zip(SUITS, "♧♢♡♤", strict=True)
-    for spelling in (suit, SUIT_NAMES[suit], SUIT_NAMES[suit][:-1], SUIT_SYMBOLS[suit], hollow)
-}
-
-
-def _any_of(spellings: Mapping[str, str]) -> str:
-    return "|".join(sorted(spellings, key=len, reverse=True))
-
-
-_CARD = re.compile(f"({_any_of(RANK_SPELLINGS)}) ?(?:of )?({_any_of(SUIT_SPELLINGS)})")
-
-
-def tidy(text: str) -> str:
-    """The text in lower case, with single spaces, and without the mark that makes an emoji."""
-    return " ".join(text.lower().replace("\ufe0f", "").split())
-
-
-def read_card(text: str) -> str | None:
-    """`qh`, `10♠` or `queen of hearts` as a card."""
-    found = _CARD.fullmatch(tidy(text))
-    return RANK_SPELLINGS[found[1]] + SUIT_SPELLINGS[found[2]] if found else None
-
-
-def read_run(text: str, spellings: Mapping[str, str]) -> str | None:
-    """The letters for one rank or suit, or for several that are run together as in `9TJ`."""
-    text = tidy(text).replace(" ", "")
-    parts = re.findall(_any_of(spellings), text)
-    return "".join(spellings[part] for part in parts) if parts and "".join(parts) == text else None
-
 
 # Options
 
@@ -246,6 +211,7 @@ class Played(Event, frozen=True):
 class TrickWon(Event, frozen=True):
     """A seat takes these `cards`, given by seat, and now has so many `tricks`."""
 
+    pause: ClassVar[float] = 1
     seat: int
     cards: tuple[str, str]
     tricks: int
@@ -254,6 +220,7 @@ class TrickWon(Event, frozen=True):
 class HandScored(Event, frozen=True):
     """A hand is over, with these `tricks` by seat. A draw has no `winner`."""
 
+    pause: ClassVar[float] = 2
     winner: int | None
     tricks: tuple[int, int]
 

@@ -27,9 +27,7 @@ def test_a_game_is_played_to_its_last_screen_by_mouse_and_arrows():
                 person.press("right")
             person.press("enter")
         person.wait_for("Game over")
-        assert re.search(
-            r"wins the hand by \d+ tricks to \d|drawn, with 8", person.lines[1] + person.lines[2]
-        )
+        person.wait_for(r"wins the hand by \d+ tricks to \d|drawn, with 8")
 
 
 def test_a_game_is_typed_in_plain_mode():
@@ -37,6 +35,4 @@ def test_a_game_is_typed_in_plain_mode():
         while "Game over" not in (line := client.read_until("Choices:", "Game over")):
             client.type(line.removeprefix("Choices: ").split(" (")[0])
     assert sum(" takes " in line for line in client.heard) == 20
-    assert any(
-        re.match(r"Ana \(you\): 0 tricks, 0 hands won, holding \w+ of", x) for x in client.heard
-    )
+    assert any(re.match(r"Ana \(you\): score 0, cards 5, tricks 0", x) for x in client.heard)
