@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from msgspec.structs import replace
 
-from cardd.core.chance import Chance, derive_key
+from cardd.core.chance import derive_key
 from cardd.core.games.hearts import Hearts
 from cardd.core.games.spades import Spades
 from cardd.core.kit.table import Choose
@@ -33,9 +33,20 @@ def play_deal(match, mirror, pick):
             assert set(map(frozenset, ours)) == set(map(frozenset, combinations(theirs, 3)))
         else:
             assert set(ours) == theirs
-        mirror.apply(choice := pick(ours))
+        mirror.apply(choice := pick(match, ours))
         match, _ = match.play(seat, Choose(choice))
     return match
+
+
+def at_random(match, choices):
+    return match.bot_chance(match.deciding[0]).choice(choices)
+
+
+def by_rule_of_thumb(match, choices):
+    """Makes contracts, and one seat often makes nil, as random play hardly ever does."""
+    seat, table = match.deciding[0], match.state.copy()
+    table.chance = match.bot_chance(seat)
+    return 0 if seat == 0 and 0 in choices else match.game.guess(table, seat, choices)
 
 
 def start(game, seed):
@@ -47,22 +58,21 @@ def gains(before, after):
 
 
 def test_hearts(mirror_of):
-    moons, passes = 0, set()
-    for seed in range(10):
-        match, chance = start(Hearts(), seed), Chance(derive_key("moves", seed))
+    passes = set()
+    for seed in range(5):
+        match = start(Hearts(), seed)
         while not match.over:
             mirror, before = mirror_of("hearts", match.state), match
             passes.add(match.state.passing[0])
-            match = play_deal(match, mirror, chance.choice)
+            match = play_deal(match, mirror, at_random)
             assert gains(before, match) == [26 - points for points in mirror.state.returns()]
-            moons += sum(gains(before, match)) == 78
             assert match.over == (max(match.state.scores) >= 100)
         ranks, scores = match.standing()
         assert scores[ranks.index(1)] == min(scores)
-    assert moons and passes == {0, 1, 2, 3}
+    assert passes == {0, 1, 2, 3}
 
 
-def test_a_first_trick_with_nothing_but_points_in_hand(mirror_of):
+def test_the_moon_and_a_first_trick_with_nothing_but_points_in_hand(mirror_of):
     """Hands that chance hardly ever deals: all hearts, and the queen with the rest of them."""
     game = Hearts()
     for swap in (False, True):
@@ -72,17 +82,15 @@ def test_a_first_trick_with_nothing_but_points_in_hand(mirror_of):
             hands[1][0], hands[2][10] = hands[2][10], hands[1][0]
         state = match.state.copy(hand=hands, deals=4, phase="play", waiting=[], turn=0)
         match = replace(match, state=state, deciding=[0])
-        play_deal(match, mirror_of("hearts", state), max)
+        after = play_deal(match, mirror := mirror_of("hearts", state), at_random)
+        assert after.state.scores == [26 - points for points in mirror.state.returns()]
+        assert after.state.scores == [0, 26, 26, 26]
 
 
 def test_spades(mirror_of):
-    penalties = nils = 0
+    penalties, scored = 0, set()
     for seed in range(8):
-        match, chance = start(Spades(), seed), Chance(derive_key("moves", seed))
-
-        def pick(choices, chance=chance, modest=seed % 5):
-            return chance.choice(choices[:5] if modest and choices[0] == 0 else choices)
-
+        match, pick = start(Spades(), seed), by_rule_of_thumb if seed < 3 else at_random
         while not match.over:
             mirror, before = mirror_of("spades", match.state), match
             order = [(mirror.first + step) % 4 for step in range(4)]
@@ -90,10 +98,10 @@ def test_spades(mirror_of):
             mirror.state.set_current_scores([before.state.bags[seat] for seat in order[:2]])
             match = play_deal(match, mirror, pick)
             assert [gains(before, match)[seat] for seat in order] == mirror.state.returns()
+            scored |= {*gains(before, match)}
             penalties += match.state.bags[0] < before.state.bags[0]
-            nils += max(gains(before, match)) > 130
         assert max(map(abs, match.state.scores)) >= 500
-    assert penalties and nils
+    assert penalties and min(scored) < -130 and max(scored) > 100, "no nil failed, or none was made"
 
 
 def test_with_breaking_a_spade_may_be_led_once_one_is_played():
