@@ -12,7 +12,8 @@ def rank_plays(
     """Each legal play with its cubeless equity, best first; none if no step is legal.
 
     Equity is the points that the mover can expect, from -3 to 3, and is exact for a play that ends
-    the game. The search looks `plies` rolls ahead, 0 to 2, but only for the promising plays: the
+    the game. The search looks `plies` rolls ahead, 0 to 3, but only for the promising plays: the
     others keep their shallower distance from the best, and rank below those.
     """
-    return _kernel.rank(position, die1, die2, plies, _kernel.POINTS)
+    ranking = _kernel.rank(position, (die1, die2), plies, _kernel.CUBELESS)
+    return [(candidate.play, candidate.equity) for candidate in ranking]

@@ -3,8 +3,8 @@
 import logging
 from array import array
 from collections import deque
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, Self
 
 import trio
 
@@ -20,6 +20,25 @@ log = logging.getLogger(__name__)
 MAX_BOOKMARKS = 64
 _MOVES_IN_ONE_READ = 500
 _LEAST_BETWEEN_BOOKMARKS = 25
+
+
+class Steps(Protocol):
+    """A game to go through: a stored one's `Timeline`, or a match file's."""
+
+    @property
+    def steps(self) -> int: ...
+
+    @property
+    def deals(self) -> Sequence[int]: ...
+
+    @property
+    def options(self) -> Any: ...
+
+    def move_number(self, step: int) -> int: ...
+
+    async def events(self, step: int, count: int) -> list[list[Event]]: ...
+
+    async def match(self, step: int) -> Match | None: ...
 
 
 class Timeline:
@@ -53,6 +72,10 @@ class Timeline:
     @property
     def steps(self) -> int:
         return len(self._steps)
+
+    @property
+    def options(self) -> Any:
+        return self._stored_game.table.typed_options(self._stored_game.hosted.game)
 
     def move_number(self, step: int) -> int:
         return self._steps[step]

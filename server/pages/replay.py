@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Self
 
+import trio
 from msgspec.structs import replace
 
-from cardd.core.game import Event, Picked
+from cardd.core.game import Event, Picked, Verdict
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import (
     AnyWidget,
@@ -21,21 +22,24 @@ from cardd.protocol.scene import (
     Text,
     walk,
 )
-from cardd.server.history import exports
-from cardd.server.history.review import Review, can_review, tell
+from cardd.server.history import exports, review
+from cardd.server.history.match_file import open_match_file
+from cardd.server.history.review import Review, can_review, can_show_mistakes, is_mistake, tell
 from cardd.server.history.stored_game import StoredGame
-from cardd.server.history.timeline import Timeline
+from cardd.server.history.timeline import Steps, Timeline
 from cardd.server.pages import table_status
 from cardd.server.pages.board import LINES_KEPT, Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, address_of, button, find_widget
+from cardd.server.pages.preferences import Preferences
+from cardd.server.pages.study import performance, show_mistake
 from cardd.server.rooms.audience import SeatUpdate
 from cardd.server.table import Table
 
 _MOVES = (button("prev", "Prev", "p"), button("next", "Next", "n"))
 _ENDS = (button("start", "Start", "s"), button("end", "End", "e"))
 _MENU = button("menu", "Menu", "esc")
-_WORST = button("worst", "Worst", "w", "List each player's worst plays.")
+_WORST = button("worst", "Review", "w", "Ratings, luck and each player's worst plays.")
 _RETURN = button("return", "Return to the replay", "enter")
 _GO = Field("Go to", note="a step's number", id="go", pick=Pickable("g"))
 _RULES = button("rules", "Rules", "?")
@@ -52,29 +56,50 @@ _NO_PICTURE = "The rules have changed since this game. From here on there is onl
 
 
 class ReplayPage(Page):
-    """One step of a stored game, or an overlay on it: the menu, the rules or the worst plays."""
+    """One step of a stored game, or an overlay on it: the menu, the rules or the review."""
 
     _log: TableLog
 
-    def __init__(self, screen: Navigator, stored_game: StoredGame, playback: Timeline) -> None:
+    def __init__(self, screen: Navigator, stored_game: StoredGame, playback: Steps) -> None:
         super().__init__(screen)
-        self._stored_game, self._playback, self._game = (
-            stored_game,
-            playback,
-            stored_game.hosted.game,
-        )
+        self._stored_game, self._playback = stored_game, playback
+        self._game = stored_game.hosted.game
         self._step = -1
         self._board: Board | None = None
         self._overlay = self._sent = ""
+        self._reviewing: trio.CancelScope | None = None
         self._review: Review | None = None
+        self._mistakes: dict[int, Verdict] = {}
+        """By the step at which each was made."""
+        self._shows_better = False
 
     @classmethod
     async def load(cls, screen: Navigator, stored_game: StoredGame) -> Self:
-        page = cls(screen, stored_game, await Timeline.load(stored_game))
-        await page._go_to(0)
-        if can_review(page._game):
-            page._review = Review(stored_game, page._playback, screen.show)
-        return page
+        return await cls(screen, stored_game, await Timeline.load(stored_game))._begin()
+
+    @classmethod
+    async def load_file(cls, screen: Navigator) -> Self:
+        """The page for the file that `cardc replay` was given."""
+        return await cls(screen, *await open_match_file(screen.client))._begin()
+
+    async def _begin(self) -> Self:
+        liked = Preferences(self.screen.client, self._game)
+        await liked.load()
+        self._game = liked.game
+        await self._go_to(0)
+        if can_review(self._game):
+            self._reviewing = review.in_background(self._run_review)
+        return self
+
+    async def _run_review(self) -> None:
+        self._review = found = await review.review(self._game, self._playback)
+        self._mistakes = {found.step_of(one): one for one in filter(is_mistake, found.verdicts)}
+        await trio.lowlevel.checkpoint_if_cancelled()
+        self.screen.show()
+
+    @property
+    def _is_stored(self) -> bool:
+        return isinstance(self._playback, Timeline)
 
     async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
         if "step" in state:
@@ -83,8 +108,8 @@ class ReplayPage(Page):
             self._overlay = overlay
 
     def close(self) -> None:
-        if self._review:
-            self._review.cancel()
+        if self._reviewing:
+            self._reviewing.cancel()
 
     async def _go_to(self, step: int) -> None:
         """Shows a step. Only one step forward has motions."""
@@ -99,7 +124,7 @@ class ReplayPage(Page):
                 self._mark(number)
             self._log.fresh = 0
         jumped = board is None and self._step >= 0
-        self._step, self._board = step, board
+        self._step, self._board, self._shows_better = step, board, False
         if match:
             # Someone who sat down later sees the start as a spectator.
             viewer = seat if seat is not None and seat < match.seats else None
@@ -135,19 +160,21 @@ class ReplayPage(Page):
             self._log.add_event(event, names, self._stored_game.seat)
 
     def _mark(self, step: int) -> None:
-        if slip := self._review and self._review.slips.get(step):
+        if slip := self._mistakes.get(step):
             self._log.add([Line(f"?? {self._names(step)[slip.seat]}, {tell(slip)}", "bad")])
 
     def draw(self) -> Scene:
         table = self._stored_game.table
         state = {"step": str(self._step + 1)} if self._step else {}
-        address = address_of(f"replay/{table.code}", self._overlay, state)
-        watching = " · as a spectator" if self._stored_game.seat is None else ""
+        address = address_of(
+            f"replay/{table.code}" if self._is_stored else "file", self._overlay, state
+        )
+        watching = " · as a spectator" if self._stored_game.seat is None and self._is_stored else ""
         title = f"{self._game.title} · replay of {table.code}{watching}"
         if self._overlay == "rules":
             return help_scene(address, self._game, table.options)
-        if self._overlay == _WORST.id and self._review:
-            body, prompt = self._worst_plays(self._review)
+        if self._overlay == _WORST.id and self._reviewing:
+            body, prompt = self._summary()
             return Scene(
                 page=address,
                 stamp=0,
@@ -172,11 +199,13 @@ class ReplayPage(Page):
         if self._board:
             picture, motions = self._board.draw(log)
             body = _without_picks(picture.body)
+            if (slip := self._mistakes.get(self._step + 1)) and can_show_mistakes(self._game):
+                body = show_mistake(self._game, self._board.stage(), slip, self._shows_better)
         deal = self._game.deal_name
         jumps = [button("prev_deal", f"Prev {deal}", "["), button("next_deal", f"Next {deal}", "]")]
         deals = jumps if len(self._playback.deals) > 1 else []
         # With all of them the line is full, and the rules are left to the menu.
-        more = [*[_WORST] * bool(self._review), *[_RULES] * (not (deals and self._review))]
+        more = [*[_WORST] * bool(self._reviewing), *[_RULES] * (not (deals and self._reviewing))]
         return Scene(
             page=address,
             stamp=0,
@@ -188,29 +217,31 @@ class ReplayPage(Page):
             motions=motions,
         )
 
-    def _worst_plays(self, review: Review) -> tuple[AnyWidget, str]:
-        if review.at_work:
+    def _summary(self) -> tuple[AnyWidget, str]:
+        if self._review is None:
             return Text(_AT_WORK, "notice"), "A long match takes some seconds."
-        parts: list[AnyWidget] = []
-        keys = iter(_SLIP_KEYS)
-        for seat, name in enumerate(self._names(0)):
+        names, worst = self._names(0), review.worst(self._review.verdicts)
+        parts, keys = performance(names, self._review.verdicts), iter(_SLIP_KEYS)
+        for seat, name in enumerate(names):
             cells: list[AnyWidget] = []
-            for step, slip in review.slips.items():
+            for slip in worst:
                 if slip.seat == seat:
                     # It leads to the step before, where the player had the choice.
+                    step = self._review.step_of(slip)
                     cells += [
                         button(f"slip/{step}", f"Step {step:,}", next(keys, "")),
                         Text(tell(slip)),
                     ]
             slips = Grid(cells, 2) if cells else Text("No mistake was found.", "quiet")
             parts += [Text(f"Worst plays of {name}", "strong"), slips, Text("")]
-        parts.append(Text(review.shortfall or self._game.cost_unit, "quiet"))
-        return Column(parts, "start"), "Pick one to see its position." if review.slips else ""
+        parts.append(Text(self._review.shortfall or self._game.cost_unit, "quiet"))
+        return Column(parts, "start"), "Pick one to see it on the board." if worst else ""
 
     def _choices(self) -> list[AnyWidget]:
+        extensions = exports.formats(self._stored_game.hosted) if self._is_stored else []
         formats = [
             button(f"export/{name}", f"Export {name}", _EXPORT_KEYS[place : place + 1])
-            for place, name in enumerate(exports.formats(self._stored_game.hosted))
+            for place, name in enumerate(extensions)
         ]
         return [_GO, *formats, *_PLACES]
 
@@ -226,12 +257,12 @@ class ReplayPage(Page):
             where += f", {self._game.deal_name} {number:,} of {len(deals):,}"
         if result and self._step == steps - 1:
             return f"{where}. {table_status.verdict(result, self._stored_game.seat)}"
-        if self._review and self._review.at_work:
+        if self._reviewing and self._review is None:
             return f"{where}. {_AT_WORK}"
-        if slip := self._review and self._review.slips.get(self._step + 1):
+        if slip := self._mistakes.get(self._step + 1):
             name = self._names(self._step + 1)[slip.seat]
             return f"Step {self._step + 1:,}. {name} chose {tell(slip)}"
-        return f"{where}. To export, open the menu."
+        return f"{where}.{' To export, open the menu.' * self._is_stored}"
 
     async def typed(self, text: str) -> bool:
         """The menu's choices can be typed without opening it, and a number is a step."""
@@ -242,7 +273,9 @@ class ReplayPage(Page):
                 return await self.pick(Picked(_GO.id, text), 0)
             if picked := find_widget(text, self._choices()):
                 return await self.pick(picked, 0)
-        if text.strip().lower() == "export":
+        if text.strip().lower() == _WORST.id and self._reviewing:
+            return await self.pick(Picked(_WORST.id), 0)
+        if text.strip().lower() == "export" and self._is_stored:
             return await self.pick(
                 Picked(f"export/{exports.formats(self._stored_game.hosted)[0]}"), 0
             )
@@ -261,6 +294,8 @@ class ReplayPage(Page):
                 file = await self._stored_game.export(extension)
                 self.screen.send_file(file)
                 self._overlay, self._sent = "", f"Exported as {file.name}."
+            case ["made" | "better" as shown]:
+                self._shows_better = shown == "better"
             case ["slip", number]:
                 await self._go_to(int(number) - 1)
                 self._overlay = ""

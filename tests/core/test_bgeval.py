@@ -7,10 +7,21 @@ import pytest
 
 from cardd.core import bgeval
 from cardd.core.bgeval import rank_plays
-from cardd.core.kernels.backgammon.bgeval_kernel import POINTS, Endings, chances, rank
+from cardd.core.kernels.backgammon.bgeval_kernel import (
+    CUBELESS,
+    POINTS,
+    Endings,
+    Payoffs,
+    judge,
+    rank,
+)
 from cardd.core.movegen import START, Position, legal_plays
 
 ROLLS = list(product(range(1, 7), repeat=2))
+
+
+def chances(board, plies=0):
+    return judge(board, plies).chances
 
 
 def position(mover, opponent):
@@ -48,7 +59,7 @@ def test_only_rank_plays_is_public():
     assert bgeval.__all__ == ["rank_plays"]
 
 
-@pytest.mark.parametrize(("plies", "count"), [(0, 400), (1, 100), (2, 15)])
+@pytest.mark.parametrize(("plies", "count"), [(0, 400), (1, 100), (2, 15), (3, 2)])
 def test_every_legal_play_is_ranked_once_and_best_first(plies, count):
     for decision in decisions(count):
         ranking, legal = rank_plays(*decision, plies), legal_plays(*decision)
@@ -116,11 +127,11 @@ def test_the_undisputed_openings(roll, book, plies):
 
 
 def test_the_worth_of_a_gammon_changes_plays():
-    only_the_win = Endings(-1, -1, -1, 1, 1, 1)
+    only_the_win = Payoffs((Endings(-1, -1, -1, 1, 1, 1),))
     assert any(
-        [play for play, _ in rank(*one, 0, only_the_win, 1)]
-        != [play for play, _ in rank(*one, 0, POINTS, 1)]
-        for one in decisions(100)
+        [one.play for one in rank(board, dice, 0, only_the_win, 1)]
+        != [one.play for one in rank(board, dice, 0, CUBELESS, 1)]
+        for board, *dice in decisions(100)
     )
 
 
@@ -144,7 +155,7 @@ def test_threads_get_the_same_answers():
         ((START, 3, "1"), "die"),
         ((START, 3, 1.0), "die"),
         ((START, 3, 1, -1), "plies"),
-        ((START, 3, 1, 3), "plies"),
+        ((START, 3, 1, 4), "plies"),
         ((START, 3, 1, 1.0), "plies"),
         ((START, 3, 1, None), "plies"),
         ((position({}, {}), 3, 1), "neither side"),

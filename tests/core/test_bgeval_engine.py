@@ -9,10 +9,14 @@ import pytest
 
 from cardd.core.bgeval import rank_plays
 from cardd.core.kernels.backgammon import bgeval_kernel
-from cardd.core.kernels.backgammon.bgeval_kernel import chances
+from cardd.core.kernels.backgammon.bgeval_kernel import judge
 from cardd.core.movegen import START, Position, legal_plays
 
 ROLLS = [(roll, 1 + (roll[0] != roll[1])) for roll in combinations_with_replacement(range(1, 7), 2)]
+
+
+def chances(board, plies=0):
+    return judge(board, plies).chances
 
 
 def side(points):

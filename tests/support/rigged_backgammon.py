@@ -2,9 +2,10 @@
 
 import base64
 
-from cardd.core.game import Draft, Stage
+from cardd.core.game import Action, Draft, Stage
 from cardd.core.games.backgammon import Backgammon, rules
 from cardd.core.games.backgammon.rules import Options
+from cardd.core.games.backgammon.ui.entry import Preferences
 from cardd.core.movegen import Position
 from cardd.protocol.scene import Log, Scene, walk
 
@@ -21,7 +22,7 @@ def position_id(black, white):
 
 
 class RiggedGame:
-    """Entries go through `parse`, for the first seat that has a decision."""
+    """Entries that are not actions go through `parse`, for the first seat that has a decision."""
 
     def __init__(self, black=None, white=START, dice=(), **options):
         position = black and position_id(black, white)
@@ -32,7 +33,7 @@ class RiggedGame:
         self.before, self.fresh = self.state, []
         for entry in entries:
             seat = GAME.deciding(self.state)[0]
-            meaning = GAME.parse(self.stage(seat), entry)
+            meaning = entry if isinstance(entry, Action) else GAME.parse(self.stage(seat), entry)
             if isinstance(meaning, Draft):
                 self.draft = meaning.value
             else:
@@ -56,11 +57,11 @@ class RiggedGame:
             before=GAME.view(self.before, seat),
         )
 
-    def scene(self, seat=0):
-        stage = self.stage(seat)
-        body, prompt = GAME.scene(stage)
-        log = Log([line for event in self.fresh for line in GAME.narrate(event, NAMES, seat)])
-        motions = [step for n in range(len(self.fresh)) for step in GAME.motions(stage, n)]
+    def scene(self, seat=0, **liked):
+        stage, game = self.stage(seat), GAME.with_preferences(Preferences(**liked))
+        body, prompt = game.scene(stage)
+        log = Log([line for event in self.fresh for line in game.narrate(event, NAMES, seat)])
+        motions = [step for n in range(len(self.fresh)) for step in game.motions(stage, n)]
         return Scene(page="", stamp=0, title="", body=body, prompt=prompt, log=log, motions=motions)
 
     def marked(self, mark, seat=0):

@@ -21,7 +21,13 @@ typedef struct {
     double surprise;
 } game;
 
-static const double POINTS[BG_ENDINGS] = {-3, -2, -1, 1, 2, 3};
+static const bg_stakes CUBELESS = {.worth = {{-3, -2, -1, 1, 2, 3}}};
+
+static void find_chances(const bg_engine *engine, const bg_board *board, int plies, double *out) {
+    bg_outlook outlook;
+    bg_judge(engine, board, plies, &CUBELESS, &outlook);
+    memcpy(out, outlook.chances, sizeof outlook.chances);
+}
 
 static int below(game *state, int limit) {
     state->random = state->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
@@ -68,7 +74,7 @@ static void label(const bg_engine *engine, const bg_board *board, int plies, exa
     bg_inputs inputs;
     double chances[BG_ENDINGS];
     bg_describe(&engine->escapes, board, &inputs);
-    bg_chances(engine, board, bg_is_tabled(board) ? 0 : plies, POINTS, chances);
+    find_chances(engine, board, bg_is_tabled(board) ? 0 : plies, chances);
     memset(out->places, 0, sizeof out->places);
     for (int i = 0; i < inputs.checkers; i++) out->places[inputs.places[i]]++;
     memcpy(out->possible, inputs.possible, sizeof out->possible);
@@ -93,7 +99,7 @@ static int take_turn(const bg_engine *engine, game *state, int wild, bg_board re
     bg_ranked ranking[BG_MAX_PLAYS];
     const int die1 = 1 + below(state, 6), die2 = 1 + below(state, 6);
     const int count = bg_legal_plays(&state->board, die1, die2, plays);
-    bg_rank(engine, &state->board, die1, die2, 0, POINTS, ranking);
+    bg_rank(engine, &state->board, die1, die2, 0, &CUBELESS, -1, ranking);
     const int places[2] = {0, wild ? below(state, count) : pick_rival(state, count)};
     for (int i = 0; i < 2; i++) {
         bg_apply(&state->board, count ? plays[ranking[places[i]].play] : 0, &results[i]);
@@ -114,7 +120,7 @@ void play_roughly(const bg_engine *engine, game *state, example *out, int pairs,
             state->board = results[0];
         }
         double later[BG_ENDINGS];
-        bg_chances(engine, &state->board, 0, POINTS, later);
+        find_chances(engine, &state->board, 0, later);
         for (example *one = out; one-- > first;) {
             float *own = one->chances;
             for (int ending = 0; ending < BG_ENDINGS; ending++)
@@ -132,7 +138,7 @@ static double pass_back(const bg_engine *engine, const bg_board *board, example 
     double guess[BG_ENDINGS], share = 1, change = 0;
     bg_estimate(engine, board, guess);
     for (int ending = 0; ending < BG_ENDINGS; ending++)
-        change += POINTS[ending] * (latest->chances[ending] - guess[ending]);
+        change += CUBELESS.worth[0][ending] * (latest->chances[ending] - guess[ending]);
     for (int back = 1; back <= turns && (share *= lambda) > 0.01; back++) {
         for (int ending = 0; ending < BG_ENDINGS; ending++) {
             const double lesson = share * (latest->chances[ending] - guess[ending]);

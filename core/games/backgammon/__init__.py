@@ -1,6 +1,6 @@
 """Backgammon, with the cube and match play."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any, Self, get_args
@@ -8,7 +8,12 @@ from typing import Any, Self, get_args
 from cardd.core.game import (
     EVERYONE,
     Chance,
+    Clock,
+    Code,
     Game,
+    Picture,
+    Recorded,
+    RefusalError,
     RoomRequest,
     Sight,
     Standing,
@@ -16,10 +21,10 @@ from cardd.core.game import (
     Told,
     rank_by_score,
 )
-from cardd.core.games.backgammon import hints, rules, ui
+from cardd.core.games.backgammon import analysis, rules, study
 from cardd.core.games.backgammon.bots import LEVELS
 from cardd.core.games.backgammon.encoding import BackgammonEncoding
-from cardd.core.games.backgammon.formats.mat import write_mat
+from cardd.core.games.backgammon.formats import ids, mat, recorded, sgf
 from cardd.core.games.backgammon.rules import (
     BackgammonAction,
     BackgammonEvent,
@@ -28,19 +33,26 @@ from cardd.core.games.backgammon.rules import (
     View,
     view_of,
 )
-from cardd.protocol.scene import Line
+from cardd.core.games.backgammon.ui import entry, log, motions, scene
+from cardd.core.games.backgammon.ui.entry import BackgammonStage, Preferences
+from cardd.protocol.scene import AnyWidget, Die, Line, Motion, Stack
 
-__all__ = ["Backgammon"]
+__all__ = ["Backgammon", "read_matches"]
+
+_LARGEST_BANK = 86_400
+_USUAL = Preferences()
 
 
 class Backgammon(Game[Options, State, View, BackgammonAction]):
     name = "backgammon"
     title = "Backgammon"
     summary = "Race your fifteen checkers home and off, for 2."
+    cover = (Stack(1, "dark"), Die(6), Die(5), Stack(1, "light"))
     deal_name = "game"
     version = rules.VERSION
 
     options_type = Options
+    preferences_type = Preferences
     state_type = State
     encoding = BackgammonEncoding
     view_type = View
@@ -50,7 +62,7 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     room_requests = frozenset({"resign"})
     bots = LEVELS
     quick_bots = frozenset({"easy"})
-    formats = MappingProxyType({"mat": write_mat})
+    formats = MappingProxyType({"mat": mat.write_mat})
     cost_unit = "Costs are in equity: winning the game is 1, and losing it is -1."
 
     def at_version(self, version: int) -> Self:
@@ -62,6 +74,12 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
 
     def check_options(self, options: Options, seats: int) -> None:
         options.start_position()
+        if options.money and options.match > 1:
+            raise RefusalError("Choose a match or money games, not both.", Code.BAD_OPTIONS)
+
+    def match_clock(self, options: Options) -> Clock | None:
+        bank = options.bank * (options.money or options.match)
+        return Clock(options.delay, min(bank, _LARGEST_BANK)) if options.clock else None
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
         return _to_everyone(rules.new_game(options))
@@ -85,21 +103,63 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
         return rank_by_score(state.score)
 
     view = staticmethod(view_of)
-    scene = staticmethod(ui.scene)
-    motions = staticmethod(ui.motions)
-    narrate = staticmethod(ui.narrate)
-    parse = staticmethod(ui.parse)
+    parse = staticmethod(entry.parse)
+    offers_to_resign = staticmethod(log.offers_to_resign)
 
-    def resign_warning(self, stage: ui.BackgammonStage) -> str:
-        return ui.resign_warning(stage, self.version)
+    @property
+    def _liked(self) -> Preferences:
+        return self.preferences or _USUAL
+
+    def automatic_action(self, sight: Sight[View, BackgammonAction]) -> BackgammonAction | None:
+        return entry.automatic_action(sight, self._liked)
+
+    def scene(self, stage: BackgammonStage) -> Picture:
+        return scene.scene(stage, self._liked)
+
+    def motions(self, stage: BackgammonStage, index: int) -> Sequence[Motion]:
+        return motions.motions(stage, self._liked, index)
+
+    def narrate(self, event: Any, names: Sequence[str], seat: int | None) -> Sequence[Line]:
+        return log.narrate(event, names, seat, self._liked.letters)
+
+    def resign_warning(self, stage: BackgammonStage) -> str:
+        return log.resign_warning(stage, self.version)
 
     def hint(self, sight: Sight[View, BackgammonAction]) -> Sequence[Line]:
-        return hints.hint(sight.view)
+        return study.hint(sight.view, self._liked.letters)
 
-    review = staticmethod(hints.review)
+    review = staticmethod(study.review)
+    judge = staticmethod(study.judge)
+
+    def state_at(self, position: str) -> State:
+        return analysis.state_of(ids.read_situation(position))
+
+    def show_choice(self, stage: BackgammonStage, words: str) -> AnyWidget:
+        return scene.show_choice(stage, self._liked, words)
+
+    def read_match(self, text: str) -> Recorded[Options, State] | None:
+        if not (sgf.is_sgf(text) or mat.has_match(text)):
+            return None
+        steps: list[rules.Outcome] = []
+        try:
+            match = next((one for one in read_matches(text) if one.games), None)
+            if match is None:
+                raise RefusalError("There is no game in it.", Code.UNREADABLE)
+            recorded.replay(match, steps)
+        except recorded.RecordError as error:
+            raise RefusalError(str(error), Code.UNREADABLE) from None
+        return Recorded(match.players, recorded.options_of(match), steps)
+
+    def nets(self, options: Options, scores: Sequence[int]) -> Sequence[float] | None:
+        return (scores[0] - scores[1], scores[1] - scores[0]) if options.money else None
 
     def is_rated(self, options: Options, setups: Sequence[Any]) -> bool:
         return not (options.hints or options.position)
+
+
+def read_matches(text: str) -> Iterator[recorded.MatchRecord]:
+    """The matches in a .mat or an .sgf file. Raises `RecordError`."""
+    return sgf.read_matches(text) if sgf.is_sgf(text) else mat.read_matches(text)
 
 
 def _to_everyone(outcome: rules.Outcome) -> Step[State]:

@@ -73,6 +73,16 @@ def board_text(position: Position, on_roll: int) -> str:
     return draw(by_seat(position, on_roll))
 
 
+def numbered_board_text(position: Position, on_roll: int) -> str:
+    """The board, with the mover's numbers for the points at the ends of each quarter."""
+    top, bottom = (
+        "     "
+        + "    ".join(f"{point_at(on_roll, q[0]):2}{point_at(on_roll, q[-1]):10}" for q in edge)
+        for edge in EDGES
+    )
+    return "\n".join([top, board_text(position, on_roll), bottom])
+
+
 def holder(checkers: Checkers, name: str) -> tuple[int, int]:
     """The seat that holds a lettered point, and its count there."""
     if white := checkers[WHITE][point_at(WHITE, name) - 1]:

@@ -1,54 +1,80 @@
-"""The doubling cube by the match score, and the match equity table that follows from it.
+"""What a game is played for, by the score and the cube, and the match equity table behind that.
 
-Every value is a chance of winning the match. With a perfectly live cube, the chance of winning the
-game drifts smoothly and each double comes just at the take point, so the value is a few straight
-lines. With a dead cube it is one. Real games lie between, as in Janowski's model.
+The table is worked out with the evaluator's own model of the cube, one score from the next.
 """
 
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
-from cardd.core.kernels.backgammon.bgeval_kernel import Endings
+from cardd.core.kernels.backgammon.bgeval_kernel import (
+    MAX_DOUBLINGS,
+    Endings,
+    Payoffs,
+    weigh,
+)
 
-LIVELINESS = 0.68
-"""How much of a perfectly live cube's value a real one has."""
+LONGEST_MATCH = 25
+HIGHEST_CUBE = 4096
+"""The most that other programs' files and IDs can hold."""
 
-# Before the first roll, a little over a quarter of the wins are gammons.
-_NEW_GAME = Endings(0.006, 0.132, 0.362, 0.362, 0.132, 0.006)
+_SIZES = (-3, -2, -1, 1, 2, 3)
+_LIVELINESS = 0.68
 # How far the first rolls usually move a side's chance of winning, one way or the other.
 _OPENING_SWING = 0.025
 
-_Curve = list[tuple[float, float]]
-
 
 class Stakes(NamedTuple):
-    """The points that we and they still need, and the cube's value: None if there is no cube."""
+    """A game as one side sees it: the points that it and the other `need`, or None for money.
 
-    we_need: int
-    they_need: int
-    cube: int | None = 1
+    The cube's `owner` is 0 for this side, 1 for the other, or None. It can be turned as far as
+    `limit`, which is 1 if there is no cube, and in the `crawford` game.
+    """
+
+    need: tuple[int, int] | None = None
+    cube: int = 1
+    owner: int | None = None
+    limit: int = HIGHEST_CUBE
+    crawford: bool = False
+    jacoby: bool = False
 
     def flipped(self) -> "Stakes":
-        return Stakes(self.they_need, self.we_need, self.cube)
+        owner = None if self.owner is None else 1 - self.owner
+        return self._replace(need=self.need and (self.need[1], self.need[0]), owner=owner)
 
-    def doubled(self) -> "Stakes":
-        return Stakes(self.we_need, self.they_need, 2 * (self.cube or 1))
-
-    def after(self, size: int) -> float:
-        """The value once we win a game of that size, 1 to 3, or lose one if it is negative."""
-        points = size * (self.cube or 1)
+    def after(self, points: int) -> float:
+        """Our chance of winning the match once we win so many points, or lose them if negative."""
+        if self.need is None:
+            return points
+        ours, theirs = self.need
         return match_equity(
-            self.we_need - max(points, 0),
-            self.they_need + min(points, 0),
-            with_cube=self.cube is not None,
-            past_crawford=min(self.we_need, self.they_need) == 1,
+            ours - max(points, 0),
+            theirs + min(points, 0),
+            with_cube=self.limit > 1 or self.crawford,
+            past_crawford=min(self.need) == 1,
         )
 
-    @property
-    def cube_is_dead(self) -> bool:
-        """Whether we have no use for it: there is none, or any win already wins the match."""
-        return self.cube is None or self.cube >= self.we_need
+    def outcome(self, equity: float) -> float:
+        """An equity as a chance of winning the match, or for money as points."""
+        loss, win = self.after(-self.cube), self.after(self.cube)
+        return loss + (equity + 1) / 2 * (win - loss)
+
+
+@cache
+def payoffs(stakes: Stakes) -> Payoffs:
+    """What the evaluator is to play for."""
+    values = [stakes.cube << doublings for doublings in range(MAX_DOUBLINGS + 1)]
+    ours, theirs = (
+        sum(2 * value <= stakes.limit and value < need for value in values[:-1])
+        for need in stakes.need or (HIGHEST_CUBE, HIGHEST_CUBE)
+    )
+    loss, win = stakes.after(-stakes.cube), stakes.after(stakes.cube)
+    worth = [
+        Endings(*(2 * (stakes.after(size * value) - loss) / (win - loss) - 1 for size in _SIZES))
+        for value in values[: max(ours, theirs) + 1]
+    ]
+    if stakes.jacoby and stakes.owner is None:
+        worth[0] = Endings(-1, -1, -1, 1, 1, 1)
+    return Payoffs(tuple(worth), (ours, theirs), stakes.owner)
 
 
 @cache
@@ -58,97 +84,23 @@ def match_equity(
     """Our chance of winning the match before a game, between equal players."""
     if we_need <= 0 or they_need <= 0:
         return float(we_need <= 0)
-    stakes = Stakes(we_need, they_need, 1 if with_cube else None)
-    if min(we_need, they_need) > 1:
-        return _value(stakes, _NEW_GAME, LIVELINESS, ours=True, theirs=True)
-    if not (with_cube and past_crawford) or we_need == they_need:
-        return _value(stakes, _NEW_GAME, 0)
-    if they_need == 1:
+    need = we_need, they_need
+    crawford = with_cube and min(need) == 1 and not past_crawford
+    stakes = Stakes(
+        need, limit=HIGHEST_CUBE if with_cube and not crawford else 1, crawford=crawford
+    )
+    if stakes.limit == 1 or min(need) > 1 or we_need == they_need:
+        return stakes.outcome(weigh(_new_game(0.5), payoffs(stakes), _LIVELINESS).no_double)
+    if we_need == 1:
         return 1 - match_equity(they_need, we_need, past_crawford=True)
-    # They double at once, and after a bad start we may drop.
-    taken = _curve(stakes.doubled(), _NEW_GAME)
+    # We double at once, and after a bad start they may drop.
     starts = 0.5 - _OPENING_SWING, 0.5 + _OPENING_SWING
-    return sum(max(_along(taken, winning), stakes.after(-1)) for winning in starts) / 2
+    taken = [weigh(_new_game(start), payoffs(stakes), 0).double_take for start in starts]
+    return stakes.outcome(sum(min(equity, 1) for equity in taken) / 2)
 
 
-@cache
-def worth(stakes: Stakes) -> Endings:
-    """What each ending is worth, on a scale where a single loss is -1 and a single win is 1."""
-    loss, win = stakes.after(-1), stakes.after(1)
-    return Endings(
-        *(2 * (stakes.after(size) - loss) / (win - loss) - 1 for size in (-3, -2, -1, 1, 2, 3))
-    )
-
-
-def kept_and_taken(
-    stakes: Stakes, chances: Endings, centred: bool, liveliness: float
-) -> tuple[float, float]:
-    """The value for the side on roll if it does not double, and if its double is taken."""
-    return (
-        _value(stakes, chances, liveliness, ours=True, theirs=centred),
-        _value(stakes.doubled(), chances, liveliness, theirs=True),
-    )
-
-
-def should_double(
-    stakes: Stakes, chances: Endings, *, centred: bool, liveliness: float = LIVELINESS
-) -> bool:
-    if stakes.cube_is_dead:
-        return False
-    if not any(chances.losses) and not any(chances.wins[1:]):
-        return True  # A sure single win is as well taken now.
-    kept, taken = kept_and_taken(stakes, chances, centred, liveliness)
-    if stakes.flipped().cube_is_dead:
-        # Any loss loses the match already, so only the hope of a gammon is a reason to wait.
-        return not any(chances.wins[1:]) or kept <= stakes.after(1)
-    return min(taken, stakes.after(1)) > kept
-
-
-def should_take(stakes: Stakes, chances: Endings, *, liveliness: float = LIVELINESS) -> bool:
-    """Whether to take a double. `stakes` has the cube's former value, and `chances` are ours."""
-    doubler = stakes.flipped()
-    return _value(doubler.doubled(), chances.flipped(), liveliness, theirs=True) <= doubler.after(1)
-
-
-def _value(
-    stakes: Stakes, chances: Endings, liveliness: float, *, ours: bool = False, theirs: bool = False
-) -> float:
-    """Our chance of winning the match. `ours` and `theirs` say who may double next."""
-    if theirs and stakes.cube_is_dead and liveliness:
-        liveliness = 1  # Their double risks nothing, so it never comes too late.
-    winning = sum(chances.wins) / sum(chances)
-    live = _along(_curve(stakes, chances, ours=ours, theirs=theirs), winning)
-    dead = _along(_curve(stakes, chances), winning)
-    return liveliness * live + (1 - liveliness) * dead
-
-
-def _curve(stakes: Stakes, chances: Endings, *, ours: bool = False, theirs: bool = False) -> _Curve:
-    """The corners of the value with a live cube, over our chance of winning the game."""
-    corners = [(0.0, 1 - _mean_win(stakes.flipped(), chances.flipped()))]
-    if theirs and not stakes.flipped().cube_is_dead:
-        corners.append((1 - _cash_point(stakes.flipped(), chances.flipped()), stakes.after(-1)))
-    if ours and not stakes.cube_is_dead:
-        corners.append((_cash_point(stakes, chances), stakes.after(1)))
-    return [*corners, (1.0, _mean_win(stakes, chances))]
-
-
-def _cash_point(stakes: Stakes, chances: Endings) -> float:
-    """The chance of winning from which they must drop our double."""
-    taken = _curve(stakes.doubled(), chances, theirs=True)
-    return _along([(value, winning) for winning, value in taken], stakes.after(1))
-
-
-def _mean_win(stakes: Stakes, chances: Endings) -> float:
-    if not any(chances.wins):
-        return stakes.after(1)
-    total = sum(chance * stakes.after(size) for size, chance in enumerate(chances.wins, 1))
-    return total / sum(chances.wins)
-
-
-def _along(curve: _Curve, x: float) -> float:
-    for (left, low), (right, high) in pairwise(curve):
-        if x <= left:
-            return low
-        if x < right:
-            return low + (high - low) * (x - left) / (right - left)
-    return curve[-1][1]
+def _new_game(winning: float) -> Endings:
+    """Before the first roll, a little over a quarter of the wins are gammons."""
+    shares = 0.724, 0.264, 0.012
+    losses = [share * (1 - winning) for share in reversed(shares)]
+    return Endings(*losses, *(share * winning for share in shares))

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from cardd.core.encoding import Begun, Encoding, Features, one_hot
 from cardd.core.game import Action, Sight
 from cardd.core.games.backgammon.board import BAR, CHECKERS, OFF, pips
+from cardd.core.games.backgammon.cube import HIGHEST_CUBE
 from cardd.core.games.backgammon.rules import (
     DOUBLE,
     DROP,
-    HIGHEST_CUBE,
     ROLL,
     TAKE,
     BackgammonAction,
@@ -40,7 +42,8 @@ class BackgammonEncoding(Encoding[View]):
         self, sight: Sight[View, BackgammonAction], begun: Begun
     ) -> Mapping[int, Action | None]:
         if sight.view.phase is not Phase.PLAY:
-            return super().choices(sight, begun)
+            legal = [action for action in sight.legal if action in _OTHER_MOVES]  # No beavers.
+            return super().choices(replace(sight, legal=legal), begun)
         turn = _turn(sight.view, begun)
         # Where either die bears a checker off, the rules take the first that is listed.
         dice = {(step.start, step.end): step.die for step in reversed(turn.choices())}
@@ -69,7 +72,7 @@ class BackgammonEncoding(Encoding[View]):
         yield "on_roll", one_hot(view.on_roll, seats)
         yield "cube", [(view.cube or 0).bit_length() / HIGHEST_CUBE.bit_length()]
         yield "cube_owner", one_hot(view.cube_owner, seats)
-        yield "score", [view.score[seat] / view.match for seat in seats]
+        yield "score", [view.score[seat] / view.match if view.match else 0 for seat in seats]
         yield "crawford", [view.crawford]
 
 

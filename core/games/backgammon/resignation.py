@@ -4,12 +4,13 @@ A size is 1, 2 for a gammon or 3 for a backgammon. The dice and the other side d
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from math import ceil
 
-from cardd.core.games.backgammon.board import BAR, CHECKERS, HOME, OFF, in_contact, loss_size
-from cardd.core.movegen import Position, Step, legal_plays, legal_steps
+from cardd.core.games.backgammon.board import BAR, CHECKERS, HOME, in_contact, loss_size
+from cardd.core.kernels.backgammon.bgeval_kernel import saves_gammon
+from cardd.core.movegen import Position, legal_plays
 
 Side = tuple[int, ...]
 Dice = tuple[int, int]
@@ -17,10 +18,11 @@ Dice = tuple[int, int]
 # The slowest first, since it most often settles the question.
 _ROLLS = sorted(combinations_with_replacement(range(1, 7), 2), key=lambda r: (r[0] == r[1], sum(r)))
 _LAST_POINT_OUTSIDE_THEIR_HOME = BAR - HOME - 1
-_NOBODY = (0,) * BAR
-# The search runs within a move, so it is bounded. What it cannot rule out is conceded.
+# A race is settled exactly. While a hit is possible the search is bounded, since it runs within a
+# move, and what it cannot rule out is conceded.
 _MOST_PLAYS = 50_000
 _TURNS_WITH_CONTACT = 2
+_COMPILED_PLAYS_FOR_ONE = 50
 
 
 @lru_cache(maxsize=64)
@@ -42,7 +44,6 @@ def worst_loss_in_version_1(loser: Side, winner: Side) -> int:
 class _Search:
     def __init__(self) -> None:
         self._plays_left = _MOST_PLAYS
-        self._saved: dict[tuple[Side, tuple[int, ...], int], bool] = {}
 
     def worst(
         self, loser: Side, winner: Side, loser_on_roll: bool, turns: int, dice: Dice | None = None
@@ -76,43 +77,9 @@ class _Search:
     def _race(self, loser: Side, turns: int) -> int:
         if _turns_to_cover(_distances(loser, _LAST_POINT_OUTSIDE_THEIR_HOME)) > turns:
             return 3
-        return 1 if self._saves_gammon(loser, turns) else 2
-
-    def _saves_gammon(self, side: Side, turns: int) -> bool:
-        """Whether a checker comes off within so many turns, whatever the dice.
-
-        2-1 is not always the worst roll here, since a larger one can fall on a gap in the home.
-        """
-        if sum(side) < CHECKERS:
-            return True
-        if _turns_to_cover(_way_to_first_off(side)) > turns:
-            return False
-        home = frozenset(point for point in range(1, HOME + 1) if side[point - 1])
-        if _turns_to_cover(_distances(side, HOME)) + _most_turns_at_home(home) <= turns:
-            return True
-        return all(
-            self._saves_with(side, (low, high) * (2 if low == high else 1), turns - 1)
-            for low, high in _ROLLS
-        )
-
-    def _saves_with(self, side: Side, dice: tuple[int, ...], turns: int) -> bool:
-        """Whether a checker comes off with these dice, or else within so many more turns."""
-        key = side, dice, turns
-        if key not in self._saved:
-            if not dice or sum(side) < CHECKERS:
-                self._saved[key] = self._saves_gammon(side, turns)
-            elif self._plays_left < 0:
-                return False
-            else:
-                steps = legal_steps(Position(side, _NOBODY), dice)
-                self._plays_left -= len(steps)
-                self._saved[key] = any(
-                    self._saves_with(
-                        step.result.mover, dice[1:] if step.die == dice[0] else dice[:1], turns
-                    )
-                    for step in sorted(steps, key=_promise)
-                )
-        return self._saved[key]
+        saved, plays = saves_gammon(loser, turns)
+        self._plays_left -= plays // _COMPILED_PLAYS_FOR_ONE
+        return 1 if saved else 2
 
     def _results(self, mover: Side, other: Side, roll: Dice) -> list[tuple[Side, Side]]:
         plays = legal_plays(Position(mover, other), *roll)
@@ -130,30 +97,7 @@ def _distances(side: Side, point: int) -> list[int]:
     return [far for far, count in enumerate(side[point:], 1) if count for _ in range(count)]
 
 
-def _way_to_first_off(side: Side) -> list[int]:
-    """Each checker's distance from home, and then the foremost one's from there."""
-    foremost = next((point for point in range(1, HOME) if side[point - 1]), HOME)
-    return [*_distances(side, HOME), foremost]
-
-
 def _turns_to_cover(distances: Sequence[int]) -> int:
     """The turns that 2-1 every time would need. No roll covers distances more slowly."""
     steps = sum((distance + 1) // 2 for distance in distances)
     return max(ceil(sum(distances) / 3), ceil(steps / 2))
-
-
-@cache
-def _most_turns_at_home(points: frozenset[int]) -> int:
-    """How long the first checker can take to come off, from a home that holds at least these."""
-    reaches = ({a, b, a + b} if a != b else {a, 2 * a, 3 * a, 4 * a} for a, b in _ROLLS)
-    if all(points & reach for reach in reaches):
-        return 1
-    # Only 2-1 misses these three, and only once. A gap among them can be missed again and again.
-    return 2 if points >= {4, 5, 6} else 10
-
-
-def _promise(step: Step) -> tuple[int, ...]:
-    """Orders a race's steps: bear off, fill the high gaps, come home, and waste few pips."""
-    high_gaps = step.result.mover[3:HOME].count(0)
-    wasted = min(step.die, max(HOME - step.end, 0))
-    return step.end != OFF, high_gaps, step.start <= HOME, wasted, step.end > HOME

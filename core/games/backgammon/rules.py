@@ -19,20 +19,21 @@ from cardd.core.games.backgammon.board import (
     HOME,
     OFF,
     by_seat,
-    letter,
     loss_size,
     pips,
     rearmost,
 )
+from cardd.core.games.backgammon.cube import HIGHEST_CUBE, LONGEST_MATCH
 from cardd.core.games.backgammon.resignation import worst_loss, worst_loss_in_version_1
 from cardd.core.kernels.backgammon.movegen_kernel import each_steps, find_steps
 from cardd.core.movegen import START, Position, Step, legal_plays, legal_steps
 
-LONGEST_MATCH = 25
+_LONGEST_SESSION = 100
+_HOUR = 3600
 
 
 class Options(Record, frozen=True):
-    """The cube, the length of the match, and where each game starts."""
+    """The cube, the length of the match or session, where each game starts, and the clock."""
 
     cube: Annotated[bool, Meta(description="Play with the doubling cube.")] = False
     match: Annotated[
@@ -47,6 +48,36 @@ class Options(Record, frozen=True):
         str | None, Meta(description="A Position ID to start from, with Black on roll. Unrated.")
     ] = None
     hints: Annotated[bool, Meta(description="Either player may ask for hints. Unrated.")] = False
+    money: Annotated[
+        int,
+        Meta(
+            title="Money games",
+            description="Play so many games for points, with the cube, in place of a match.",
+            ge=0,
+            le=_LONGEST_SESSION,
+        ),
+    ] = 0
+    jacoby: Annotated[
+        bool, Meta(description="For money: gammons count only once the cube has been turned.")
+    ] = True
+    beavers: Annotated[
+        bool, Meta(description="For money: who is doubled may redouble at once and keep the cube.")
+    ] = True
+    clock: Annotated[
+        bool, Meta(title="Match clock", description="Whoever runs out of time loses the match.")
+    ] = False
+    delay: Annotated[
+        int, Meta(description="On the match clock: free seconds for each move.", ge=1, le=_HOUR)
+    ] = 12
+    bank: Annotated[
+        int,
+        Meta(description="On the match clock: seconds for each point or game.", ge=0, le=_HOUR),
+    ] = 120
+
+    @property
+    def length(self) -> int:
+        """The points to win, or 0 for money."""
+        return 0 if self.money else self.match
 
     def start_position(self) -> Position:
         """Where each game starts. Raises `RefusalError` if no game can be played from there."""
@@ -71,6 +102,8 @@ Steps = tuple[tuple[int, int], ...]
 
 class Roll(Action, frozen=True):
     """Roll the dice, or in the opening one die."""
+
+    keeps_clock: ClassVar[bool] = True
 
 
 class Play(Action, frozen=True):
@@ -98,8 +131,34 @@ class Drop(Action, frozen=True):
     """Refuse a double, and lose the cube's former value."""
 
 
-BackgammonAction = Roll | Play | Skip | Double | Take | Drop
+class Beaver(Action, frozen=True):
+    """For money: answer a double by doubling again, and own the cube if that is taken."""
+
+
+class OfferResignation(Action, frozen=True):
+    """On one's turn: offer to lose a single game (`size` 1) or a gammon (2).
+
+    It is never in `legal`. Only people and house bots are asked.
+    """
+
+    is_offer: ClassVar[bool] = True
+
+    size: int
+
+
+class Accept(Action, frozen=True):
+    """Win the game for what the other has offered."""
+
+
+class Refuse(Action, frozen=True):
+    """Turn an offer to resign down, and play on."""
+
+
+BackgammonAction = (
+    Roll | Play | Skip | Double | Take | Drop | Beaver | OfferResignation | Accept | Refuse
+)
 ROLL, SKIP, DOUBLE, TAKE, DROP = Roll(), Skip(), Double(), Take(), Drop()
+BEAVER, ACCEPT, REFUSE = Beaver(), Accept(), Refuse()
 
 
 # Events. Everyone is told all of them.
@@ -108,7 +167,10 @@ Ending = Literal["borne_off", "dropped", "resigned"]
 
 
 class GameStarted(Event, frozen=True):
-    """Game `number` of a match to `match` points begins, from `position` with Black on roll."""
+    """Game `number` of a match to `match` points begins, from `position` with Black on roll.
+
+    In a money session `match` is 0.
+    """
 
     opens_deal: ClassVar[bool] = True
 
@@ -182,6 +244,33 @@ class Dropped(Event, frozen=True):
     seat: int
 
 
+class Beavered(Event, frozen=True):
+    """A player answered a double by offering to turn the cube `to` this value."""
+
+    seat: int
+    to: int
+
+
+class BeaverTaken(Event, frozen=True):
+    """A player took a beaver. The side that was doubled first owns the cube."""
+
+    seat: int
+    cube: int
+
+
+class ResignationOffered(Event, frozen=True):
+    """A player offered to lose a single game (`size` 1) or a gammon (2)."""
+
+    seat: int
+    size: int
+
+
+class ResignationRefused(Event, frozen=True):
+    """A player turned that offer down."""
+
+    seat: int
+
+
 class Resigned(Event, frozen=True):
     """A player gave up this game."""
 
@@ -203,7 +292,7 @@ class GameWon(Event, frozen=True):
 
 
 class MatchWon(Event, frozen=True):
-    """A player has the points to win."""
+    """A player has the points to win, or is ahead at the end of a money session."""
 
     seat: int
 
@@ -218,6 +307,10 @@ BackgammonEvent = (
     | Doubled
     | Took
     | Dropped
+    | Beavered
+    | BeaverTaken
+    | ResignationOffered
+    | ResignationRefused
     | Resigned
     | GameWon
     | MatchWon
@@ -225,9 +318,6 @@ BackgammonEvent = (
 
 
 # The state and the view
-
-# The most that other programs' files and IDs can hold.
-HIGHEST_CUBE = 4096
 
 
 class Phase(StrEnum):
@@ -251,21 +341,34 @@ class State(Record, frozen=True):
     game: int = 1
     score: tuple[int, int] = (0, 0)
     crawford: bool = False
+    beavered: bool = False
+    offer: int = 0
+    refused: int = 0
 
     @property
     def may_double(self) -> bool:
-        if not self.options.cube or self.crawford:
+        if not (self.options.cube or self.options.money) or self.crawford:
             return False
         return self.cube_owner in (None, self.on_roll) and self.cube < HIGHEST_CUBE
 
+    @property
+    def may_beaver(self) -> bool:
+        allowed = self.options.money and self.options.beavers
+        return bool(allowed) and not self.beavered and 2 * self.cube < HIGHEST_CUBE
 
-class View(Record, frozen=True):
+
+class View(Record, frozen=True, omit_defaults=True):
     """The whole match, since nothing is hidden. Pairs are by seat: 0 is Black and 1 is White.
 
     `position` is the Position ID with `on_roll` to move. `checkers` says the same as 25 counts
     for each seat, in its own numbering: its points 1 to 24, then the bar. `dice` are 0 until
     rolled; in the `opening` they are the seats' single dice. `cube` is nil when there is none,
     and in the phase `doubled` still has its former value. `cube_owner` is nil in the middle.
+
+    The fields after `crawford` are left out while they are 0 or false. `money` is the number of
+    games in a money session, whose `match` is 0. With `beavered`, the side on roll must answer a
+    beaver. `offer` is the size that it has offered to resign, and `refused` the last that was
+    refused in this turn.
     """
 
     seat: int | None
@@ -282,6 +385,18 @@ class View(Record, frozen=True):
     match: int
     score: tuple[int, int]
     crawford: bool
+    money: int = 0
+    jacoby: bool = False
+    beavers: bool = False
+    beavered: bool = False
+    offer: int = 0
+    refused: int = 0
+
+
+def decider(at: State | View) -> int:
+    """The seat that has the decision, once the opening is past."""
+    answers = at.offer or (at.phase is Phase.DOUBLED and not at.beavered)
+    return 1 - at.on_roll if answers else at.on_roll
 
 
 @lru_cache(maxsize=16)
@@ -296,6 +411,7 @@ def _checkers_off_and_pips(
 
 def view_of(state: State, seat: int | None) -> View:
     checkers, off, pip_counts = _checkers_off_and_pips(state.position, state.on_roll)
+    options = state.options
     return View(
         seat=seat,
         phase=state.phase,
@@ -305,12 +421,18 @@ def view_of(state: State, seat: int | None) -> View:
         off=off,
         pips=pip_counts,
         dice=state.dice,
-        cube=state.cube if state.options.cube else None,
+        cube=state.cube if options.cube or options.money else None,
         cube_owner=state.cube_owner,
         game=state.game,
-        match=state.options.match,
+        match=options.length,
         score=state.score,
         crawford=state.crawford,
+        money=options.money,
+        jacoby=options.money > 0 and options.jacoby,
+        beavers=options.money > 0 and options.beavers,
+        beavered=state.beavered,
+        offer=state.offer,
+        refused=state.refused,
     )
 
 
@@ -376,7 +498,7 @@ class Turn(NamedTuple):
         return None
 
     def name(self, point: int) -> str:
-        return "the bar" if point == BAR else f"{letter(self.seat, point)} ({point})"
+        return "the bar" if point == BAR else f"the {point}-point"
 
     def _why_not(self, start: int, end: int) -> str:
         position, left = self.position, self.left
@@ -390,11 +512,11 @@ class Turn(NamedTuple):
             if start > max(left):
                 return mismatch
             if start not in left and start < highest:
-                return f"A checker stands on a higher point, {self.name(highest)}."
+                return f"A checker stands on a higher point, the {highest}."
         elif end < OFF or start - end not in left:
             return mismatch
         elif position.opponent[24 - end] > 1:
-            return f"The point {self.name(end)} is closed."
+            return f"The {end}-point is closed."
         # The step could be made, but would leave a die unplayed that need not be.
         if any(len(play.steps) > 1 for play in legal_plays(position, left[0], left[-1])):
             return _BOTH_DICE
@@ -420,25 +542,29 @@ def new_game(
     position = options.start_position().id
     phase = Phase.ROLL if options.position else Phase.OPENING
     state = State(options, phase, position, game=number, score=score, crawford=crawford)
-    return state, [GameStarted(number, options.match, score, crawford, position)]
+    return state, [GameStarted(number, options.length, score, crawford, position)]
 
 
 def deciding(state: State) -> Sequence[int]:
-    if state.phase in _FOR_THE_MOVER:
+    if state.phase in _FOR_THE_MOVER and not state.offer:
         return (state.on_roll,)
     if state.phase is Phase.OPENING:
         return [seat for seat, die in enumerate(state.dice) if not die]
-    return (1 - state.on_roll,) if state.phase is Phase.DOUBLED else ()
+    return () if state.phase is _OVER else (decider(state),)
 
 
 def legal(state: State) -> Sequence[BackgammonAction]:
+    if state.offer:
+        return ACCEPT, REFUSE
     if state.phase is _PLAY:
         first, second = state.dice
         plays = legal_plays(Position.from_id(state.position), first, second)
         return each_steps(plays, Play) or [SKIP]
     if state.phase is _ROLL:
         return (ROLL, DOUBLE) if state.may_double else (ROLL,)
-    return (TAKE, DROP) if state.phase is Phase.DOUBLED else (ROLL,)
+    if state.phase is Phase.DOUBLED:
+        return (TAKE, DROP, BEAVER) if state.may_beaver else (TAKE, DROP)
+    return (ROLL,)
 
 
 def is_over(state: State) -> bool:
@@ -447,6 +573,10 @@ def is_over(state: State) -> bool:
 
 def apply(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
     """The state and the events after a deciding seat's action."""
+    if state.offer:
+        return _offered(state, seat, action)
+    if type(action) is OfferResignation:
+        return _offer(state, seat, action.size)
     return _PHASES[state.phase](state, seat, action, die)
 
 
@@ -461,32 +591,50 @@ def resigned_size(view: View, version: int) -> int:
     loser, winner = view.checkers[view.seat], view.checkers[1 - view.seat]
     if version == 1:
         return worst_loss_in_version_1(loser, winner)
-    if view.phase is Phase.DOUBLED and view.seat != view.on_roll:
+    if view.phase is Phase.DOUBLED and view.seat == decider(view):
         return 1  # They could drop.
     dice = view.dice if view.phase is _PLAY else None
     return worst_loss(loser, winner, view.seat == view.on_roll, dice)
 
 
-def points_for(size: int, cube: int, match: int) -> int:
-    """In a match to one point, a gammon counts for no more than a game."""
-    return cube * (size if match > 1 else 1)
+def points_for(size: int, view: View) -> int:
+    """What a game is worth. A gammon counts for no more in a match to one point, or while the
+    Jacoby rule holds."""
+    turned = view.cube_owner is not None or view.beavered
+    return (view.cube or 1) * (1 if view.match == 1 or (view.jacoby and not turned) else size)
+
+
+def sizes_to_offer(view: View, version: int = VERSION) -> list[int]:
+    """The sizes that the side on roll could offer, and that would cost it less than resigning."""
+    if view.phase not in _FOR_THE_MOVER or view.offer:
+        return []
+    outright = points_for(resigned_size(replace(view, seat=view.on_roll), version), view)
+    if view.match:
+        outright = min(outright, view.match - view.score[1 - view.on_roll])
+    return [size for size in range(view.refused + 1, 3) if points_for(size, view) < outright]
 
 
 def win(state: State, seat: int, how: Ending, size: int, cause: BackgammonEvent) -> Outcome:
-    """Scores a game, and begins the next unless the match is won."""
-    length = state.options.match
-    points = points_for(size, state.cube, length)
+    """Scores a game, and begins the next unless the match or the session is over."""
+    options, length = state.options, state.options.length
+    points = points_for(size, view_of(state, None))
     black, white = state.score
     score = (black + points, white) if seat == BLACK else (black, white + points)
     last = Position.from_id(state.position)
     last_id = (last if state.on_roll == BLACK else last.flipped()).id
     told = [cause, GameWon(seat, how, size, points, score, last_id)]
-    if score[seat] >= length:
-        over = replace(state, phase=Phase.OVER, dice=(0, 0), score=score)
-        return over, [*told, MatchWon(seat)]
+    if score[seat] >= length if length else state.game == options.money:
+        over = replace(state, phase=Phase.OVER, dice=(0, 0), score=score, offer=0)
+        return over, told + [MatchWon(score.index(max(score)))] * (score[0] != score[1])
     crawford = max(state.score) < length - 1 == score[seat]
-    following, started = new_game(state.options, state.game + 1, score, crawford)
+    following, started = new_game(options, state.game + 1, score, crawford)
     return following, told + started
+
+
+def beaver(state: State, seat: int) -> Outcome:
+    """Answers a double with another. Match files can have several in a row."""
+    after = replace(state, cube=2 * state.cube, beavered=seat != state.on_roll)
+    return after, [Beavered(seat, 2 * after.cube)]
 
 
 def _opening(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
@@ -516,7 +664,7 @@ def _roll(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcom
 
 
 def _why_no_double(state: State) -> str:
-    if not state.options.cube:
+    if not (state.options.cube or state.options.money):
         return "This table plays without the cube."
     if state.crawford:
         return "Nobody may double in the Crawford game."
@@ -549,7 +697,8 @@ def _play(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcom
         final = replace(state, position=position.id)
         return win(final, seat, "borne_off", loss_size(position.opponent), told)
     passed = position.flipped().id
-    return replace(state, phase=_ROLL, position=passed, on_roll=1 - seat, dice=(0, 0)), [told]
+    after = replace(state, phase=_ROLL, position=passed, on_roll=1 - seat, dice=(0, 0), refused=0)
+    return after, [told]
 
 
 def _step_by_step(turn: Turn, steps: Steps) -> Turn:
@@ -564,10 +713,32 @@ def _step_by_step(turn: Turn, steps: Steps) -> Turn:
 def _doubled(state: State, seat: int, action: BackgammonAction, die: Die) -> Outcome:
     if action == DROP:
         return win(state, 1 - seat, "dropped", 1, Dropped(seat))
+    if action == BEAVER:
+        if not state.may_beaver:
+            raise RefusalError("No beaver is allowed here: take or drop.")
+        return beaver(state, seat)
     if action != TAKE:
         raise RefusalError("You have been doubled: take or drop.")
     cube = 2 * state.cube
-    return replace(state, phase=_ROLL, cube=cube, cube_owner=seat), [Took(seat, cube)]
+    after = replace(state, phase=_ROLL, cube=cube, cube_owner=1 - state.on_roll, beavered=False)
+    return after, [BeaverTaken(seat, cube) if state.beavered else Took(seat, cube)]
+
+
+def _offer(state: State, seat: int, size: int) -> Outcome:
+    if size not in sizes_to_offer(view_of(state, seat)):
+        raise RefusalError(
+            "You can offer, on your own turn, only what costs less than resigning outright and"
+            " has not just been refused."
+        )
+    return replace(state, offer=size), [ResignationOffered(seat, size)]
+
+
+def _offered(state: State, seat: int, action: BackgammonAction) -> Outcome:
+    if action == ACCEPT:
+        return win(state, seat, "resigned", state.offer, Resigned(1 - seat))
+    if action != REFUSE:
+        raise RefusalError("Your opponent offers to resign: accept or refuse.")
+    return replace(state, offer=0, refused=state.offer), [ResignationRefused(seat)]
 
 
 _PHASES = {Phase.OPENING: _opening, Phase.ROLL: _roll, Phase.PLAY: _play, Phase.DOUBLED: _doubled}

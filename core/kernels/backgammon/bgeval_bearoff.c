@@ -6,7 +6,7 @@
 
 /* Ranks a home by how many checkers stand on or above each point. No step raises any of those
  * counts, so a step always leads to a lower index. */
-static int index_of(const bg_bearoff *table, const uint8_t home[BG_HOME]) {
+int bg_home_index(const bg_bearoff *table, const uint8_t home[BG_HOME]) {
     int index = 0, checkers = 0;
     for (int point = 0; point < BG_HOME; point++) {
         checkers += home[BG_HOME - 1 - point];
@@ -24,7 +24,7 @@ static void count_ways(bg_bearoff *table) {
     }
 }
 
-static void home_at(const bg_bearoff *table, int index, uint8_t home[BG_HOME]) {
+void bg_home_at(const bg_bearoff *table, int index, uint8_t home[BG_HOME]) {
     int checkers = BG_CHECKERS;
     for (int point = BG_HOME - 1; point >= 0; point--) {
         while (table->ways[point][checkers] > index) checkers--;
@@ -48,7 +48,7 @@ static int steps(const bg_bearoff *table, const uint8_t home[BG_HOME], int die, 
         memcpy(after, home, BG_HOME);
         after[start - 1]--;
         if (start > die) after[start - die - 1]++;
-        results[count++] = index_of(table, after);
+        results[count++] = bg_home_index(table, after);
     }
     return count;
 }
@@ -61,7 +61,7 @@ static void solve(bg_bearoff *table, solved *homes, int index) {
     uint8_t home[BG_HOME];
     int next[6][BG_HOME], counts[6];
     double sums[BG_MOST_ROLLS] = {0}, mean = 0;
-    home_at(table, index, home);
+    bg_home_at(table, index, home);
     for (int die = 0; die < 6; die++) {
         counts[die] = steps(table, home, die + 1, next[die]);
         for (int more = 0; more < 4; more++) {
@@ -105,8 +105,8 @@ int bg_fill_bearoff(bg_bearoff *table) {
 }
 
 double bg_bearoff_wins(const bg_bearoff *table, const bg_board *board) {
-    const float *ours = table->rolls[index_of(table, board->mover)];
-    const float *theirs = table->rolls[index_of(table, board->opponent)];
+    const float *ours = table->rolls[bg_home_index(table, board->mover)];
+    const float *theirs = table->rolls[bg_home_index(table, board->opponent)];
     double wins = 0, losses = 0, we_are_off = 0, they_are_off = 0;
     for (int rolls = 1; rolls < BG_MOST_ROLLS; rolls++) {
         we_are_off += ours[rolls];
@@ -141,7 +141,7 @@ static double misses(const bg_board *board) {
 
 double bg_bearoff_gammons(const bg_bearoff *table, const bg_board *board, int first) {
     if (checkers_in(board->opponent) < BG_CHECKERS) return 0;
-    const float *ours = table->rolls[index_of(table, board->mover)];
+    const float *ours = table->rolls[bg_home_index(table, board->mover)];
     const double at_once = first ? ours[1] : 0, after_a_miss = ours[1 + first];
     const bg_board passed = bg_flipped(board);
     return at_once + (after_a_miss ? after_a_miss * misses(&passed) : 0);

@@ -17,6 +17,10 @@ typedef struct {
 /* Returns 0 if memory ran out. */
 int bg_fill_bearoff(bg_bearoff *table);
 
+/* A home's place in the table, and back. Those with fewer checkers come first. */
+int bg_home_index(const bg_bearoff *table, const uint8_t home[BG_HOME]);
+void bg_home_at(const bg_bearoff *table, int index, uint8_t home[BG_HOME]);
+
 /* The chance that the side on roll is off first. Both sides must be home. */
 double bg_bearoff_wins(const bg_bearoff *table, const bg_board *board);
 

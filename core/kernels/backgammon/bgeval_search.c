@@ -1,54 +1,40 @@
-/* Expectimax over the 21 rolls. Replies are chosen with no search, and only the likely best plays
- * are followed. */
-#include <limits.h>
+/* Expectimax over the 21 rolls, with a cube decision before each. Replies are chosen with no search
+ * and for the cube as it lies, and only the likely best plays are followed. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bgeval.h"
 
-/* Which plays are searched to each depth: so many, no further than this behind the best. */
+/* Which plays are searched to each depth: so many, no further than this behind the best. On
+ * wide-open boards, no further one is taken up after so many estimates. */
 static const struct {
     int count;
     double behind;
-} FOLLOWED[BG_MAX_PLIES + 1] = {[1] = {16, 0.24}, [2] = {6, 0.1}};
+    long estimates;
+} FOLLOWED[BG_MAX_PLIES + 1] = {
+    [1] = {16, 0.32, 150000}, [2] = {8, 0.16, 150000}, [3] = {4, 0.06, 600000}};
 
 /* Which replies the sieve passes on to the nets: so many, no further than this behind its best. */
 #define SIFTED 5
 #define SIFTED_BEHIND ((int32_t)(0.09 * BG_OUTPUT_ONE))
 
-/* No further play is followed after so many estimates. It bounds the time on wide-open boards. */
-#define MOST_ESTIMATES 150000
-
 /* A race whose equity is this near to an ending's worth is decided. */
 #define DECIDED 0.001
 
+/* Where every reply loses to a double, this much of the cubeless equity tells them apart. */
+#define CUBELESS_SHARE 0.001
+
 typedef struct {
     const bg_engine *engine;
-    double worth[2][BG_ENDINGS]; /* to the side that began the search, and to the other */
+    const bg_stakes *stakes;
     long estimates;
 } search;
 
-static void turn_round(double endings[BG_ENDINGS]) {
-    for (int low = 0, high = BG_ENDINGS - 1; low < high; low++, high--) {
-        double kept = endings[low];
-        endings[low] = endings[high];
-        endings[high] = kept;
-    }
-}
-
-static search begin(const bg_engine *engine, const double worth[BG_ENDINGS]) {
-    search state = {.engine = engine};
-    for (int ending = 0; ending < BG_ENDINGS; ending++) {
-        state.worth[0][ending] = worth[ending];
-        state.worth[1][ending] = -worth[BG_ENDINGS - 1 - ending];
-    }
-    return state;
-}
-
-static double equity(const double worth[BG_ENDINGS], const double chances[BG_ENDINGS]) {
+static double cubeless(const search *state, const double chances[BG_ENDINGS]) {
     double sum = 0;
-    for (int ending = 0; ending < BG_ENDINGS; ending++) sum += worth[ending] * chances[ending];
+    for (int ending = 0; ending < BG_ENDINGS; ending++)
+        sum += state->stakes->worth[0][ending] * chances[ending];
     return sum;
 }
 
@@ -69,14 +55,63 @@ static int extra_loss(const uint8_t loser[BG_BAR]) {
     return checkers_from(loser, 19) ? 2 : 1;
 }
 
-static void before_roll(search *state, int side, const bg_board *board, int plies, double *chances);
+static int rearmost(const uint8_t side[BG_BAR]) {
+    int point = BG_BAR;
+    while (point && !side[point - 1]) point--;
+    return point;
+}
 
-/* The chances of `side`, which has just moved to `played`. */
-static void after_play(search *state, int side, const bg_board *played, int plies,
-                       double *chances) {
-    bg_board passed = bg_flipped(played);
-    before_roll(state, !side, &passed, plies, chances);
-    turn_round(chances);
+static int is_race(const bg_board *board) {
+    return rearmost(board->mover) + rearmost(board->opponent) <= BG_BAR;
+}
+
+/* The shorter a race, the more often one roll carries it past the moment to double. */
+static double liveliness(const bg_board *board) {
+    if (!is_race(board)) return 0.68;
+    int pips = 0;
+    for (int point = 1; point <= BG_BAR; point++) pips += point * board->mover[point - 1];
+    return pips < 40 ? 0.6 : pips > 120 ? 0.7 : 0.55 + pips / 800.;
+}
+
+static int is_over(const bg_board *board) {
+    return is_off(board->opponent) || is_off(board->mover);
+}
+
+/* The outlook with no search, where `side` is on roll. */
+static void estimate(search *state, int side, const bg_board *board, bg_outlook *outlook) {
+    double own[BG_ENDINGS] = {0}, live = 0;
+    if (is_off(board->opponent)) {
+        own[BG_LOSE_SINGLE - extra_loss(board->mover)] = 1;
+    } else if (is_off(board->mover)) {
+        own[BG_WIN_SINGLE + extra_loss(board->opponent)] = 1;
+    } else if (bg_look_up(state->engine, state->stakes, side, board, outlook)) {
+        return;
+    } else {
+        state->estimates++;
+        bg_estimate(state->engine, board, own);
+        if (state->stakes->doublings[0] || state->stakes->doublings[1]) live = liveliness(board);
+    }
+    for (int ending = 0; ending < BG_ENDINGS; ending++)
+        outlook->chances[ending] = own[side ? BG_ENDINGS - 1 - ending : ending];
+    bg_weigh(state->stakes, live, outlook);
+}
+
+static void each_roll(search *state, int side, const bg_board *board, int plies, bg_reply *replies,
+                      bg_outlook *mean);
+
+/* The outlook when `side` is about to roll, and will not double first. */
+static void before_roll(search *state, int side, const bg_board *board, int plies,
+                        bg_outlook *outlook) {
+    bg_reply replies[BG_ROLLS];
+    if (plies && !is_over(board)) each_roll(state, side, board, plies - 1, replies, outlook);
+    else estimate(state, side, board, outlook);
+}
+
+/* The outlook when the turn has just passed to `side`. */
+static void before_turn(search *state, int side, const bg_board *board, int plies,
+                        bg_outlook *outlook) {
+    before_roll(state, side, board, plies, outlook);
+    if (!is_over(board)) bg_allow_double(state->stakes, side, outlook);
 }
 
 /* Moves the plays that the sieve likes to the front, and returns how many they are. */
@@ -106,60 +141,60 @@ static int sift(const bg_engine *engine, const bg_board *board, bg_play *plays, 
     return SIFTED;
 }
 
-/* The chances after the play that looks best at once, searched `plies` further. */
+/* The play that looks best at once, searched `plies` further. */
 static void after_roll(search *state, int side, const bg_board *board, int die1, int die2,
-                       int plies, double *chances) {
+                       int plies, bg_reply *best) {
     bg_play plays[BG_MAX_PLAYS];
     int count = sift(state->engine, board, plays, bg_legal_plays(board, die1, die2, plays));
-    bg_board best = *board;
+    if (!count) plays[count++] = 0;
     double most = -INFINITY;
     for (int index = 0; index < count; index++) {
         bg_board played;
-        double its[BG_ENDINGS];
+        bg_reply reply;
         bg_apply(board, plays[index], &played);
-        after_play(state, side, &played, 0, its);
-        double value = equity(state->worth[side], its);
+        reply.result = bg_flipped(&played);
+        before_turn(state, !side, &reply.result, 0, &reply.outlook);
+        double value = reply.outlook.equities[0][0];
+        value += CUBELESS_SHARE * cubeless(state, reply.outlook.chances);
+        if (side) value = -value;
         if (value > most) {
             most = value;
-            best = played;
-            memcpy(chances, its, sizeof its);
+            *best = reply;
         }
     }
-    if (plies || most == -INFINITY) after_play(state, side, &best, plies, chances);
+    if (plies) before_turn(state, !side, &best->result, plies, &best->outlook);
 }
 
-static void before_roll(search *state, int side, const bg_board *board, int plies,
-                        double *chances) {
-    memset(chances, 0, BG_ENDINGS * sizeof *chances);
-    if (is_off(board->opponent)) {
-        chances[BG_LOSE_SINGLE - extra_loss(board->mover)] = 1;
-    } else if (is_off(board->mover)) {
-        chances[BG_WIN_SINGLE + extra_loss(board->opponent)] = 1;
-    } else if (!plies) {
-        state->estimates++;
-        bg_estimate(state->engine, board, chances);
-    } else {
-        for (int die1 = 1; die1 <= 6; die1++) {
-            for (int die2 = 1; die2 <= die1; die2++) {
-                double its[BG_ENDINGS];
-                after_roll(state, side, board, die1, die2, plies - 1, its);
-                for (int ending = 0; ending < BG_ENDINGS; ending++)
-                    chances[ending] += its[ending] * (die1 == die2 ? 1 : 2);
-            }
+static void each_roll(search *state, int side, const bg_board *board, int plies, bg_reply *replies,
+                      bg_outlook *mean) {
+    enum { NUMBERS = sizeof(bg_outlook) / sizeof(double) };
+    double sums[NUMBERS] = {0}, its[NUMBERS];
+    for (int die1 = 1; die1 <= 6; die1++) {
+        for (int die2 = 1; die2 <= die1; die2++, replies++) {
+            after_roll(state, side, board, die1, die2, plies, replies);
+            memcpy(its, &replies->outlook, sizeof its);
+            for (int i = 0; i < NUMBERS; i++) sums[i] += its[i] * (die1 == die2 ? 1 : 2);
         }
-        for (int ending = 0; ending < BG_ENDINGS; ending++) chances[ending] /= 36;
     }
+    for (int i = 0; i < NUMBERS; i++) sums[i] /= 36;
+    memcpy(mean, sums, sizeof sums);
 }
 
-void bg_chances(const bg_engine *engine, const bg_board *board, int plies,
-                const double worth[BG_ENDINGS], double chances[BG_ENDINGS]) {
-    search state = begin(engine, worth);
-    before_roll(&state, 0, board, plies, chances);
+void bg_judge(const bg_engine *engine, const bg_board *board, int plies, const bg_stakes *stakes,
+              bg_outlook *outlook) {
+    before_roll(&(search){engine, stakes, 0}, 0, board, plies, outlook);
+}
+
+void bg_judge_rolls(const bg_engine *engine, const bg_board *board, int side, int plies,
+                    const bg_stakes *stakes, bg_reply replies[BG_ROLLS], bg_outlook *mean) {
+    each_roll(&(search){engine, stakes, 0}, side, board, plies, replies, mean);
 }
 
 static int better_first(const void *left, const void *right) {
     const bg_ranked *one = left, *other = right;
     if (one->equity != other->equity) return one->equity > other->equity ? -1 : 1;
+    if (one->plies != other->plies) return other->plies - one->plies;
+    if (one->cubeless != other->cubeless) return one->cubeless > other->cubeless ? -1 : 1;
     return one->tie_break - other->tie_break;
 }
 
@@ -170,50 +205,56 @@ static int crossings(const uint8_t side[BG_BAR]) {
     return count;
 }
 
-static int rearmost(const uint8_t side[BG_BAR]) {
-    int point = BG_BAR;
-    while (point && !side[point - 1]) point--;
-    return point;
+static double without_noise(const search *state, double equity) {
+    const double *worth = state->stakes->worth[0];
+    for (int ending = 0; ending < BG_ENDINGS; ending++)
+        if (fabs(equity - worth[ending]) < DECIDED) return worth[ending];
+    return equity;
 }
 
 /* In a decided race, plays differ only by the nets' noise. They are made equal, and of equals the
  * one that gets on with bearing off comes first. */
 static void judge(search *state, const bg_board *played, int plies, int place, bg_ranked *entry) {
-    double chances[BG_ENDINGS];
-    after_play(state, 0, played, plies, chances);
-    const double *worth = state->worth[0];
-    entry->equity = equity(worth, chances);
-    if (rearmost(played->mover) + rearmost(played->opponent) <= BG_BAR)
-        for (int ending = 0; ending < BG_ENDINGS; ending++)
-            if (fabs(entry->equity - worth[ending]) < DECIDED) entry->equity = worth[ending];
+    const bg_board passed = bg_flipped(played);
+    bg_outlook outlook;
+    before_turn(state, 1, &passed, plies, &outlook);
+    memcpy(entry->chances, outlook.chances, sizeof entry->chances);
+    entry->equity = outlook.equities[0][0];
+    entry->cubeless = cubeless(state, outlook.chances);
+    if (is_race(played)) {
+        entry->equity = without_noise(state, entry->equity);
+        entry->cubeless = without_noise(state, entry->cubeless);
+    }
+    entry->plies = plies;
     entry->tie_break = crossings(played->mover) * BG_MAX_PLAYS + place;
 }
 
 static void deepen(search *state, const bg_board *board, const bg_play *plays, int plies,
-                   bg_ranked *ranking, int count) {
+                   int wanted, bg_ranked *ranking, int count) {
     double leader = ranking[0].equity, best = -INFINITY, worst = INFINITY;
     for (int place = 0; place < count; place++) {
         bg_ranked *entry = &ranking[place];
         bg_board played;
         bg_apply(board, plays[entry->play], &played);
-        double behind = leader - entry->equity;
-        int promising = place < FOLLOWED[plies].count && behind <= FOLLOWED[plies].behind;
-        if (!place || is_off(played.mover) || (promising && state->estimates < MOST_ESTIMATES)) {
+        const double behind = leader - entry->equity;
+        const int promising = place < FOLLOWED[plies].count && behind <= FOLLOWED[plies].behind &&
+                              state->estimates < FOLLOWED[plies].estimates;
+        if (!place || promising || is_off(played.mover) || entry->play == wanted) {
             judge(state, &played, plies, place, entry);
             best = fmax(best, entry->equity);
             worst = fmin(worst, entry->equity);
         } else {
             /* A pruned play keeps its distance from the best, and passes none that was searched. */
-            entry->equity = fmax(fmin(best - behind, worst), state->worth[0][BG_LOSE_BACKGAMMON]);
-            entry->tie_break = INT_MAX - count + place;
+            const double least = state->stakes->worth[0][BG_LOSE_BACKGAMMON];
+            entry->equity = fmin(fmax(best - behind, least), worst);
         }
     }
     qsort(ranking, count, sizeof *ranking, better_first);
 }
 
 int bg_rank(const bg_engine *engine, const bg_board *board, int die1, int die2, int plies,
-            const double worth[BG_ENDINGS], bg_ranked *ranking) {
-    search state = begin(engine, worth);
+            const bg_stakes *stakes, int wanted, bg_ranked *ranking) {
+    search state = {engine, stakes, 0};
     bg_play plays[BG_MAX_PLAYS];
     int count = bg_legal_plays(board, die1, die2, plays);
     for (int index = 0; index < count; index++) {
@@ -224,6 +265,6 @@ int bg_rank(const bg_engine *engine, const bg_board *board, int die1, int die2, 
     }
     qsort(ranking, count, sizeof *ranking, better_first);
     for (int depth = 1; count && depth <= plies; depth++)
-        deepen(&state, board, plays, depth, ranking, count);
+        deepen(&state, board, plays, depth, wanted, ranking, count);
     return count;
 }

@@ -1,33 +1,36 @@
-"""Replays backgammon matches from a `.mat` file."""
+"""Replays backgammon matches from a `.mat` or an `.sgf` file."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from cardd.core.game import Event
-from cardd.core.games.backgammon import Backgammon
-from cardd.core.games.backgammon.formats import mat
-from cardd.core.games.backgammon.formats.mat import has_match
+from cardd.core.games.backgammon import Backgammon, read_matches
+from cardd.core.games.backgammon.formats import mat, recorded, sgf
+from cardd.core.games.backgammon.formats.recorded import GameResult, MatchRecord
+from cardd.core.games.backgammon.rules import Outcome
 from cardd.server.files import failure
 from cardd.server.tools.replay.report import Replayed, add_review
 
-__all__ = ["has_match", "replay_mat"]
+
+def has_match(text: str) -> bool:
+    return sgf.is_sgf(text) or mat.has_match(text)
 
 
-def replay_mat(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
+def replay_matches(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
     try:
-        for match in mat.read_matches(text):
-            told: list[Event] = []
-            if games := mat.replay(match, told):
+        for match in read_matches(text):
+            steps: list[Outcome] = []
+            if games := recorded.replay(match, steps):
                 replayed = _tell_match(path, match, games)
                 if review:
-                    options = mat.options_of(match)
-                    add_review(replayed, Backgammon(), options, told)
+                    events: list[Event] = [event for _, told in steps for event in told]
+                    add_review(replayed, Backgammon(), recorded.options_of(match), events)
                 yield replayed
-    except mat.MatError as error:
+    except recorded.RecordError as error:
         raise failure(path, str(error)) from None
 
 
-def _tell_match(path: Path, match: mat.MatchRecord, games: list[mat.GameResult]) -> Replayed:
+def _tell_match(path: Path, match: MatchRecord, games: list[GameResult]) -> Replayed:
     names, score = match.players, games[-1].score
     winner = score.index(max(score)) if 0 < match.length <= max(score) else None
     differs = any(game.differences for game in games)

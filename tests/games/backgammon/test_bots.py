@@ -5,14 +5,10 @@ import pytest
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Sight
 from cardd.core.games.backgammon import Backgammon, rules
+from cardd.core.games.backgammon.analysis import CubeDecision, stakes_of
 from cardd.core.games.backgammon.bots import LEVELS
-from cardd.core.games.backgammon.cube import (
-    Stakes,
-    match_equity,
-    should_double,
-    should_take,
-    worth,
-)
+from cardd.core.games.backgammon.cube import match_equity, payoffs
+from cardd.core.games.backgammon.formats.ids import Situation
 from cardd.core.games.backgammon.rules import (
     DOUBLE,
     DROP,
@@ -23,12 +19,36 @@ from cardd.core.games.backgammon.rules import (
     State,
     view_of,
 )
-from cardd.core.kernels.backgammon.bgeval_kernel import Endings
+from cardd.core.kernels.backgammon.bgeval_kernel import Endings, weigh
 from cardd.core.match import Match
 from cardd.core.movegen import START, Position
 
 every_level = pytest.mark.parametrize("level", LEVELS)
-LONG_MATCH = Stakes(25, 25)
+
+
+def needing(ours, theirs, cube=1, **fields):
+    """Black is on roll, and owns the cube if it has been turned."""
+    score, owner = (25 - ours, 25 - theirs), 0 if cube > 1 else None
+    return Situation(START, 0, None, cube, owner, match=25, score=score, **fields)
+
+
+LONG_MATCH, MONEY = needing(25, 25), Situation(START)
+
+
+def worth(at):
+    return payoffs(stakes_of(at)).worth[0]
+
+
+def decision(at, chances, liveliness=0.68):
+    return CubeDecision(at, *weigh(chances, payoffs(stakes_of(at)), liveliness))
+
+
+def should_double(at, chances):
+    return decision(at, chances).should_double
+
+
+def should_take(doubler, chances):
+    return decision(doubler, chances.flipped()).double_take <= 1
 
 
 def position(mover, opponent):
@@ -92,41 +112,59 @@ def test_the_table_is_fair_and_a_point_always_helps(with_cube):
 
 
 def test_gammons_count_only_where_they_matter():
-    assert worth(Stakes(1, 1, None)) == worth(Stakes(2, 2, 2)) == (-1, -1, -1, 1, 1, 1)
+    assert worth(needing(1, 1, cube_limit=1)) == worth(needing(2, 2, 2)) == (-1, -1, -1, 1, 1, 1)
     assert worth(LONG_MATCH) == pytest.approx((-3, -2, -1, 1, 2, 3), abs=0.15)
-    assert worth(Stakes(2, 1)).lose_gammon == -1
-    assert worth(Stakes(2, 1)).win_gammon == pytest.approx(3)
+    assert worth(needing(2, 1, crawford=True)).lose_gammon == -1
+    assert worth(needing(2, 1, crawford=True)).win_gammon == pytest.approx(3)
 
 
 @pytest.mark.parametrize(
     ("stakes", "drop", "take"),
-    [(LONG_MATCH, 0.20, 0.23), (Stakes(2, 2), 0.30, 0.34), (Stakes(1, 2), 0.48, 0.52)],
+    [(LONG_MATCH, 0.20, 0.23), (needing(2, 2), 0.30, 0.34), (needing(2, 1), 0.48, 0.52)],
 )
 def test_take_points(stakes, drop, take):
     assert not should_take(stakes, gammonless(drop))
     assert should_take(stakes, gammonless(take))
 
 
+@pytest.mark.parametrize("liveliness", [0, 0.68, 1])
+def test_money_take_points_are_those_of_janowskis_formula(liveliness):
+    won, lost = 1.2, 1.4
+    low, high = (
+        (lost - 0.5) / (won + lost + 0.5 * liveliness) + margin for margin in (-0.001, 0.001)
+    )
+
+    def taken(p):
+        taker = Endings(0, 0.4 * (1 - p), 0.6 * (1 - p), 0.8 * p, 0.2 * p, 0)
+        return decision(MONEY, taker.flipped(), liveliness).double_take
+
+    assert taken(high) < 1 < taken(low)
+
+
+def test_under_the_jacoby_rule_nobody_is_too_good_to_double():
+    too_good = Endings(0, 0, 0.05, 0.35, 0.6, 0)
+    assert not should_double(MONEY, too_good)
+    assert should_double(MONEY._replace(jacoby=True), too_good)
+
+
 def test_a_leader_fears_the_automatic_redouble():
     # At 2-away against 4-away, a double that is taken comes straight back for the match.
-    assert not should_double(Stakes(2, 4), gammonless(0.76), centred=True)
-    assert should_take(Stakes(4, 2), gammonless(0.20))
-    assert not should_take(Stakes(4, 2), gammonless(0.17))
+    assert not should_double(needing(2, 4), gammonless(0.76))
+    assert should_take(needing(2, 4), gammonless(0.20))
+    assert not should_take(needing(2, 4), gammonless(0.17))
 
 
 def test_a_trailer_with_nothing_to_lose_doubles_unless_too_good():
-    assert should_double(Stakes(4, 2, 2), gammonless(0.3), centred=False)
-    assert not should_double(
-        Stakes(4, 2, 2), Endings(0, 0.01, 0.19, 0.28, 0.51, 0.01), centred=False
-    )
+    assert should_double(needing(4, 2, 2), gammonless(0.3))
+    assert not should_double(needing(4, 2, 2), Endings(0, 0.01, 0.19, 0.28, 0.51, 0.01))
 
 
 def test_the_doubling_window():
-    assert not should_double(LONG_MATCH, gammonless(0.66), centred=True)
-    assert should_double(LONG_MATCH, gammonless(0.73), centred=True)
-    assert should_double(LONG_MATCH, gammonless(1), centred=True)
+    assert not should_double(LONG_MATCH, gammonless(0.66))
+    assert should_double(LONG_MATCH, gammonless(0.73))
+    assert should_double(LONG_MATCH, gammonless(1))
     too_good = Endings(0, 0, 0.05, 0.35, 0.6, 0)
-    assert not should_double(LONG_MATCH, too_good, centred=True)
+    assert not should_double(LONG_MATCH, too_good)
 
 
 @every_level

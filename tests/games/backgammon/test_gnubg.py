@@ -1,23 +1,29 @@
 """GNU Backgammon reads our matches and IDs, and we read its."""
 
+import json
 import os
 import random
 import re
+import runpy
 import shutil
 import subprocess
 from collections import Counter
 from functools import cache, partial
+from pathlib import Path
 
+import msgspec
 import pytest
 
 from cardd.core.bgeval import rank_plays
 from cardd.core.games.backgammon import rules
-from cardd.core.games.backgammon.formats import ids
-from cardd.core.games.backgammon.formats.mat import read_matches, replay, write_mat
+from cardd.core.games.backgammon.formats import ids, sgf
+from cardd.core.games.backgammon.formats.mat import read_matches, write_mat
+from cardd.core.games.backgammon.formats.recorded import replay
 from cardd.core.games.backgammon.rules import DOUBLE, DROP, ROLL, SKIP, TAKE, Options, Phase, Play
 from cardd.core.movegen import Position
 from support.marks import slow_but_first
 from support.needs import need
+from support.rigged_backgammon import START, RiggedGame
 
 SEEDS = range(27)
 NAMES = [
@@ -152,7 +158,7 @@ def test_we_read_what_gnubg_plays(gnubg, tmp_path, seed, start):
     for player in (0, 1):
         setup.append(f"set player {player} gnubg")
         setup += [f"set player {player} {kind} evaluation plies 0" for kind in ("chequer", "cube")]
-    output = gnubg(*setup, *start, "show score", "export match mat its.mat")
+    output = gnubg(*setup, *start, "show score", "export match mat its.mat", "save match its.sgf")
     (match,) = read_matches((tmp_path / "its.mat").read_text("utf-8"))
     games = replay(match)
     assert [game for game in games if game.differences or game.winner is None] == []
@@ -160,6 +166,8 @@ def test_we_read_what_gnubg_plays(gnubg, tmp_path, seed, start):
     if match.length == 1:
         its_score = tuple(min(points, 1) for points in its_score)
     assert games[-1].score == its_score
+    (saved,) = sgf.read_matches((tmp_path / "its.sgf").read_text("utf-8"))
+    assert (saved.players, replay(saved)) == (match.players, games)
 
 
 @pytest.mark.parametrize(
@@ -244,3 +252,26 @@ def test_a_double_that_gnubg_offers_has_our_match_id(gnubg):
     shown = [text.split(":")[1] for text in shown_ids(gnubg, settings)]
     assert before
     assert shown == [ids.write_match_id(each._replace(doubled=True)) for each in before]
+
+
+@pytest.mark.slow
+def test_the_example_bot_plays_as_gnubg_would(gnubg):
+    decide = runpy.run_path(str(Path(__file__).parents[3] / "examples/bots/gnubg_bot.py"))["decide"]
+
+    def asked(table):
+        stage = table.stage(rules.decider(table.state))
+        update = json.loads(msgspec.json.encode({"view": stage.view, "legal": stage.legal}))
+        return decide(update)
+
+    def steps(black, white, dice):
+        return sorted(asked(RiggedGame(black, white, dice).enter("roll"))["steps"])
+
+    assert steps(START, START, (3, 1)) == [[6, 5], [8, 5]]
+    assert steps({25: 1, 6: 2}, {3: 1, 6: 2}, (3, 2))[-1] == [25, 22]
+    assert steps({6: 4}, {6: 4}, (6, 6)) == [[6, 0]] * 4
+    for black, action, answer in [({2: 2}, "double", "take"), ({5: 1}, "double", "drop")]:
+        table = RiggedGame(black, {1: 1}, match=25, cube=True)
+        assert (asked(table)["do"], asked(table.enter("double"))["do"]) == (action, answer)
+    table = RiggedGame({6: 15}, {5: 10, 6: 5}, money=1)
+    assert (asked(table)["do"], asked(table.enter("double"))["do"]) == ("roll", "beaver")
+    assert asked(RiggedGame(START, cube=True))["do"] == "roll"

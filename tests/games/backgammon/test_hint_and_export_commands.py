@@ -55,7 +55,7 @@ def test_hint_draws_the_board_and_says_when_nothing_moves():
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ((START,), 2, "holds no dice"),
+        ((START, "--rollout", "1"), 2, "--rollout"),
         ((START, "71"), 2, "from 1 to 6"),
         (("nonsense", "31"), 2, "14 characters"),
         ((START, "31", "--plies", "9"), 2, "--plies"),

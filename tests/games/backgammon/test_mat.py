@@ -1,4 +1,4 @@
-""".mat files as programs and people write them, through `cardd replay`."""
+""".mat and .sgf files as programs and people write them, through `cardd replay`."""
 
 import json
 import re
@@ -115,7 +115,6 @@ def test_every_spelling_gives_the_same_match(read, content):
         ("Takes       ", "Beavers => 4", "Beavers are not allowed"),
         ("21: 13/11 6/5", "Doubles => 2", "Crawford"),
         ("21: 13/11 6/5", "Takes", "no double to answer"),
-        ("Wins 4 points", "Wins 3 points", "A resignation gives 2, 4 or 6 points"),
         ("Drops", "Drops\n  3) 21: 13/10", "The game is over"),
         ("1                    Ben : 4", "1     Ben : 5", "game 3 begins after the match is won"),
         ("  2) 62:", "  2) what 62:", 'line 8: "2) what 62'),
@@ -144,6 +143,55 @@ def test_scores_that_differ_are_shown(replay):
     assert done.exit_code == 0
     assert "begins at 2-4 in the file, not 1-4; it is recorded as 2 for Ann Lee" in done.stdout
     assert "differs in 1" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "players", "score", "differs"),
+    [
+        ("losses-unindented.txt", ["Ann", "Ben"], [1, 0], False),
+        ("row-number-twice.txt", ["Ann", "Ben"], [0, 1], False),
+        ("resigned-word.mat", ["Ann", "Ben"], [0, 1], False),
+        ("half-play-then-resign.mat", ["Ann", "Ben"], [0, 1], False),
+        ("no-roll-00.txt", ["Ann", "Ben"], [0, 1], False),
+        ("odd-resignation.txt", ["Ann", "Ben"], [0, 3], True),
+        ("empty-name.txt", ["Ann", "Player 2"], [0, 1], False),
+        ("sgf.sgf", ["Ann", "Ben"], [1, 0], False),
+    ],
+)
+def test_files_as_sites_write_them(replay, shared_data, name, players, score, differs):
+    content = (shared_data / "inputs" / name).read_bytes()
+    match = json.loads(replay(content, "--json", "--review", name=name).stdout)
+    assert (match["players"], match["score"], match["differs"]) == (players, score, differs)
+
+
+SGF = """(;FF[4]GM[6]MI[length:5][game:0][ws:0][bs:0]PW[Ann \\] Lee]PB[Ben]RU[Crawford]RE[B+4R]
+;B[31qtst];W[62xrmk]C[A comment (with brackets)];B[61lrqr];W[66];B[double];W[take]
+(;B[43aelo];W[21ywxw])(;B[43aead]))
+(;FF[4]GM[6]MI[length:5][game:1][ws:0][bs:4]RU[Crawford:CrawfordGame]RE[W+1R];W[65xrrm];B[21lnst])
+(;FF[4]GM[6]MI[length:5][game:2][ws:1][bs:4]RE[W+1];W[42hdfd];B[53qvsv];W[double];B[drop])
+"""
+
+
+def test_an_sgf_file_gives_the_same_match_by_its_main_line(read, replay):
+    match = read(SGF)
+    assert (results(match), match["players"]) == (RESULTS, ["Ann ] Lee", "Ben"])
+    assert len(replay(SGF + SGF, "--json", name="two").stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("GM[6]", "GM[1]", "another game"),
+        (";B[drop])", ";B[drop]", "not well-formed SGF"),
+        ("B[31qtst]", "B[31qt]", "in game 1, '31: 8/5' by Ben is illegal"),
+        ("B[31qtst]", "B[resign]", "neither a roll"),
+        (";B[31", ";AE[a:y]AW[a]AB[x];B[31", "set position"),
+        ("RU[Crawford]", "RU[Nackgammon]", "only backgammon"),
+    ],
+)
+def test_a_faulty_sgf_file_is_refused_with_the_cause(replay, old, new, message):
+    done = replay(SGF.replace(old, new, 1), name="match.sgf")
+    assert (done.exit_code, message in done.stderr) == (1, True)
 
 
 def test_the_last_game_may_be_unfinished_but_no_other(read, replay):

@@ -5,11 +5,11 @@ import pytest
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import Picked, RefusalError
 from cardd.core.games.backgammon.formats.notation import read_play, write_play
+from cardd.core.games.backgammon.retrace import begin
 from cardd.core.games.backgammon.rules import Play, Turn
-from cardd.core.games.backgammon.ui import begin
 from cardd.core.movegen import START as START_POSITION
 from cardd.core.movegen import legal_plays
-from support.rigged_backgammon import GAME, START, RiggedGame
+from support.rigged_backgammon import GAME, START, RiggedGame, by_id
 
 FAR = {1: 15}
 
@@ -26,15 +26,15 @@ def steps(table):
     ("black", "white", "dice", "start", "end", "cause"),
     [
         (START, START, (3, 1), "m", "z", '"z" is not a letter from a to x'),
-        (START, START, (3, 1), "7", "a", '"7" is not a letter from a to x'),
-        (START, START, (3, 1), "l", "i", "no checker on l"),
+        (START, START, (3, 1), "77", "a", '"77" is not a letter from a to x'),
+        (START, START, (3, 1), "l", "i", "no checker on the 12-point"),
         (START, START, (3, 1), "m", "g", "does not match your rolls: 3, 1"),
         (START, START, (3, 1), "m", "p", "does not match your rolls: 3, 1"),
-        (START, START, (3, 1), "m", "l", r"l \(12\) is closed"),
-        (START, START, (5, 5), "x", "s", r"s \(19\) is closed"),
+        (START, START, (3, 1), "m", "l", "12-point is closed"),
+        (START, START, (5, 5), "x", "s", "19-point is closed"),
         ({25: 1, 13: 5}, START, (3, 1), "m", "j", "enter from the bar first"),
         ({8: 1, 3: 2}, FAR, (3, 1), "c", "off", "Not all your checkers are home"),
-        ({5: 2, 3: 2}, FAR, (6, 1), "c", "off", "stands on a higher point, e"),
+        ({5: 2, 3: 2}, FAR, (6, 1), "c", "off", "stands on a higher point, the 5"),
         ({24: 1, 9: 1}, {7: 2, 23: 2}, (6, 1), "i", "h", "must play both dice"),
         ({24: 1}, {12: 2}, (6, 5), "x", "s", "must play the larger die"),
     ],
@@ -121,6 +121,19 @@ def test_steps_can_be_taken_back_until_the_play_is_confirmed():
     table.enter(Picked("undo"), "6/5")
     assert table.state.on_roll == 0
     assert steps(table.enter(Picked("confirm"))) == [(8, 5), (6, 5)]
+
+
+def test_another_checker_is_picked_in_place_of_the_first_unless_that_can_go_there():
+    table = rolled((3, 1)).enter(Picked("m"))
+    assert not by_id(table.scene().body)["h"].pick.futile
+    assert table.enter(Picked("h")).marked("chosen") == {"h"}
+    assert rolled((5, 3)).enter(Picked("m"), Picked("h")).draft.steps == ((13, 8),)
+
+
+def test_points_can_be_picked_by_their_numbers():
+    table = rolled((3, 1)).enter("13")
+    assert table.scene().prompt == "Your rolls: 3, 1. Move from 13 to: 10, 9."
+    assert table.enter("10").draft.steps == ((13, 10),)
 
 
 def test_a_whole_play_replaces_a_draft():

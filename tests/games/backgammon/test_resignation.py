@@ -13,8 +13,9 @@ from cardd.core.export.check import RecordCheck
 from cardd.core.export.jsonl import Reader
 from cardd.core.game import Record
 from cardd.core.games.backgammon import rules
-from cardd.core.games.backgammon.resignation import _most_turns_at_home, worst_loss
+from cardd.core.games.backgammon.resignation import worst_loss
 from cardd.core.games.backgammon.rules import Options
+from cardd.core.kernels.backgammon.bgeval_kernel import saves_gammon
 from cardd.core.movegen import Position, legal_plays
 from support.rigged_backgammon import GAME, START, RiggedGame
 from support.slow_backgammon import results
@@ -47,6 +48,7 @@ def test_all_home_in_a_race_costs_a_single_game():
         pytest.param({7: 15}, {6: 15}, (), 2, id="too slow in the race"),
         pytest.param({6: 15}, {12: 15}, (), 1, id="eight turns always do from the 6-point"),
         pytest.param({6: 15}, {12: 14}, (), 2, id="5-4 misses seven times"),
+        pytest.param({7: 11, 8: 4}, {16: 15}, (), 1, id="a long race that is safe"),
         pytest.param({6: 14, 3: 1}, {1: 1}, (), 2, id="2-1 would do, but 4-1 misses"),
         pytest.param({6: 14, 3: 1}, {1: 1}, (2, 1), 1, id="the roll that does is there"),
         pytest.param({6: 14, 21: 1}, {1: 1}, (), 2, id="any roll leaves their home"),
@@ -135,7 +137,7 @@ def test_races_agree_with_brute_force(races, most):
 
 
 @pytest.mark.slow
-def test_no_home_takes_longer_to_bear_one_off_than_the_search_assumes():
+def test_every_home_takes_as_long_to_bear_one_off_as_brute_force_says():
     @cache
     def bears_off(own, turns):
         position = Position(own, NOBODY)
@@ -148,7 +150,10 @@ def test_no_home_takes_longer_to_bear_one_off_than_the_search_assumes():
         )
 
     for home in combinations_with_replacement(range(1, 7), 15):
-        assert bears_off(side(Counter(home)), _most_turns_at_home(frozenset(home))), home
+        own = side(Counter(home))
+        turns = next(n for n in count(1) if saves_gammon(own, n)[0])
+        assert bears_off(own, turns), home
+        assert not bears_off(own, turns - 1), home
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The rule book, case by case. Points are in each side's own numbering."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -82,15 +83,15 @@ def test_a_closed_board_leaves_only_skip():
 @pytest.mark.parametrize(
     ("black", "white", "dice", "steps", "reason"),
     [
-        ({8: 2}, {6: 2}, (3, 1), [(9, 6)], "no checker on i (9)"),
+        ({8: 2}, {6: 2}, (3, 1), [(9, 6)], "no checker on the 9-point"),
         ({8: 2}, {6: 2}, (3, 1), [(8, 6)], "does not match your rolls: 3, 1"),
         ({8: 2}, {6: 2}, (3, 1), [(8, 11)], "does not match your rolls"),
         ({8: 2}, {6: 2}, (3, 1), [(99, 96)], "no point 99"),
         ({2: 2}, {6: 2}, (3, 1), [(2, -1)], "does not match your rolls"),
-        ({8: 2}, {20: 2}, (3, 1), [(8, 5)], "point e (5) is closed"),
+        ({8: 2}, {20: 2}, (3, 1), [(8, 5)], "5-point is closed"),
         ({25: 1, 8: 2}, {6: 2}, (3, 1), [(8, 5)], "enter from the bar first"),
         ({7: 1, 3: 2}, {6: 2}, (3, 1), [(3, 0)], "Not all your checkers are home"),
-        ({5: 1, 3: 2}, {6: 2}, (4, 1), [(3, 0)], "higher point, e (5)"),
+        ({5: 1, 3: 2}, {6: 2}, (4, 1), [(3, 0)], "higher point, the 5"),
         ({8: 2}, {6: 2}, (3, 1), [(8, 5)], "must play both dice"),
         # The 6 can be played only from the 9-point, once the 4 has taken a checker there.
         ({13: 1, 6: 1}, {18: 2}, (6, 4), [(6, 2)], "must play both dice"),
@@ -211,5 +212,7 @@ def test_the_playthrough_is_unchanged():
     options = Options(cube=True, match=3, position=near_the_end)
     # Only a resignation differs between the versions, and the first line names the version.
     first, latest = (playthrough(Backgammon().at_version(n), options, 2, 3) for n in (1, 2))
-    check_playthrough(Path(__file__).with_name("playthrough.txt"), first)
+    # The options have since been joined by those for money and the clock.
+    before_clubs = re.sub(r', "money": [^}]*', "", first, count=1)
+    check_playthrough(Path(__file__).with_name("playthrough.txt"), before_clubs)
     assert latest == first.replace("version 1", "version 2", 1)

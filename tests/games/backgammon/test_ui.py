@@ -32,13 +32,22 @@ def test_counts_the_bar_and_the_trays_in_plain_text():
     assert "Black has 2 on the bar, 7 on f, 1 on a, 5 off. 93 pips." in said[15]
 
 
-@pytest.mark.parametrize(("seat", "numbers"), [(0, "12 +11 +10"), (1, "13 +14 +15")])
-def test_both_seats_see_one_board_with_their_own_numbers(seat, numbers):
+@pytest.mark.parametrize(
+    ("seat", "liked", "far_numbers", "far_letters"),
+    [
+        (0, {}, "13 +14 +15", "mnopqrbarstuvwxoff"),
+        (1, {}, "13 +14 +15", "lkjihgbarfedcbaoff"),
+        (None, {}, "13 +14 +15", "lkjihgbarfedcbaoff"),
+        (0, {"turned": True}, "12 +11 +10", "lkjihgbarfedcbaoff"),
+        (0, {"mirrored": True}, "24 +23 +22", "offxwvutsbarrqponm"),
+    ],
+)
+def test_ones_home_is_at_the_bottom_right_unless_turned(seat, liked, far_numbers, far_letters):
     table = RiggedGame(START, dice=(3, 1), cube=True, match=5).enter("roll")
-    text = to_ascii(to_text(table.scene(seat), 80, 24))
+    text = to_ascii(to_text(table.scene(seat, **liked), 80, 24))
     rows = text.split("\n")
-    assert re.search(numbers, rows[1])
-    assert "".join(re.findall("[a-z]", rows[2][:60])) == "lkjihgbarfedcbaoff"
+    assert re.search(far_numbers, rows[1])
+    assert "".join(re.findall("[a-z]", rows[2][:60])) == far_letters
     assert (text.count("(o)"), text.count("(*)")) == (15, 15)
     assert all(words in text for words in ("167 pips", "0/5", "Cube in the middle", "rolls 3-1"))
 
@@ -80,3 +89,13 @@ def test_a_games_last_position_is_held_before_the_next():
 def test_a_gammon_that_does_not_count_is_not_announced():
     scene = RiggedGame({1: 1}, {6: 15}, (2, 1)).enter("roll", "1/off").scene()
     assert "Ana wins the game: 1 point." in [line.text for line in scene.log.lines]
+
+
+def test_the_log_can_keep_to_standard_notation_and_a_phone_always_does():
+    table = RiggedGame(START, dice=(3, 1)).enter("roll").enter("8/5 6/5")
+    assert table.scene(letters=False).log.lines[0].text == "Ana plays 8/5 6/5."
+    assert table.scene().log.lines[0].touch == "Ana plays 8/5 6/5."
+
+
+def test_one_pip_is_singular():
+    assert re.search(r"Black, 1 pip\b", to_text(RiggedGame({1: 1}, {6: 2}).scene(), 80, 24))

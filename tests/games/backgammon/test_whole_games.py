@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from cardd.core.games.backgammon.board import LETTERS
 from support.cardc_process import CardcProcess
 from support.pty_screen import PtyScreen
 from support.rigged_backgammon import position_id
@@ -35,7 +36,7 @@ def test_a_game_is_played_to_its_end_by_letters():
         keys = []
         while "Game over" not in (prompt := person.lines[-2]):
             if ends := re.search(r"(?:to|bar): (\w+)", prompt):
-                keys.append(ends[1].replace("off", "0"))
+                keys.append("0" if ends[1] == "off" else LETTERS[int(ends[1]) - 1])
             elif "Pick a checker" in prompt:
                 keys.append(re.findall(r"\[([a-x])\]", person.text)[-1])
             else:
@@ -51,11 +52,11 @@ def test_wrong_keys_are_answered_and_arrows_and_the_mouse_make_a_play():
     with PtyScreen(*PLAY, "-o", f"position={position}", "--no-motion") as person:
         person.click("Enter Roll")
         person.wait_for("Pick a checker")
-        for key, cause in (("z", "not a letter from a to x"), ("a", "no checker on a")):
+        for key, cause in (("z", "not a letter from a to x"), ("a", "no checker on the 1-point")):
             person.press(key)
             person.wait_for(cause)
         person.click("[m]")
-        person.wait_for("Move from m")
+        person.wait_for("Move from 13")
         answer(person, "backspace")
         person.press("left")
         person.wait_for("▸m◂")

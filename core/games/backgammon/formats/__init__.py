@@ -1,1 +1,1 @@
-"""Backgammon as text that other programs share: plays, position IDs and .mat files."""
+"""Backgammon as other programs write it: plays, position IDs and match files."""

@@ -60,12 +60,19 @@ def read_situation(text: str) -> Situation:
     text = text.strip()
     if (text[:4].upper() == "XGID" and text[4:5] in "=: ") or text.count(":") > 3:
         return read_xgid(text)
-    labels = r"(?i)\b(position|match|gnubg) ?id *[:=]"
+    labels = r"(?i)\b(position|match|gnubg)[- _]?id *[:=]"
     parts = re.sub(labels, " ", text).replace(":", " ").split()
     if len(parts) not in (1, 2):
         raise ValueError(f"{quote(text)} is not a Position ID, PositionID:MatchID or an XGID")
     position = Position.from_id(parts[0])
     return read_match_id(parts[1], position) if parts[1:] else Situation(position)
+
+
+def write_situation(situation: Situation) -> str:
+    """`PositionID:MatchID`, or an XGID where a Match ID would leave out what matters."""
+    if situation.beavers or (situation.cube_limit == 1 and situation.match != 1):
+        return write_xgid(situation)
+    return f"{situation.position.id}:{write_match_id(situation)}"
 
 
 def read_match_id(text: str, position: Position) -> Situation:

@@ -1,4 +1,4 @@
-"""Hints and the review: against sums done by hand, and as a person meets them."""
+"""Hints, the review and the quiz: against sums done by hand, and as a person meets them."""
 
 import json
 import threading
@@ -14,7 +14,7 @@ from cardd.protocol.cells import fits, to_text
 from cardd.protocol.scene import read_scene
 from cardd.server.history import review
 from cardd.server.tools.replay import command
-from support.rigged_backgammon import GAME, RiggedGame, position_id
+from support.rigged_backgammon import GAME, NAMES, RiggedGame, position_id
 from support.wire import serving
 
 AHEAD = cube.match_equity(1, 2)
@@ -30,7 +30,8 @@ MAT = """ {} point match
 
 def verdicts(table, *entries):
     events = [*table.fresh]
-    return list(GAME.review(table.state.options, events + table.enter(*entries).fresh))
+    found = GAME.review(table.state.options, events + table.enter(*entries).fresh)
+    return [verdict for verdict in found if verdict.kind]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,10 @@ def test_a_last_roll_s_cube_errors_cost_what_the_count_gives(entries, made, best
 def test_missing_a_sure_win_costs_the_whole_game(play, cost):
     table = RiggedGame({2: 1, 1: 1}, {1: 1}, dice=(2, 1))
     (verdict,) = verdicts(table, "roll", play)
-    assert (verdict.best, verdict.cost) == ("2/off 1/off", pytest.approx(cost, abs=1e-4))
+    assert (verdict.best, verdict.cost) == (
+        "2/off 1/off" * bool(cost),
+        pytest.approx(cost, abs=1e-4),
+    )
     assert ids.read_situation(verdict.position).dice == (2, 1)
 
 
@@ -86,6 +90,29 @@ def test_a_match_file_is_reviewed(tmp_path, length):
     assert {ids.read_situation(slip["position"]).match for slip in found["worst"]} == {length}
     text = CliRunner().invoke(command, [str(file), "--review"]).stdout
     assert "Worst plays of Ben:\n    Game 1, drop. Better: take, by 1." in text
+
+
+def test_a_rating_is_500_times_the_mean_cost_and_luck_is_the_roll_less_the_mean_roll():
+    table = RiggedGame({2: 1, 1: 1}, {6: 1}, dice=(2, 1, 2, 1))
+    events = [*table.fresh]
+    events += table.enter("roll", "2/1 1/off", "roll", "6/3").fresh
+    found = list(GAME.review(table.state.options, events))
+    ana, ben = (review.Performance.of(found, seat) for seat in (0, 1))
+    # Ana gives up a sure win for 9 chances in 36, which Ben's one forced play then hands her.
+    assert (ana.rating(), ana.luck) == pytest.approx((500 * 1.5, 0), abs=0.01)
+    assert (ben.rating(), ben.luck) == (None, pytest.approx(-1.5, abs=1e-4))
+    assert review.Graph.of(NAMES, found).values == [100, 100]
+
+
+def test_a_report_has_both_boards_for_a_play_and_keeps_names_as_text(tmp_path):
+    (file := tmp_path / "club.mat").write_text(MAT.format(5).replace("Ben", "<b>&"))
+    done = CliRunner().invoke(command, [str(file), "--html", str(page := tmp_path / "a.html")])
+    text = page.read_text("utf-8")
+    assert (done.exit_code, "<b>" in text, "&lt;b&gt;&amp; is doubled" in text) == (0, False, True)
+    assert all(words in text for words in ("Played: 6/5 6/3", "Better: 8/5 6/5", "<polyline"))
+    assert text.count("<circle") == 30 * text.count("<figure>") > 0
+    refused = CliRunner().invoke(command, [str(file), "--html", str(file)])
+    assert (refused.exit_code, file.read_text().count("Wins")) == (2, 1)
 
 
 def screen(client):
