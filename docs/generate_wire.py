@@ -124,8 +124,9 @@ def _conversation(hosted: HostedGame) -> Iterator[Any]:
 
 def _first_move(hosted: HostedGame, given: dict[str, Any]) -> tuple[messages.Update, messages.Act]:
     """An update and the act that answers it, from a seeded game in which seat 0 begins."""
-    options = hosted.read_options(given, 2)
-    setups = [hosted.read_setup(options, None)] * 2
+    seats = max(2, hosted.game.min_seats)
+    options = hosted.read_options(given, seats)
+    setups = [hosted.read_setup(options, None)] * seats
     starts = (Match.start(hosted.game, options, setups, derive_key(_SECRET, n)) for n in range(99))
     match = next(match for match, _ in starts if 0 in match.deciding)
     sight = match.sight(0)
@@ -138,7 +139,10 @@ def _first_move(hosted: HostedGame, given: dict[str, Any]) -> tuple[messages.Upd
         host="Zoë",
         seats=[
             messages.SeatInfo("Zoë", bot=False, connected=True),
-            messages.SeatInfo("Easy bot", bot=True, connected=True, level="easy"),
+            *(
+                messages.SeatInfo(f"Easy bot{number}", bot=True, connected=True, level="easy")
+                for number in ("", " 2", " 3")[: seats - 1]
+            ),
         ],
         clock=None,
         view=sight.view,

@@ -17,10 +17,12 @@ SCHEMAS = Path(__file__).resolve().parents[1] / "docs" / "schemas"
 FRAMES = json.loads((SCHEMAS / "frames.json").read_text("utf-8"))
 TABLES = {
     "backgammon": {"cube": True},
+    "hearts": {"goal": 1},
     "holdem": {"hands": 6, "rebuy": True},
     "memory": {"pairs": 3},
     "omaha": {"hands": 4, "buy_in": [20, 100], "muck": True},
     "pikcards": {},
+    "spades": {"goal": 1},
     "triad": {"rules": "classic", "elemental": True},
     "tricks": {"trumps": True, "exchange": True},
 }
@@ -48,12 +50,14 @@ def test_a_schema_is_one(name):
 @pytest.mark.parametrize("game", TABLES)
 async def test_a_whole_game_fits_its_schema(tmp_path, game):
     dice, rules = random.Random(0), Catalog.installed()[game].game
+    seats = max(2, rules.min_seats)
     validator(game, "TableOptions").validate(TABLES[game])
     async with serving(tmp_path, *([] if game == "holdem" else [rules])) as server:
         ana, eve = await server.player("ana"), await server.player("eve")
-        room = (await ana.do("create", game=game, options=TABLES[game], seats=2))["room"]
+        room = (await ana.do("create", game=game, options=TABLES[game], seats=seats))["room"]
         await eve.do("join", room=room, watch=True)
-        await ana.do("add_bot", room=room, level="random")
+        for _ in range(seats - 1):
+            await ana.do("add_bot", room=room, level="random")
         while (update := await ana.my_turn())["status"] != "over":
             await ana.act(**dice.choice(update["legal"]))
         await eve.sync()

@@ -24,6 +24,8 @@ GAMES = ["backgammon", "holdem", "memory", "omaha", "pikcards", "triad", "tricks
 TABLES = [
     *((game, {}) for game in GAMES),
     ("backgammon", {"options": {"cube": True, "match": 3}}),
+    ("hearts", {"options": {"goal": 1}}),
+    ("spades", {"options": {"goal": 1}, "bots": ["random"]}),
     ("holdem", {"seats": 6, "options": {"hands": 5, "rebuy": True, "ante": 1}}),
     ("holdem", {"bots": ["random"]}),
     ("memory", {"seats": 1, "options": {"pairs": 3}}),
