@@ -4,10 +4,11 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import trio
 import trio_parallel
+from trio.lowlevel import ParkingLot
 
 from cardd.core.cores import usable_cores
 from cardd.core.game import Action, Chance, Sight
@@ -28,6 +29,36 @@ _SECONDS_A_WORKER_IDLES = 120
 _SECONDS_TO_STOP = 1
 
 
+class Claim(NamedTuple):
+    """Whose bot wants a worker. One for which a person at a screen is waiting goes first."""
+
+    unwatched: bool
+    host: str
+
+
+class _Slots:
+    """A number of cores, which go in turn to each host who has a bot waiting."""
+
+    def __init__(self, count: int) -> None:
+        self._free = count
+        self._waiting: dict[Claim, ParkingLot] = {}
+
+    async def acquire(self, claim: Claim) -> None:
+        if self._free:
+            self._free -= 1
+        else:
+            await self._waiting.setdefault(claim, ParkingLot()).park()
+
+    def release(self) -> None:
+        self._waiting = {claim: lot for claim, lot in self._waiting.items() if lot}
+        if self._waiting:
+            claim = min(self._waiting, key=lambda claim: claim.unwatched)
+            self._waiting[claim] = lot = self._waiting.pop(claim)
+            lot.unpark()
+        else:
+            self._free += 1
+
+
 class BotPool:
     """Runs bots away from the event loop: in `workers`, or without them in threads.
 
@@ -37,10 +68,10 @@ class BotPool:
 
     def __init__(self, workers: trio_parallel.WorkerContext | None = None) -> None:
         self._workers = workers
-        self._slots = trio.Semaphore(max(1, usable_cores() - 1))
+        self._slots = _Slots(max(1, usable_cores() - 1))
 
     async def decide(
-        self, hosted: HostedGame, level: str, sight: Sight[Any, Any], chance: Chance
+        self, hosted: HostedGame, level: str, sight: Sight[Any, Any], chance: Chance, claim: Claim
     ) -> Action:
         if level == "random" or level in hosted.game.quick_bots:
             return hosted.bots[level](sight, chance)
@@ -50,7 +81,7 @@ class BotPool:
                     return await trio.to_thread.run_sync(
                         hosted.bots[level], sight, chance, abandon_on_cancel=True
                     )
-            async with self._slot():
+            async with self._slot(claim):
                 with trio.fail_after(_DEADLINE):
                     action: Action = await self._workers.run_sync(
                         *(bot_worker.decide, hosted.entry, hosted.material, level, sight, chance),
@@ -60,7 +91,7 @@ class BotPool:
             return action
 
     @asynccontextmanager
-    async def _slot(self) -> AsyncIterator[None]:
+    async def _slot(self, claim: Claim) -> AsyncIterator[None]:
         """One of the cores, but for the loop's own. A bot that overruns it holds no other up."""
 
         async def free_slot() -> None:
@@ -70,7 +101,7 @@ class BotPool:
                 self._slots.release()
 
         async with trio.open_nursery() as nursery:
-            await self._slots.acquire()
+            await self._slots.acquire(claim)
             nursery.start_soon(free_slot)
             yield
             nursery.cancel_scope.cancel()
@@ -137,8 +168,9 @@ class RoomBots:
         earliest = trio.current_time() + (self._pause if paced else 0)
         action = sight.legal[0] if len(sight.legal) == 1 else None
         try:
-            chance = match.bot_chance(seat)
-            action = action or await self._pool.decide(room.hosted, level, sight, chance)
+            chance, table = match.bot_chance(seat), room.table
+            claim = Claim(not room.audience.connected.screens, table.host or table.tournament)
+            action = action or await self._pool.decide(room.hosted, level, sight, chance, claim)
         except Exception:
             log.exception("Room %s: the %s bot failed", room.table.code, level)
         await trio.sleep_until(earliest)

@@ -2,7 +2,8 @@
 
 import itertools
 import logging
-from collections.abc import Awaitable, Callable
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -67,7 +68,7 @@ class Lobby:
         if self._listing is not None:
             return self._listing
         changes = self._changes
-        tables = self._playable(await self.store.open_tables(MAX_LISTED))
+        tables = _by_turns(self._playable(await self.store.open_tables(MAX_LISTED)))
         # Another server's change is heard of a moment late, which would show.
         if changes == self._changes and not self.store.peers.shared:
             self._listing = tables
@@ -136,6 +137,12 @@ class Lobby:
             except Exception:
                 log.exception("The lobby cannot be shown to a player")
             await trio.lowlevel.checkpoint()
+
+
+def _by_turns(tables: list[Table]) -> list[Table]:
+    """Each host's first table before anyone's second, so that nobody crowds the others out."""
+    counts: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
+    return sorted(tables, key=lambda table: (table.status != "waiting", next(counts[table.host])))
 
 
 def new_table(

@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from cardd.core.games.poker import Holdem
 from cardd.protocol.errors import Code, RefusalError
 from cardd.server.catalog import HostedGame
-from cardd.server.rooms.bots import BotPool
+from cardd.server.rooms.bots import BotPool, Claim
 from support.cardd_process import CarddProcess
 from support.tcp_client import TABLES, TcpClient, play_on, wait_until
 from support.wire import serving
@@ -153,6 +153,9 @@ def test_play_goes_on_when_a_worker_is_killed(tmp_path):
         assert server.stop() == 0
 
 
+ANA = Claim(unwatched=True, host="ana")
+
+
 async def test_a_bot_that_hangs_keeps_the_only_worker_for_one_turn(autojump_clock, monkeypatch):
     class Workers:
         async def run_sync(self, think, entry, material, level, sight, chance, **_):
@@ -161,8 +164,27 @@ async def test_a_bot_that_hangs_keeps_the_only_worker_for_one_turn(autojump_cloc
     monkeypatch.setattr("cardd.server.rooms.bots.usable_cores", lambda: 1)
     pool, hosted = BotPool(Workers()), HostedGame(Holdem(), "anywhere:Holdem")
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(pool.decide, hosted, "hard", None, None)
+        nursery.start_soon(pool.decide, hosted, "hard", None, None, ANA)
         await trio.sleep(0.5)
-        assert [await pool.decide(hosted, "hard", n, None) for n in (1, 2)] == [1, 2]
+        assert [await pool.decide(hosted, "hard", n, None, ANA) for n in (1, 2)] == [1, 2]
         assert trio.current_time() == 2
         nursery.cancel_scope.cancel()
+
+
+async def test_workers_go_to_each_host_in_turn_and_to_a_waiting_person_first(
+    autojump_clock, monkeypatch
+):
+    served = []
+
+    class Workers:
+        async def run_sync(self, decide, entry, material, level, sight, chance, **_):
+            served.append(sight)
+            await trio.sleep(1)
+
+    monkeypatch.setattr("cardd.server.rooms.bots.usable_cores", lambda: 1)
+    pool, hosted = BotPool(Workers()), HostedGame(Holdem(), "anywhere:Holdem")
+    async with trio.open_nursery() as nursery:
+        for claim in [*[ANA] * 4, Claim(True, "bo"), Claim(False, "cy")]:
+            nursery.start_soon(pool.decide, hosted, "hard", claim.host, None, claim)
+            await trio.sleep(0.01)
+    assert served == ["ana", "cy", "ana", "bo", "ana", "ana"]

@@ -318,3 +318,11 @@ async def test_a_bot_that_fails_gets_the_default_move(tmp_path, caplog, level):
         await ana.act(do="guess", digit=1)
         assert (await ana.my_turn())["events"] == [{"type": "guessed", "seat": 1, "digit": 0}]
     assert code in caplog.text
+
+
+async def test_one_names_many_tables_push_no_friends_down_the_list(server):
+    ana, bo = await server.player("ana"), await server.player("bo")
+    await bo.do("create", game="guess")
+    for _ in range(31):
+        await ana.do("create", game="guess")
+    assert [room["host"] for room in (await bo.do("list"))["rooms"][:3]] == ["ana", "bo", "ana"]
