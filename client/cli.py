@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -194,6 +195,20 @@ def play(
         files,
         Display(**display),
     )
+
+
+@cardc.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, resolve_path=True))
+@screen_options
+def replay(file: str, name: str | None, **display: bool) -> None:
+    """Step through a backgammon match (.mat or .sgf), with its review."""
+    from cardd.client.commands import Display, play_locally
+    from cardd.client.session.player_files import PlayerFiles
+    from cardd.protocol.messages import Open
+
+    # The private server inherits it. No message can make a server read a file.
+    os.environ["CARDD_MATCH_FILE"] = file
+    run(play_locally, Open(page="file"), name, [], PlayerFiles(()), Display(**display))
 
 
 @cardc.command()

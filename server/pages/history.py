@@ -7,14 +7,26 @@ from typing import Self
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Leader, PastGame
-from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Row, Scene, Text, Tone
+from cardd.protocol.scene import (
+    AnyWidget,
+    Button,
+    Column,
+    Field,
+    Grid,
+    Pickable,
+    Row,
+    Scene,
+    Text,
+    Tone,
+)
 from cardd.protocol.text import room_code, shorten
 from cardd.server.catalog import HostedGame
+from cardd.server.history.review import can_show_mistakes
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, HELP, Navigator, Page, address_of, button
 
 _ROW_KEYS = "abcdefghijklm"
-_TITLE_CELLS, _OTHERS_CELLS = 13, 15
+_TITLE_CELLS, _OTHERS_CELLS = 13, 14
 _AGES = ((365 * 86_400, "y"), (86_400, "d"), (3600, "h"), (60, "min"))
 
 _OLDER, _NEWER = button("older", "Older", "o"), button("newer", "Newer", "n")
@@ -70,9 +82,19 @@ class HistoryPage(Page):
             title=f"History · {self.player}",
             body=Grid(cells, 6) if cells else Text("You have not finished a game yet.", "quiet"),
             prompt="Pick a game to replay or export it." if cells else "Go back, and play one.",
-            menu=[*turning, _REPLAY, _TOURNAMENTS, HELP, BACK],
+            menu=[*turning, *self._progress(), _REPLAY, _TOURNAMENTS, HELP, BACK],
             scrolls=True,
         )
+
+    def _progress(self) -> list[Button]:
+        """The way to the progress in the latest game here that can be studied, if there is one."""
+        catalog = self.lobby.catalog
+        known = (catalog[past.game].game for past in self._games if past.game in catalog)
+        hint = "Your performance over time, and your blunders as a quiz."
+        return [
+            button(f"progress/{game.name}", "Progress", "p", hint)
+            for game in filter(can_show_mistakes, known)
+        ][:1]
 
     def _row(self, key: str, game: PastGame) -> list[AnyWidget]:
         catalog, players = self.lobby.catalog, game.result.players
@@ -83,12 +105,12 @@ class HistoryPage(Page):
         if game.rating is not None:
             rating = f"rated {game.rating} ({game.rating_change:+})"
         against = f"vs {others}" if others else ""
-        hint = f"{title} with {others or 'nobody else'}. Score: {game.result.scores[game.seat]:,}."
+        hint = f"{title} with {others or 'nobody else'}."
         return [
             button(f"replay/{game.room}", game.room, key, hint),
             Text(shorten(title, _TITLE_CELLS), wrap=False, words=title),
             Text(shorten(against, _OTHERS_CELLS), wrap=False, words=against),
-            Text(outcome, tone, wrap=False),
+            Text(f"{outcome} {_score(game)}", tone, wrap=False),
             Text(rating, "quiet", wrap=False),
             Text(_age(game.finished), "quiet", wrap=False),
         ]
@@ -114,8 +136,15 @@ def _outcome(game: PastGame) -> tuple[str, Tone]:
     if len(ranks) == 1:
         return "solo", "normal"
     if game.rank == 1:
-        return ("draw", "normal") if max(ranks) == 1 else ("you won", "good")
-    return ("you lost", "bad") if len(ranks) == 2 else (f"{game.rank} of {len(ranks)}", "normal")
+        return ("draw", "normal") if max(ranks) == 1 else ("won", "good")
+    return ("lost", "bad") if len(ranks) == 2 else (f"{game.rank} of {len(ranks)}:", "normal")
+
+
+def _score(game: PastGame) -> str:
+    """The reader's score, and in a game for two the other's after it."""
+    scores, seat = game.result.scores, game.seat
+    shown = [scores[seat], scores[1 - seat]] if len(scores) == 2 else [scores[seat]]
+    return ("–" if min(shown) >= 0 else " to ").join(f"{score:,}" for score in shown)
 
 
 def _age(finished: float) -> str:
@@ -178,7 +207,8 @@ class LeaderboardPage(Page):
             ]
             if own:
                 prompt = f"You are number {leader.place:,}, rated {leader.rating}."
-        board = Grid(cells, 5) if self._leaders else Text("No rated game has ended yet.", "quiet")
+        empty = Text("No rated game has ended yet.", "quiet")
+        board = Grid(cells, 5, headed=True) if self._leaders else empty
         rows = [Row(games[at : at + 3]) for at in range(0, len(games), 3)]
         return Scene(
             page=f"leaderboard/{self._game.name}",

@@ -39,6 +39,7 @@ from cardd.server.pages.history import HistoryPage, LeaderboardPage
 from cardd.server.pages.lobby import DevicePage, LobbyPage
 from cardd.server.pages.page import Page, Shown
 from cardd.server.pages.replay import ReplayPage
+from cardd.server.pages.study import ProgressPage
 from cardd.server.pages.table import TablePage
 from cardd.server.pages.tournament import TournamentPage, TournamentTablePage
 from cardd.server.pages.tournament_list import NewTournamentPage, TournamentsPage
@@ -152,6 +153,10 @@ class Screen:
                 self._turn_to(await LeaderboardPage.load(self, games[0] if games else None))
             case ["replay", code, *_]:
                 await self._replay(code)
+            case ["file", *_]:
+                self._turn_to(await ReplayPage.load_file(self))
+            case ["progress", game, *_]:
+                self._turn_to(await ProgressPage.load(self, self._lobby.catalog[game].game))
             case ["device"]:
                 self._turn_to(
                     DevicePage(self, await self._lobby.store.players.new_claim(self.client.player))

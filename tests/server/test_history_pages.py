@@ -149,7 +149,7 @@ async def test_from_the_lobby_to_the_leaderboard_the_history_and_an_export(serve
     await say(ana, "holdem")
     assert "No rated game" in screen(ana)
     await say(ana, "back", "history", "lobby", "history", "older")
-    assert screen(ana).count("you won") == 1
+    assert screen(ana).count("won 0–0") == 1
     assert all(words in screen(ana) for words in ("vs 名", "rated ", "just now"))
     await say(ana, "newer", "a", "export jsonl")
     assert (await ana.next(type="file"))["name"] == f"guess-{code}.jsonl"

@@ -8,13 +8,14 @@ import trio
 from click.testing import CliRunner
 
 from cardd.core.games.backgammon import Backgammon, cube
+from cardd.core.games.backgammon.board import LETTERS
 from cardd.core.games.backgammon.formats import ids
 from cardd.core.games.backgammon.rules import Options
 from cardd.protocol.cells import fits, to_text
 from cardd.protocol.scene import read_scene
 from cardd.server.history import review
 from cardd.server.tools.replay import command
-from support.rigged_backgammon import GAME, NAMES, RiggedGame, position_id
+from support.rigged_backgammon import GAME, NAMES, RiggedGame, by_id, position_id
 from support.wire import serving
 
 AHEAD = cube.match_equity(1, 2)
@@ -229,3 +230,57 @@ async def test_a_review_that_fails_leaves_the_replay_working(server, monkeypatch
     assert "cannot be reviewed" in await finished(viewer)
     assert "ZeroDivisionError" in caplog.text
     caplog.clear()
+
+
+async def say(client, *lines):
+    for line in lines:
+        await client.do("typed", text=line)
+
+
+async def test_a_match_file_opens_with_each_mistake_in_its_players_numbers(
+    server, tmp_path, monkeypatch
+):
+    (file := tmp_path / "club.mat").write_text(MAT.format(999))
+    monkeypatch.setenv("CARDD_MATCH_FILE", str(file))
+    ben = await server.player("ben", scenes=True)
+    assert "cardc replay FILE" in (await ben.refused("open", page="file"))[1]
+    server.service.lobby.private = True
+    await ben.do("open", page="file")
+    await say(ben, "review")
+    assert "Worst plays of Ann" in await finished(ben)
+    await say(ben, "back", "3")
+    assert "Ann chose 3-1: 6/5 6/3. Better: 8/5 6/5" in screen(ben)
+
+    def marked():
+        points = by_id(read_scene(ben.scene).body).values()
+        return {(one.number, one.mark) for one in points if one.mark and one.id in LETTERS}
+
+    assert marked() == {(6, "chosen"), (5, "target"), (3, "target")}
+    await say(ben, "b")
+    assert marked() == {(8, "chosen"), (6, "chosen"), (5, "target")}
+    await say(ben, "end")
+    assert "Ann wins the game: 1 point." in screen(ben)
+    file.write_text(MAT.format(5).replace("6/3", "6/2"))
+    assert "club.mat: line 5" in (await ben.refused("open", page="file"))[1]
+
+
+async def test_history_leads_to_ones_progress_and_a_quiz_that_remembers(server):
+    for _ in range(2):
+        await replay_of_a_bad_drop(server)
+    bo = await server.player("bo", scenes=True)
+    await bo.do("open", page="history")
+    assert "lost 0–" in screen(bo)
+    await say(bo, "progress")
+    while "Reviewing" in bo.scene["prompt"]:
+        await bo.next(type="scene")
+    assert "quiz: 2." in bo.scene["prompt"]
+    assert "Your PR" in str(bo.scene["body"])
+    await say(bo, "quiz")
+    assert "ana doubles." in screen(bo)
+    await say(bo, "drop")
+    assert "Not yet" in screen(bo)
+    await say(bo, "next", "take")
+    assert "Right!" in screen(bo)
+    await bo.do("open", page="progress/backgammon")
+    await bo.sync()
+    assert "quiz: 1." in bo.scene["prompt"]
