@@ -202,7 +202,7 @@ class Plan(NamedTuple):
 
 
 class Extra(NamedTuple):
-    """A game's own choice in the table's menu, or if `at_hand` on the bottom line too.
+    """A game's own choice in the table's menu, or if `at_hand` on the screen too.
 
     It opens a page, which `sheet` draws in a thread from the stage and all the events that the
     viewer was told, and which may offer a `file` in one of `formats_in_play`. With no `sheet`,

@@ -334,7 +334,7 @@ def _read(message: Message) -> Scene:
 
 
 # Nothing that a shell, an editor or `cardc` itself would run or read unasked.
-_EXTENSIONS = ("jsonl", "phh", "phhs", "mat", "sgf", "pgn")
+_EXTENSIONS = ("jsonl", "phh", "phhs", "mat", "sgf", "pgn", "csv")
 _LONGEST_STEM = 80
 
 

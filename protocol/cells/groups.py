@@ -137,7 +137,13 @@ _LINES_IN_THE_CENTER = 2
 
 def measure_seat(seat: Seat, space: Space) -> Box:
     """A name plate, as wide as `space.caption` asks, over the player's things."""
-    things = side_by_side(seat.children, space, 1)
+    if fan := _fan_of(seat):
+        cards = [space.measure(card) for card in fan]
+        hand = _beside(cards, _corner(cards[0].width) - cards[0].width)
+        label = side_by_side(seat.children[1:], space.sized(space.width - hand.width - 1), 1)
+        things = _beside([hand, label], 1)
+    else:
+        things = side_by_side(seat.children, space, 1)
     cells = max(things.width, space.caption or _LEAST_PLATE)
 
     def paint(canvas: Canvas, x: int, y: int) -> None:
@@ -155,6 +161,19 @@ def measure_seat(seat: Seat, space: Space) -> Box:
     return Box(cells, 1 + things.height, paint)
 
 
+def _fan_of(seat: AnyWidget) -> Sequence[AnyWidget]:
+    """The cards that a seat begins with, if they may overlap and none is to be picked."""
+    match seat:
+        case Seat(children=[Row(fan=True, children=cards), _]):
+            return () if any(card.pick for card in cards) else cards
+    return ()
+
+
+def _corner(card_width: int) -> int:
+    """The columns of a covered card that show its rank and suit."""
+    return 4 if card_width > 5 else 3
+
+
 def measure_ring(ring: Ring, space: Space) -> Box:
     """Measures seats around a table.
 
@@ -165,12 +184,17 @@ def measure_ring(ring: Ring, space: Space) -> Box:
     near, side, far = _seating(len(ring.children))
     rim = 1 + air
     board = _CARDS_IN_THE_CENTER * (card_width + 1) + 1
-    roomy = 2 * (card_width + 1) + _LABEL_WIDTH
+    covered = max((len(_fan_of(seat)) for seat in ring.children), default=0) - 1
+    hand, minor_hand = (
+        cells + 1 + (covered * _corner(cells) if covered > 0 else cells + 1)
+        for cells in (card_width, minor_width)
+    )
+    roomy = hand + _LABEL_WIDTH
     across = max(near, far, 1)
     felt = min(space.width, max(3 * roomy, board + 2 * roomy) + 2 * rim + 8)
     inner = felt - 2 * rim
     end_width = min(roomy, (inner + 1) // across - 1)
-    least_side = 2 * (minor_width + 1) + _LEAST_LABEL_WIDTH
+    least_side = minor_hand + _LEAST_LABEL_WIDTH
     most_side = (inner - board) // 2
     # Where they can, the sides keep their cards apart from the center's.
     side_width = min(roomy, most_side, max(least_side, most_side - 2)) if side else 0
@@ -214,7 +238,7 @@ def measure_ring(ring: Ring, space: Space) -> Box:
 
     crowded = (
         center.width > center_width
-        or end_width < 2 * (card_width + 1) + _LEAST_LABEL_WIDTH
+        or end_width < hand + _LEAST_LABEL_WIDTH
         or (side and side_width < least_side)
         or any(box.width > side_width for box in left + right)
         or any(box.width > end_width for box in near_boxes + far_boxes)

@@ -19,6 +19,7 @@ from cardd.protocol.scene import (
     Field,
     Line,
     Motion,
+    Row,
     Scene,
     Text,
     pickables,
@@ -194,6 +195,8 @@ class TablePage(Page):
         if update.match:
             (body, prompt), motions = self._board.draw(log)
             prompt = table_status.prompt_at_table(update, self.player, prompt)
+            if table.status == "over" and (extras := menu.extras_at_hand(update)):
+                body = Column([body, Row(extras)])  # The bottom line is full by then.
         elif table.status != "waiting" or self._last_word:
             words = "This table has closed." if table.is_closed else DAMAGED
             body, prompt = Text(self._last_word or words), ""

@@ -108,10 +108,13 @@ def _control(extra: Extra) -> Button | Field:
     return replace(extra.control, id=f"room:extra:{extra.control.id}")
 
 
+def extras_at_hand(update: SeatUpdate) -> list[Button | Field]:
+    return [_control(extra) for extra in update.extras if extra.at_hand]
+
+
 def bottom_line(update: SeatUpdate, player: str, hints: bool) -> list[Button | Field]:
-    extras = [_control(extra) for extra in update.extras if extra.at_hand]
     if update.table.status == "over":
-        return [*extras, *_afterwards(update), LOBBY, RULES, CHAT, MENU, QUIT]
+        return [*_afterwards(update), LOBBY, RULES, CHAT, MENU, QUIT]
     urgent = [] if update.deciding else _urgent(update, player)
     plans = [
         button(
@@ -123,7 +126,7 @@ def bottom_line(update: SeatUpdate, player: str, hints: bool) -> list[Button | F
         for plan in update.plans
     ]
     at_own_turn: list[Button | Field] = [TYPE, *[HINT] * hints] if update.deciding else []
-    return [*(urgent or plans), *extras, RULES, CHAT, *at_own_turn, MENU]
+    return [*(urgent or plans), *extras_at_hand(update), RULES, CHAT, *at_own_turn, MENU]
 
 
 def _urgent(update: SeatUpdate, player: str) -> list[Button]:
