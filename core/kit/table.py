@@ -169,7 +169,7 @@ class CardTable(msgspec.Struct, dict=True):
     def say(self, text: str, seat: int | None = None, pause: float = 0) -> None:
         """Adds a line to everyone's log, after the name of `seat`."""
         if self.told is not None:
-            self.told.append(Told(Said(text, seat, pause), EVERYONE))
+            self.told.append(Told(Said(text, seat, float(pause)), EVERYONE))
 
     # For the kit
 

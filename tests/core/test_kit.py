@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from cardd.core.cards import DECK, HIDDEN
 from cardd.core.chance import Chance, derive_key
+from cardd.core.codec import Codec
 from cardd.core.conformance import check_game
 from cardd.core.game import Draft, Picked, RefusalError
 from cardd.core.games.hearts import Hearts
@@ -107,6 +108,14 @@ def test_events_lead_from_each_view_to_the_next(game):
             for event in heard(move, seat):
                 view = view.after(event, seat)
             assert view == after.sight(seat).view
+
+
+def test_events_come_back_from_the_store_exactly_so_that_an_export_verifies():
+    codec = Codec(Spades())
+    for _, move, _ in moves(Spades(), goal=1):
+        assert codec.encode_move(codec.decode_move(codec.encode_move(move))) == codec.encode_move(
+            move
+        )
 
 
 def test_a_pass_is_told_only_to_those_who_give_and_get_it():

@@ -96,7 +96,7 @@ class Hearts(CardGame[State]):
     # What the screens say
 
     def caption(self, view: State) -> str:
-        return f"To {view.options.goal}" + " · hearts broken" * view.broken
+        return f"Game to {view.options.goal}" + " · hearts broken" * view.broken
 
     def facts(self, view: State, seat: int) -> list[str]:
         return [f"Tricks {view.tricks[seat]}", f"Points {view.points[seat]}"]

@@ -99,7 +99,7 @@ class Spades(CardGame[State]):
         return "nil" if choice == NIL else super().label(choice)
 
     def caption(self, view: State) -> str:
-        return f"To {view.options.goal}" + " · spades broken" * view.broken
+        return f"Game to {view.options.goal}" + " · spades broken" * view.broken
 
     def facts(self, view: State, seat: int) -> list[str]:
         bid = view.bid[seat]
