@@ -78,5 +78,5 @@ def duel(first: str, second: str, pairs: int) -> None:
 def run() -> None:
     duel("easy", "random", 50)
     duel("medium", "easy", 50)
-    duel("hard", "medium", 50)
-    duel("hard", PEER, 40)
+    duel("hard", "medium", 80)
+    duel("hard", PEER, 80)
