@@ -225,9 +225,13 @@ class Stack(Widget):
 
 
 class Qr(Widget):
-    """A QR code: a square of rows in which `1` is a dark module, without the quiet zone."""
+    """A QR code: a square of rows in which `1` is a dark module, without the quiet zone.
+
+    `label` is the address that it holds.
+    """
 
     rows: Sequence[str]
+    label: str = ""
 
 
 class Series(Struct, frozen=True):
@@ -280,7 +284,10 @@ class Field(Widget):
 
 
 class Log(Widget):
-    """The latest lines, oldest first. The last `fresh` of them are new in this scene."""
+    """The latest lines, oldest first. The last `fresh` of them are new in this scene.
+
+    A line of chat begins with `» `, as no other does.
+    """
 
     lines: Sequence[Line]
     fresh: int = 0
@@ -409,7 +416,8 @@ class Scene(ServerMessage, kw_only=True):
     repeats it. `prompt` says what to do now, and `alert` why the last input was refused. `menu`
     holds the keys that stay at hand on the bottom line. `your_turn` is set while a game waits for
     this person, and `over` once it has ended. A `private` scene shows what other players must not
-    see. A page with `scrolls` may be taller than the window.
+    see. A page with `scrolls` may be taller than the window. `qr` is the big screen's
+    invitation, which stands beside the body.
     """
 
     page: str
@@ -426,6 +434,7 @@ class Scene(ServerMessage, kw_only=True):
     over: bool = False
     private: bool = False
     scrolls: bool = False
+    qr: Qr | None = None
 
 
 def walk(widget: AnyWidget) -> Iterator[AnyWidget]:

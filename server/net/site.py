@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from graphlib import TopologicalSorter
 from importlib import resources
 
@@ -17,6 +18,8 @@ Headers = list[tuple[str, str]]
 _SOURCE = resources.files("cardd.client") / "web"
 _IMPORT = re.compile(r'^import \{[\w\s,]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
+_COOKIE = re.compile(r"(?:^|; )((__Host-)?cardd-\d*=[\w%&=+.*-]{1,1000})(?=;|$)", re.ASCII)
+_COOKIE_SECONDS = 400 * 86_400
 
 
 class Site:
@@ -50,8 +53,19 @@ class Site:
             ("Content-Type", "text/html; charset=utf-8"),
             ("Content-Security-Policy", policy),
             ("Referrer-Policy", "same-origin"),
-            ("Cache-Control", "no-cache"),
+            ("Cache-Control", "private, no-cache"),
         ]
+
+
+def renewed_cookies(header: str) -> Headers:
+    """Sets the page's own cookies again. Safari keeps only a server's for more than a week."""
+    return [
+        (
+            "Set-Cookie",
+            f"{pair}; Max-Age={_COOKIE_SECONDS}; Path=/; SameSite=Lax{'; Secure' * bool(tls)}",
+        )
+        for pair, tls in _COOKIE.findall(header)
+    ]
 
 
 def join_modules() -> str:
@@ -71,6 +85,7 @@ def _csp_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
+@lru_cache(maxsize=64)
 def qr_code(url: str) -> Qr:
     matrix = segno.make_qr(url, error="l").matrix
-    return Qr(["".join(map(str, row)) for row in matrix], words=f"A QR code for {url}")
+    return Qr(["".join(map(str, row)) for row in matrix], url, words=f"A QR code for {url}")

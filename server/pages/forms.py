@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -22,6 +23,7 @@ from cardd.server.settings import Settings
 
 _MAX_CHOICES_FOR_A_NUMBER = 10
 _MAX_TEXT = 1000
+_USUAL_OPTIONS = 2
 _PASSWORD = "table:password"
 _MAX_KEPT_PASSWORDS = 1000
 _ASK_PASSWORD = Field("Password", secret=True, id="password", pick=Pickable("enter"))
@@ -34,7 +36,8 @@ _kept_passwords: dict[tuple[str, str], str] = {}
 class Form:
     """The values that were entered for some options. Those that no field shows are carried along.
 
-    The options in `free` take any text besides their choices.
+    The options in `free` take any text besides their choices. `about` describes some options'
+    choices.
     """
 
     def __init__(
@@ -43,8 +46,10 @@ class Form:
         options: Mapping[str, Option],
         values: dict[str, Any],
         free: Collection[str] = (),
+        about: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
         self.name, self.options, self.values, self._free = name, options, values, free
+        self._about = about or {}
 
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name, self.options[name].default)
@@ -85,6 +90,7 @@ class Form:
             choices = list(map(str, numbers)) if len(numbers) <= _MAX_CHOICES_FOR_A_NUMBER else []
         note = "optional" if isinstance(kind, inspect.StrType) else option.allowed
         value, secret = show_value(self[option.name]), option.name == "password"
+        about = self._about.get(option.name, {})
         return Field(
             option.label,
             "•" * len(value) if secret else value,
@@ -93,7 +99,8 @@ class Form:
             limits=None if choices else limits,
             note="" if choices else note,
             id=f"{self.name}:{option.name}",
-            pick=Pickable(hint=option.help),
+            about=[about.get(choice, "") for choice in choices] if about else (),
+            pick=Pickable(hint=about.get(value) or option.help),
         )
 
 
@@ -111,6 +118,13 @@ class FormPage(Page):
 
     async def submit(self) -> None:
         raise NotImplementedError
+
+    def is_usual(self, widget: str) -> bool:
+        """Whether a field is among the few that are shown first."""
+        form, _, name = widget.partition(":")
+        if form == "option":
+            return name in list(form_options(self._hosted.game.options_type))[:_USUAL_OPTIONS]
+        return form not in ("more", "table") or name in ("seats", "bots", "bot_level")
 
     def state(self) -> dict[str, str]:
         return {widget: text for form in self._forms for widget, text in form.state().items()}
@@ -131,18 +145,14 @@ class FormPage(Page):
         fields = [field for form in self._forms for field in form.fields()]
         submit = button("submit", self.submit_label, "enter", tone="good")
         address = address_of(self._address, "", self.state())
-        described = [
-            Text(f"{choice}: {line}", "quiet")
-            for choices in _editor_choices(self.screen, self._hosted).values()
-            for choice, line in choices.items()
-        ]
+        seldom = [field for field in fields if not self.is_usual(field.id)]
         parts: list[AnyWidget] = [
             Text(game.summary, "quiet"),
             Text(""),
-            Column(fields, "start"),
+            Column([field for field in fields if field not in seldom], "start"),
+            *([Column(seldom, "start", folded="More options")] if seldom else []),
             Text(""),
             submit,
-            *([Text(""), *described] if described else []),
             *editor_buttons(game, address),
         ]
         return Scene(
@@ -173,6 +183,7 @@ class NewTablePage(FormPage):
     """The form for a new table. Its address holds a token in place of the password.
 
     If the server no longer knows the token, no table is made until the password is typed again.
+    Opened with nothing filled in, it holds the choices of the player's last table of that game.
     """
 
     submit_label = "Create table"
@@ -186,6 +197,8 @@ class NewTablePage(FormPage):
             self._table.values |= {"bots": len(request.bots), "bot_level": request.bots[0]}
         self._options = _options_form(screen, hosted, request.options)
         self._password_token = ""
+        self._is_blank = not (self._table.values or self._options.values or request.setup)
+        self._remembered: dict[str, str] = {}
         self._setup = _setup_form(screen, hosted, request.setup)
         super().__init__(
             screen, hosted, f"new/{game.name}", [self._table, self._setup, self._options]
@@ -203,6 +216,27 @@ class NewTablePage(FormPage):
         if password := _kept_passwords.get((self.player, self._password_token)):
             self._table.values["password"] = password
         await super().restore(overlay, {key: state[key] for key in state if key != _PASSWORD})
+        last = await self.lobby.store.players.data(self.player, f"form/{self._hosted.game.name}")
+        self._remembered = msgspec.json.decode(last) if last else {}
+        for widget, text in self._remembered.items() if self._is_blank and not state else ():
+            with suppress(RefusalError):  # Such as for a deck that is gone.
+                self.enter(Picked(widget, text))
+
+    def is_usual(self, widget: str) -> bool:
+        """A choice that is carried over must not be out of sight."""
+        return super().is_usual(widget) or widget in self._remembered
+
+    async def _remember(self) -> None:
+        changed = {
+            f"{form.name}:{name}": show_value(form[name])
+            for form in self._forms
+            for name, option in form.options.items()
+            if name not in ("invite", "password")
+            and show_value(form[name]) != show_value(option.default)
+        }
+        if changed != self._remembered:
+            subject, record = f"form/{self._hosted.game.name}", msgspec.json.encode(changed)
+            await self.lobby.store.players.set_data(self.player, subject, record)
 
     def enter(self, picked: Picked) -> None:
         super().enter(picked)
@@ -237,6 +271,7 @@ class NewTablePage(FormPage):
             else None,
         )
         await _create(self.screen, request)
+        await self._remember()
         _kept_passwords.pop((self.player, self._password_token), None)
 
 
@@ -378,11 +413,12 @@ def _setup_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] 
     game = hosted.game
     values, brought = read_typed(game.setup_type, given), screen.brought(hosted).setup or {}
     options = dict(form_options(game.setup_type))
-    kept = _editor_choices(screen, hosted)
+    kept, about = _editor_choices(screen, hosted), {}
     for name, choices in game.setup_choices(brought | values).items():
         every = tuple(dict.fromkeys((*choices, *kept.get(name, ()))))
         options[name] = options[name]._replace(kind=inspect.LiteralType(every))
-    return Form("setup", options, values, [file.chosen_by for file in game.local_files])
+        about[name] = {**(choices if isinstance(choices, Mapping) else {}), **kept.get(name, {})}
+    return Form("setup", options, values, [file.chosen_by for file in game.local_files], about)
 
 
 def _editor_choices(screen: Navigator, hosted: HostedGame) -> Mapping[str, Mapping[str, str]]:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Self
 
+from msgspec.structs import replace
+
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.scene import AnyWidget, Column, Field, Grid, Pickable, Row, Scene, Text
+from cardd.protocol.scene import AnyWidget, Card, Column, Field, Grid, Pickable, Row, Scene, Text
 from cardd.protocol.text import shorten
 from cardd.server.pages.editor import editor_buttons
 from cardd.server.pages.help import help_scene
@@ -17,6 +19,7 @@ _TABLE_KEYS = "abcdefghiklmnop"
 _GAME_KEYS = "123456789"
 _MAX_OTHERS_TABLES = 30
 _PLAYERS_CELLS = 26
+_PLAIN_COVER = (Card("down"),) * 3
 
 _MENU = (
     HELP,
@@ -70,16 +73,19 @@ class LobbyPage(Page):
         games: list[AnyWidget] = []
         for place, hosted in enumerate(self.lobby.catalog):
             game, key = hosted.game, _GAME_KEYS[place : place + 1]
+            choice = button(f"new/{game.name}", game.title, key, f"Make a table of {game.title}.")
             games += [
-                button(f"new/{game.name}", game.title, key, f"Make a table of {game.title}."),
+                replace(choice, picture=game.cover or _PLAIN_COVER),
                 Text(game.summary, "quiet"),
             ]
         editors = [one for hosted in self.lobby.catalog for one in editor_buttons(hosted.game)]
         parts: list[AnyWidget] = [
-            Text("Tables", "strong"),
-            Grid(rows, 4) if rows else Text("There are none yet. Make the first.", "quiet"),
+            Text("Tables", "strong", touch=None if rows else ""),
+            Grid(rows, 4)
+            if rows
+            else Text("There are none yet. Make the first.", "quiet", touch=""),
             Text(""),
-            Text("New table", "strong"),
+            Text("New table", "strong", touch="Or start a game" if rows else "What shall we play?"),
             Grid(games, 2),
             Text(""),
             Row([*_PLACES, *editors, *[_DEVICE] * (not self.lobby.private)]),

@@ -12,7 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 from cardd.server.net.site import Site
 from support.needs import need
 
-WIDTH, HEIGHT = 390, 844
+# A real phone, less its browser's bars.
+WIDTH, HEIGHT = 390, 664
 # Browsers trust 127.0.0.1 as they do HTTPS. Under a name, the page is as it is on a LAN.
 LAN_NAME = "cardd.test"
 _PATIENCE_MS = 40_000
@@ -83,11 +84,13 @@ class Target(NamedTuple):
 class Phone:
     """One tab with its own storage. It notes its `errors`, `requests` and `picks`."""
 
-    def __init__(self, browser, motions=False):
+    def __init__(self, browser, motions=False, desktop=False):
         self.context = browser.new_context(
-            viewport={"width": WIDTH, "height": HEIGHT},
-            is_mobile=True,
-            has_touch=True,
+            viewport={"width": 1280, "height": 720}
+            if desktop
+            else {"width": WIDTH, "height": HEIGHT},
+            is_mobile=not desktop,
+            has_touch=not desktop,
             reduced_motion="no-preference" if motions else "reduce",
             ignore_https_errors=True,
         )
@@ -126,7 +129,7 @@ class Phone:
         self.page.goto(url)
         self.page.fill("#name", name)
         with self.next_scene():
-            self.page.tap("#enter")
+            self.page.click("#enter")
 
     def state(self, name):
         return self.page.evaluate("(name) => document.body.dataset[name]", name)
@@ -166,7 +169,12 @@ class Phone:
         with self.next_scene():
             self.control(widget).tap()
 
+    def turn_sideways(self):
+        self.page.set_viewport_size({"width": 844, "height": 390})
+
     def fill(self, widget, value):
+        if self.page.locator(f'details:not([open]) [data-widget="{widget}"]').count():
+            self.page.tap("summary")
         with self.next_scene():
             if self.control(widget).evaluate("(control) => control.matches('select')"):
                 self.control(widget).select_option(str(value))

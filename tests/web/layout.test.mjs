@@ -1,16 +1,21 @@
-// Where the page's layout puts widgets, on a canvas that paints nothing and whose letters are 7 pixels wide.
+// Where the page's layout puts widgets, on a canvas that paints nothing and whose letters are half as wide as high.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
 globalThis.Path2D = class {};
-const { layOut, paintLayout } = await import("../../client/web/js/layout.js");
+const { paintLayout } = await import("../../client/web/js/boxes.js");
+const { layOut } = await import("../../client/web/js/layout.js");
 const { paintOn, wrapText } = await import("../../client/web/js/paint.js");
 const { evenRows, withStandIns } = await import("../../client/web/js/scene.js");
 
-const methods = { measureText: (text) => ({ width: 7 * text.length }), createLinearGradient: () => ({ addColorStop() {} }) };
+const gradient = () => ({ addColorStop() {} }), written = [];
+const methods = {
+  measureText: (text) => ({ width: 50 * text.length }), createLinearGradient: gradient, createRadialGradient: gradient,
+  fillText: (text) => written.push(text),
+};
 paintOn(new Proxy({}, { get: (_, name) => methods[name] ?? (() => {}) }));
 
-const UPRIGHT = [380, 560], SIDEWAYS = [600, 380];
+const UPRIGHT = [382, 480], SIDEWAYS = [592, 382], SMALL = [313, 385];
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const cards = (count, name = "card") => many(count, (index) => ({ kind: "card", id: `${name}${index}` }));
 const group = (kind, children, fields) => ({ kind, children, ...fields });
@@ -20,7 +25,7 @@ const overlap = (a, b) => ["xw", "yh"].every(([at, size]) => a[at] + 0.01 < b[at
 
 /** The rectangles of the widgets whose ids begin with a name. They must lie on the canvas, and apart. */
 function placed(body, [w, h], name = "") {
-  const places = paintLayout(layOut(body, w, h), 0, 0).filter(({ widget }) => widget.id.startsWith(name));
+  const places = paintLayout(layOut(body, w, h), 0, 0).filter(({ widget }) => widget.id?.startsWith(name));
   const rects = places.sort((a, b) => a.widget.id.localeCompare(b.widget.id, "en", { numeric: true })).map(({ rect }) => rect);
   for (const [index, rect] of rects.entries()) {
     assert.ok(rect.x >= 0 && rect.y >= 0 && rect.x + rect.w <= w + 0.5 && rect.y + rect.h <= h + 0.5, JSON.stringify(rect));
@@ -63,8 +68,30 @@ test("a facing row has the viewer's side at the left, or upright at the bottom",
   assert.ok(own.y > far.y && left.x < right.x && left.y === right.y);
 });
 
-test("a grid that may reflow takes the columns that fit", () => {
-  assert.ok(count(placed(group("grid", cards(24), { columns: 12, reflow: true }), UPRIGHT), "x") < 8);
+const pokerTable = (seats, stack = "1,000") => group("ring", many(seats, (at) => seat(
+  `seat${at}`,
+  group("row", cards(2, `hole${at}-`).map((card) => ({ ...card, minor: at > 0 }))),
+  group("column", [{ kind: "text", text: stack }, { kind: "pile", id: `bet${at}`, count: 1500, bet: true }], { steady: true }),
+)), { center: group("column", [group("row", cards(5, "board")), { kind: "pile", id: "pot", count: 90_000, label: "Pot" }]) });
+
+test("at nine seats shown cards can be read, and no bet covers a card, a seat or another bet", () => {
+  for (const [size, least] of [[UPRIGHT, 36], [SIDEWAYS, 32], [SMALL, 28]]) {
+    assert.ok(placed(pokerTable(9), size, "hole8-0")[0].w >= least, String(size));
+    for (let seats = 2; seats <= 9; seats++) {
+      const table = pokerTable(seats), others = ["board", "pot"].flatMap((name) => placed(table, size, name));
+      others.push(...many(seats, (at) => placed(table, size, `seat${at}`).at(-1)));
+      assert.deepEqual(placed(table, size, "bet").filter((bet) => others.some((other) => overlap(bet, other))), [], `${seats} in ${size}`);
+    }
+  }
+});
+
+test("a large number is never cut", () => {
+  placed(pokerTable(9, "1,000,000,000,000"), SMALL, "pot");
+  assert.ok(written.includes("1,000,000,000,000"));
+});
+
+test("the cards of a grid that may reflow keep their places when the phone turns", () => {
+  for (const size of [UPRIGHT, SIDEWAYS]) assert.equal(count(placed(group("grid", cards(24), { columns: 12, reflow: true }), size), "x"), 6);
 });
 
 test("nothing is rearranged unless the scene allows it", () => {
@@ -85,22 +112,24 @@ test("a steady column keeps its width, whatever its lines say", () => {
   assert.equal(width("5"), width("1,000,000 chips"));
 });
 
-test("a board's edges face each other, and upright it is turned a quarter", () => {
-  const edge = (grows) => many(14, (at) => ({ kind: "stack", id: `${grows}${at}`, count: 2, shade: "dark", grows }));
-  const board = group("board", [...edge("down"), ...edge("up")]);
-  const sideways = placed(board, SIDEWAYS), upright = placed(board, UPRIGHT);
-  assert.deepEqual([count(sideways, "x"), count(sideways, "y"), count(upright, "x"), count(upright, "y")], [14, 2, 2, 14]);
-  assert.ok(sideways[0].y < sideways[14].y);
+test("a board's near edge is at the bottom, and upright its points take all the width", () => {
+  const places = { 6: "bar", 13: "tray" };
+  const edge = (grows) => many(14, (at) => ({ kind: "stack", id: `${grows}${at}`, count: 2, shade: "dark", grows, place: places[at] }));
+  const board = group("board", [...edge("down"), ...edge("up"), seat("far"), seat("near")]);
+  for (const size of [UPRIGHT, SIDEWAYS]) {
+    const [far] = placed(board, size, "down"), [near] = placed(board, size, "up");
+    assert.ok(far.y < near.y && near.w > 29 && near.h > 150);
+  }
 });
 
 test("a widget of an unknown kind is laid out as its words, or as a column", () => {
   const [words] = placed({ kind: "hologram", id: "new", words: "four" }, UPRIGHT);
-  assert.equal(words.w, 4 * 7);
+  assert.ok(words.w > 0 && written.at(-1) === "four");
   assert.equal(count(placed(group("carousel", cards(3)), UPRIGHT), "y"), 3);
 });
 
 test("text wraps at spaces, and rows are even", () => {
-  assert.deepEqual(wrapText("one two three\nfour", 7 * 7, 12), ["one two", "three", "four"]);
+  assert.deepEqual(wrapText("one two three\nfour", 7 * 6, 12), ["one two", "three", "four"]);
   assert.deepEqual(evenRows([..."abcdefg"], 6.9).map((row) => row.join("")), ["abcd", "efg"]);
 });
 

@@ -94,12 +94,23 @@ def test_a_press_that_began_before_the_scene_picks_nothing(phone):
 @pytest.mark.parametrize("phone", [{"motions": True}], indirect=True, ids=["motions"])
 def test_a_tap_meant_to_skip_motions_that_have_just_ended_picks_nothing(phone):
     server = ScriptedServer(phone, table(1))
-    server.show(table(2, button("all-in", ""), motions=[Motion("hold", seconds=1)]))
+    card = Card(rank="A", suit="s", id="card", pick=Pickable())
+    server.show(table(2, pieces=[card], motions=[Motion("hold", seconds=1)]))
     assert phone.after(1000 + DOUBLE_TAP).state("moving") == "false"
-    phone.touch(phone.target("all-in"))
+    phone.touch(phone.target("card"))
     assert server.picked() == []
-    phone.after(SEEN).touch(phone.target("all-in"))
-    assert server.picked() == ["all-in"]
+    phone.after(SEEN).touch(phone.target("card"))
+    assert server.picked() == ["card"]
+
+
+@pytest.mark.parametrize("phone", [{"motions": True}], indirect=True, ids=["motions"])
+def test_a_button_acts_during_motions_once_it_has_been_seen(phone):
+    server = ScriptedServer(phone, table(1, button("check", "")))
+    hold = Motion("hold", seconds=2, stand_ins=[button("call", "", "Call 20")])
+    for stamp, motion, picks in (2, hold, []), (3, Motion("hold", seconds=2), ["call"]):
+        server.show(table(stamp, button("call", "", "Call 900"), motions=[motion]))
+        phone.after(SEEN).touch(phone.target("call"))
+        assert (server.picked(), phone.state("moving")) == (picks, "false")
 
 
 def test_a_held_enter_picks_once(phone):
@@ -137,9 +148,11 @@ def test_an_amount_goes_under_the_stamp_that_it_was_typed_for(phone):
 
 
 @taps_and_keys
+@pytest.mark.parametrize("phone", [{"motions": True}], indirect=True, ids=["motions"])
 def test_a_replays_next_can_be_tapped_quickly(phone, keys):
     def step(number):
-        return table(0, page=f"replay/T?step={number}", menu=[button("next", "n")])
+        motions = [Motion("hold", seconds=0.5)]
+        return table(0, page=f"replay/T?step={number}", menu=[button("next", "n")], motions=motions)
 
     server = ScriptedServer(phone, step(0))
     tap = gesture(phone, "next", keys and "n")
@@ -188,6 +201,7 @@ def sit_down(phone, server, game, fields):
     phone.after(SEEN)
 
 
+@pytest.mark.parametrize("phone", [{"motions": True}], indirect=True, ids=["motions"])
 def test_memorys_two_cards_can_be_tapped_quickly(cardd, phone):
     sit_down(phone, cardd, "memory", {"table:seats": 1, "option:pairs": 3})
     first, second, *_ = phone.moves()
@@ -209,7 +223,7 @@ def picks_of_a_double_tap(phone, widget):
     phone.after(SEEN).press(widget)
     wait_for_the_turn(phone)
     moves = {move.id: move for move in phone.moves()}
-    worst = next(moves[id] for id in ("all-in", "end", "call", "ready") if id in moves)
+    worst = next(moves[id] for id in ("all-in", "end", "call", "check", "ready") if id in moves)
     phone.after(DOUBLE_TAP).touch(worst)
     phone.after(SEEN).press("room:menu")
     return phone.picks[:-1]

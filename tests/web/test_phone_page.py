@@ -30,7 +30,7 @@ def move(phone):
 
 
 def pixels(phone):
-    return phone.page.evaluate("document.querySelector('main canvas').toDataURL()")
+    return phone.page.evaluate("document.querySelector('#moving').toDataURL()")
 
 
 def test_plain_http_on_a_lan_is_enough(cardd, phone):
@@ -49,7 +49,7 @@ def test_tls_and_a_password(tmp_path, phone):
         phone.page.fill("#password", "sesame")
         phone.page.tap("#enter")
         phone.wait(page="lobby")
-        assert phone.requests[-1] == lan_url(cardd, "wss") + "ws"
+        assert lan_url(cardd, "wss") + "ws" in phone.requests
         phone.page.reload()
         phone.wait(page="lobby")
         assert "sesame" not in phone.page.evaluate("JSON.stringify(localStorage)")
@@ -131,19 +131,12 @@ def test_a_long_pause_flings_no_card(phone):
 
 
 @with_motions
-def test_a_tap_during_motions_only_skips_them(cardd, phone):
-    phone.page.clock.install()
-    play_alone(phone, cardd)
-    phone.stop_the_clock()
-    phone.after(1000)
-    first, second, third, *_ = phone.moves()
-    phone.touch(first)
-    phone.wait(moving="true")
-    phone.touch(second)
-    phone.wait(moving="false")
-    with phone.next_scene():
-        phone.touch(third)
-    assert phone.picks[-2:] == [first.id, third.id]
+def test_a_tap_on_moving_cards_only_skips_them(phone):
+    card = Card("down", id="card", pick=Pickable())
+    server = ScriptedServer(phone, Scene(page="table/T", stamp=0, title="", body=card))
+    server.show(replace(server.scene, motions=[Motion("flip", target="card", seconds=2)]))
+    phone.after(1000).touch(phone.target("card"))
+    assert (server.picked(), phone.state("moving")) == ([], "false")
 
 
 def test_markup_in_names_and_chat_stays_text(cardd, phone):
@@ -183,14 +176,3 @@ def test_the_leaderboard_marks_its_game(cardd, phone):
     phone.press("leaderboard")
     phone.press("leaderboard/triad")
     expect(phone.page.locator("[aria-current]")).to_have_text(re.compile("^Triad"))
-
-
-def test_an_amount_starts_where_its_slider_does(cardd, phone):
-    sit_down(phone, cardd, "holdem", {"table:seats": 2, "table:bots": 1, "option:stack": 100_000})
-    # The bot may have folded before our turn.
-    while not phone.control("raise").count():
-        move(phone)
-        phone.wait(turn="true", moving="false")
-    phone.control("raise").tap()
-    assert phone.page.input_value("#entry") == phone.page.input_value("#slider") != ""
-    expect(phone.page.locator("#slider")).to_be_visible()

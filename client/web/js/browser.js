@@ -1,6 +1,10 @@
-// Thin wrappers around the browser: elements, storage, downloads and sound.
+// Thin wrappers around the browser: elements, storage, downloads, and the cues that it is one's turn.
 
 import { plainSuits } from "./scene.js";
+
+export const isBigScreen = /^\/screen\/?$/.test(location.pathname);
+/** Where there is a mouse, there is taken to be a keyboard. */
+export const hasKeys = matchMedia("(hover: hover)").matches && !isBigScreen;
 
 // Elements
 
@@ -38,16 +42,16 @@ export function on(id, type, act) {
 
 // Storage
 
-/**
- * Named strings in one of the browser's stores. Where that is blocked they go into the tab's history, which outlives a reload.
- * @param {() => Storage} storage
- */
+/** What could not be stored. It goes into each entry of the tab's history, which outlives a reload. @type {Record<string, string>} */
+export const unstored = history.state?.unstored ?? {};
+
+/** Named strings in one of the browser's stores, or where that is blocked in `unstored`. @param {() => Storage} storage */
 function storeIn(storage) {
   return {
     /** @param {string} key @returns {string} */
     get(key) {
       try {
-        return history.state?.[key] ?? storage().getItem(`cardd.${key}`) ?? "";
+        return unstored[key] ?? storage().getItem(`cardd.${key}`) ?? "";
       } catch {
         return "";
       }
@@ -58,7 +62,9 @@ function storeIn(storage) {
         storage().setItem(`cardd.${key}`, value);
       } catch {
         // Safari limits how often the history may be written.
-        if (history.state?.[key] !== value) history.replaceState({ ...history.state, [key]: value }, "");
+        if (unstored[key] === value) return;
+        unstored[key] = value;
+        history.replaceState({ ...history.state, unstored }, "");
       }
     },
   };
@@ -66,6 +72,22 @@ function storeIn(storage) {
 
 export const deviceStore = storeIn(() => localStorage);
 export const tabStore = storeIn(() => sessionStorage);
+
+// Cookies are shared between a host's ports.
+const COOKIE = `${location.protocol === "https:" ? "__Host-" : ""}cardd-${location.port}`;
+
+/** Keeps a name and its token in a cookie too, since Safari clears storage after a week without a visit. @param {string} name @param {string} token */
+export function keepInCookie(name, token) {
+  document.cookie = `${COOKIE}=${new URLSearchParams({ name, token })}; Max-Age=34560000; Path=/; SameSite=Lax${COOKIE.startsWith("__") ? "; Secure" : ""}`;
+  // Safari ends a script's cookies as soon. The server's answer sets this one again, for good.
+  fetch("/", { method: "HEAD", cache: "no-store" }).catch(() => {});
+}
+
+/** Takes the name and the token from the cookie, if storage has lost them. */
+export function restoreFromCookie() {
+  const kept = new URLSearchParams(document.cookie.split("; ").find((each) => each.startsWith(`${COOKIE}=`))?.slice(COOKIE.length + 1));
+  if (!deviceStore.get("name")) for (const key of ["name", "token"]) deviceStore.set(key, kept.get(key) ?? deviceStore.get(key));
+}
 
 /** Has the browser save text as a file. @param {string} name @param {string} text */
 export function download(name, text) {
@@ -76,20 +98,42 @@ export function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-// Sound
+// Cues
 
 /** @type {AudioContext | undefined} */
 let audio;
 
 /** Readies the sound. Browsers allow that only in answer to a tap or key. */
 export function allowSound() {
+  if (deviceStore.get("muted")) return;
+  // Without this, an iPhone's ring switch silences the page.
+  if ("audioSession" in navigator) Object.assign(/** @type {object} */ (navigator.audioSession), { type: "playback" });
   audio ??= new AudioContext();
-  if (audio.state !== "running") audio.resume().catch(() => {});
+  resumeSound();
 }
 
-/** Plays two notes and buzzes, unless muted. */
-export function chime() {
+/** An iPhone interrupts the sound when it is locked, and does not resume it. */
+export function resumeSound() {
+  if (audio && audio.state !== "running") audio.resume().catch(() => {});
+}
+
+/** @type {Promise<WakeLockSentinel | void> | undefined} */
+let wakeLock;
+
+/** Keeps the screen on, or lets it sleep. Browsers offer that only over HTTPS. @param {boolean} wanted */
+export function keepAwake(wanted) {
+  if (wanted && !document.hidden) wakeLock ??= navigator.wakeLock?.request("screen").catch(() => {});
+  else {
+    wakeLock?.then((lock) => lock?.release());
+    wakeLock = undefined;
+  }
+}
+
+/** Flashes the screen's edge, and unless muted plays two notes and buzzes. */
+export function cue() {
+  byId("flash").animate({ opacity: [0, 1, 0] }, 900);
   if (!audio || deviceStore.get("muted")) return;
+  resumeSound();
   navigator.vibrate?.(60);
   for (const [delay, pitch] of [[0, 660], [0.11, 880]]) {
     const start = audio.currentTime + delay, tone = new OscillatorNode(audio, { frequency: pitch }), volume = new GainNode(audio);

@@ -1,6 +1,6 @@
 // The WebSocket to the server: saying hello, requests and their answers, and coming back after a cut.
 
-import { byId, deviceStore, download, showText, tabStore } from "./browser.js";
+import { byId, deviceStore, download, isBigScreen, keepInCookie, showText, tabStore } from "./browser.js";
 import { decode, encode } from "./msgpack.js";
 import { PACE } from "./pace.js";
 
@@ -17,6 +17,8 @@ import { PACE } from "./pace.js";
 /** The failure of a request that was sent, but not answered before the connection ended. */
 const UNANSWERED = { code: "unanswered", message: "The connection was lost, so that may not have been sent." };
 
+const DISTRUSTED = "This browser may be refusing the server's certificate. Reload the page and accept it again, or ask the host to start cardd without --tls.";
+
 /** @type {Listener} */
 let listener;
 /** @type {WebSocket | undefined} */
@@ -29,8 +31,8 @@ let firstScene;
 let credentials;
 /** What to call with each request's outcome, by its id. @type {Map<unknown, (error?: Failure) => void>} */
 const pending = new Map();
-let lastPage = tabStore.get("page") || "lobby";
-let lastId = 0, retryPause = PACE.firstRetry, retryTimer = 0, watchdog = 0, byeMessage = "", wasConnected = false;
+let lastPage = isBigScreen ? "screen" : tabStore.get("page") || "lobby";
+let lastId = 0, retryPause = PACE.firstRetry, retryTimer = 0, watchdog = 0, byeMessage = "", wasConnected = false, failures = 0;
 
 /** @param {Listener} handlers */
 export function listen(handlers) {
@@ -95,7 +97,10 @@ function giveUp() {
 /** Connects again after a pause. */
 function retry() {
   disconnect();
-  showText("connection", `${byeMessage || (wasConnected ? "Connection lost." : "No answer from the server.")} Reconnecting…`);
+  // An iPhone may load a page under a self-made certificate, and still refuse its socket.
+  const distrusted = !wasConnected && ++failures >= 3 && location.protocol === "https:";
+  const reason = byeMessage || (wasConnected ? "Connection lost." : distrusted ? DISTRUSTED : "No answer from the server.");
+  showText("connection", `${reason} Reconnecting…`);
   retryTimer = setTimeout(() => connect(), retryPause * (750 + Math.random() * 500));
   retryPause = Math.min(2 * retryPause, PACE.lastRetry);
 }
@@ -114,7 +119,7 @@ function resetWatchdog() {
 
 /** Checks the connection at once, for when the tab or the network has come back. */
 export function checkConnection() {
-  const wanted = byId("replaced").hidden && (byId("login").hidden || credentials);
+  const wanted = byId("replaced").hidden && (byId("login").hidden || credentials || socket);
   if (document.hidden || !wanted) return;
   if (socket?.readyState === WebSocket.OPEN) probe();
   else connect();
@@ -122,11 +127,27 @@ export function checkConnection() {
 
 // The conversation
 
-function sendHello() {
+/** The key under which the token for a name or a code is stored. @param {Credentials} given */
+const tokenKey = ({ name, claim }) => `token.${claim ?? name.toLowerCase()}`;
+
+/** Each name that is used on this device keeps its own token, so that it can be taken up again. */
+function identity() {
+  if (isBigScreen) return { screen: true };
+  if (!credentials) return { name: deviceStore.get("name"), token: deviceStore.get("token") };
   // Saved first, so that a lost welcome costs nothing.
-  if (!deviceStore.get("token")) deviceStore.set("token", randomHex(32));
-  const identity = { name: deviceStore.get("name"), token: deviceStore.get("token"), ...credentials };
-  request({ type: "hello", protocol: 1, scenes: true, ...identity, password: tabStore.get("password") || undefined }, (error) => {
+  if (!deviceStore.get(tokenKey(credentials))) deviceStore.set(tokenKey(credentials), randomHex(32));
+  return { ...credentials, token: deviceStore.get(tokenKey(credentials)) };
+}
+
+/** @param {string} name @param {string} token */
+function keepIdentity(name, token) {
+  for (const key of ["token", tokenKey({ name })]) deviceStore.set(key, token);
+  deviceStore.set("name", name);
+  keepInCookie(name, token);
+}
+
+function sendHello() {
+  request({ type: "hello", protocol: 1, scenes: true, ...identity(), password: tabStore.get("password") || undefined }, (error) => {
     if (!error) {
       const code = /^\/t\/(\w+)/.exec(location.pathname)?.[1];
       openPage(code ? `join/${code}` : lastPage);
@@ -141,10 +162,11 @@ function sendHello() {
 }
 
 /** @param {string} page */
-function openPage(page) {
+export function openPage(page) {
   request({ type: "open", page, entropy: randomHex(16) }, (error) => {
     if (error === UNANSWERED) return;
     if (error?.code === "room_full" && page.startsWith("join/")) return openPage(page.replace("join/", "table/"));
+    if (pageState === "shown") return;
     pageState = "answered";
     if (error && firstScene) receiveScene({ ...firstScene, alert: error.message });
   });
@@ -156,8 +178,9 @@ function receiveScene(scene) {
     firstScene = scene;
     return;
   }
-  lastPage = scene.page;
-  tabStore.set("page", lastPage);
+  if (!isBigScreen) tabStore.set("page", (lastPage = scene.page));
+  // From here on a reload returns to the last page, and does not take the link's seat again.
+  if (location.pathname.startsWith("/t/")) history.replaceState(history.state, "", "/");
   listener.scene(scene);
   if (pageState === "shown") return;
   pageState = "shown";
@@ -165,8 +188,6 @@ function receiveScene(scene) {
   byeMessage = "";
   wasConnected = true;
   showText("connection", "");
-  // From here on a reload returns to the last page, and does not take the link's seat again.
-  history.replaceState(history.state, "", "/");
   listener.resumed();
 }
 
@@ -181,8 +202,7 @@ function receive(message) {
       send({ type: "pong", id: message.id });
       break;
     case "welcome":
-      deviceStore.set("name", message.name);
-      deviceStore.set("token", message.token);
+      if (!isBigScreen) keepIdentity(message.name, message.token);
       credentials = undefined;
       byId("login").hidden = true;
       break;

@@ -1,11 +1,14 @@
 // Turns taps, keys and typed text into picks.
 
-import { allowSound, byId, inputById, on, showText } from "./browser.js";
-import { painted, playing, skipMotions } from "./canvas.js";
-import { isConnected, randomHex, request } from "./connection.js";
+import { allowSound, byId, element, hasKeys, inputById, on, showText } from "./browser.js";
+import { painted, playing, setDragged, skipMotions } from "./canvas.js";
+import { isConnected, openPage, randomHex, request } from "./connection.js";
+import { controls, toolOf, widgetOf } from "./elements.js";
+import { keepName } from "./login.js";
 import { PACE } from "./pace.js";
-import { clamp, isInMenu, pageOf, pickables } from "./scene.js";
-import { controls, lookAt, redraw, scene, showAlert, showDetailOf, tapGuard, widgetOf } from "./screen.js";
+import { inset } from "./paint.js";
+import { clamp, isControl, isInMenu, pageOf, pickables, presetsOf } from "./scene.js";
+import { buttonGuard, lookAt, pieceGuard, scene, showAlert, showChat, showDetailOf, updateHistory } from "./screen.js";
 import { covers, isRepeat, ownerOfKey } from "./tap_guard.js";
 
 /** @import { Failure } from "./connection.js" */
@@ -29,8 +32,11 @@ export const inputInFlight = () => picksInFlight.at(0)?.input;
 function sendPick(widget, from, text, failed) {
   if (!isConnected()) return showAlert("Not connected. Try again in a moment.");
   picksInFlight.push({ id: widget.id, input: lastInput });
+  // The style sheet shows this only once the answer is slow.
+  byId("waiting").hidden = false;
   request({ type: "pick", widget: widget.id ?? "", stamp: from.stamp, text, entropy: randomHex(16) }, (error) => {
     picksInFlight.shift();
+    byId("waiting").hidden = !picksInFlight.length;
     if (!error) return;
     showAlert(error.message);
     failed?.(error);
@@ -45,7 +51,8 @@ function choose(widget, spareKey) {
   if (!scene) return;
   // A second pick that is sent before the first is answered would land on the choices that follow.
   const isInFlight = !isInMenu(scene, widget) && picksInFlight.some(({ id }) => id === widget.id);
-  if (widget.pick && (isInFlight || !tapGuard.allows(lastInput, widget, scene))) return;
+  const guard = isControl(widget) ? buttonGuard : pieceGuard;
+  if (widget.pick && (isInFlight || !guard.allows(lastInput, widget, scene))) return;
   showAlert("");
   showDetailOf(widget);
   if (!widget.pick) return;
@@ -85,7 +92,7 @@ function keepText({ field, from, text }) {
 
 /** @param {Wire.Field} field @param {Wire.Scene} from @param {string} [text] @param {string} [error] */
 function openEditor(field, from, text, error = "") {
-  const entry = inputById("entry"), slider = inputById("slider"), { limits } = field, address = addressOf(field, from);
+  const entry = inputById("entry"), { limits } = field, address = addressOf(field, from), isBet = Boolean(limits) && !from.scrolls;
   editing = { field, from };
   openedBy = { ...lastInput, time: performance.now() };
   entry.type = field.secret ? "password" : "text";
@@ -93,24 +100,58 @@ function openEditor(field, from, text, error = "") {
   entry.placeholder = field.note ?? "";
   entry.value = (text ?? keptText.get(address) ?? (field.secret ? "" : field.value)) || String(limits?.[0] ?? "");
   if (text === undefined) keptText.delete(address);
-  slider.hidden = !limits;
-  if (limits) Object.assign(slider, { min: limits[0], max: limits[1], value: entry.value });
+  byId("presets").replaceChildren(...(isBet ? presetsOf(from.body) : []).map(({ label, amount = 0 }) => (
+    Object.assign(element("button", "", label), { type: "button", onclick: () => setAmount(amount) })
+  )));
+  byId("amount").hidden = !limits;
+  byId("chat").hidden = toolOf(field) !== "chat";
   showText("entry-label", field.label);
-  showText("entry-note", field.pick?.hint ?? "");
+  showText("entry-note", isBet ? "" : field.pick?.hint ?? "");
   showText("entry-error", error);
+  byId("editor").classList.toggle("low", isBet);
   byId("editor").hidden = false;
+  showAmount();
+  showChat();
+  updateHistory();
+  // A phone's keyboard would cover the slider.
+  if (isBet && !hasKeys) return;
   entry.focus();
   entry.select();
 }
+
+const typedAmount = () => Number(inputById("entry").value.replace(/,/g, ""));
+
+/** Brings the slider and the button into line with the entry. The slider is finest at its low end. */
+function showAmount() {
+  const [least, most] = editing?.field.limits ?? [0, 0], isBet = byId("editor").classList.contains("low");
+  inputById("slider").value = String(1000 * Math.sqrt(clamp((typedAmount() - least) / (most - least) || 0, 0, 1)));
+  byId("send").textContent = isBet && typedAmount() ? `${editing?.field.label} ${typedAmount().toLocaleString("en")}` : byId("chat").hidden ? "OK" : "Send";
+}
+
+/** @param {number} amount */
+function setAmount(amount) {
+  const [least, most] = editing?.field.limits ?? [0, 0];
+  inputById("entry").value = String(clamp(Math.round(amount), least, most));
+  showAmount();
+}
+
+function onSlide() {
+  const [least, most] = editing?.field.limits ?? [0, 0], share = (Number(inputById("slider").value) / 1000) ** 2;
+  setAmount(share === 0 ? least : share === 1 ? most : Number((least + share * (most - least)).toPrecision(2)));
+}
+
+/** @param {number} direction */
+const stepAmount = (direction) => setAmount((typedAmount() || 0) + direction * Math.max(1, editing?.field.limits?.[0] ?? 1));
 
 /** Closes the editor, and gives what it held. @param {Input} [input] The person's own, if they closed it. */
 function closeEditor(input) {
   const entry = editing && { ...editing, text: inputById("entry").value };
   // The choices that it covered have only now come into reach.
-  if (entry) tapGuard.remember({ scene, targets: [], input }, performance.now());
+  for (const guard of entry ? [buttonGuard, pieceGuard] : []) guard.remember({ scene, targets: [], input }, performance.now());
   editing = undefined;
   inputById("entry").blur();
   byId("editor").hidden = true;
+  updateHistory();
   return entry;
 }
 
@@ -156,53 +197,93 @@ export function sendUnsent() {
 
 // The canvas
 
-/** When a press on the canvas began. None if it was spent on skipping motions. @type {number | undefined} */
-let pressedAt;
+/** A finger that misses a point by no more than so many pixels has meant it. */
+const REACH = 14;
+/** A press that moves so many pixels is a drag. */
+const DRAG_SLOP = 10;
+
+/**
+ * The press on the canvas, unless it was spent on skipping motions. `from` is the stack that it has dragged a counter off.
+ * @type {{event: PointerEvent, from?: import("./boxes.js").Place} | undefined}
+ */
+let press;
 
 /** @param {PointerEvent} event */
-function widgetUnder({ offsetX: x, offsetY: y }) {
-  return painted.filter(({ widget, rect }) => (widget.pick || widget.detail?.length) && covers(rect, { x, y })).at(-1)?.widget;
+function placeUnder({ clientX, clientY }) {
+  const { left, top } = byId("table").getBoundingClientRect(), point = { x: clientX - left, y: clientY - top };
+  const hit = painted.filter(({ widget, rect }) => (widget.pick || widget.detail?.length) && covers(rect, point)).at(-1);
+  if (hit && !(hit.widget.kind === "stack" && hit.widget.pick?.futile && !hit.widget.mark)) return hit;
+  return painted.find(({ widget, rect }) => widget.kind === "stack" && widget.mark && covers(inset(rect, -REACH), point)) ?? hit;
+}
+
+/** Picks what is at a place, even if the tap was only near it. @param {import("./boxes.js").Place} place @param {PointerEvent} event */
+function choosePlace({ widget, rect }, { clientX, clientY }) {
+  const { left, top } = byId("table").getBoundingClientRect();
+  const x = clamp(clientX, left + rect.x + 1, left + rect.x + rect.w - 1), y = clamp(clientY, top + rect.y + 1, top + rect.y + rect.h - 1);
+  lastInput = { time: lastInput.time, x, y };
+  choose(widget);
 }
 
 /** @param {PointerEvent} event */
 function onPress(event) {
-  pressedAt = event.button || skipMotions() ? undefined : event.timeStamp;
-  if (pressedAt !== undefined) lookAt(widgetUnder(event));
+  press = event.button || skipMotions() ? undefined : { event };
+  if (press) lookAt(placeUnder(event)?.widget);
+}
+
+/** Picks up a counter, if the press began on one that can move. @param {NonNullable<typeof press>} held */
+function beginDrag(held) {
+  const place = placeUnder(held.event), stack = place?.widget;
+  if (!place || stack?.kind !== "stack" || !stack.count || stack.mark === "target" || (stack.pick?.futile && !stack.mark)) return;
+  held.from = place;
+  byId("table").setPointerCapture(held.event.pointerId);
+  if (stack.mark !== "chosen") choosePlace(place, held.event);
 }
 
 /** @param {PointerEvent} event */
-function onHover(event) {
-  const widget = playing ? undefined : widgetUnder(event);
+function onMove(event) {
+  const widget = playing ? undefined : placeUnder(event)?.widget;
   byId("table").style.cursor = widget?.pick && !widget.pick.futile ? "pointer" : "";
-  if (event.pointerType === "mouse" || pressedAt !== undefined) lookAt(widget);
+  if (press && !press.from && Math.hypot(event.clientX - press.event.clientX, event.clientY - press.event.clientY) > DRAG_SLOP) beginDrag(press);
+  if (press?.from) setDragged({ piece: { .../** @type {Wire.Stack} */ (press.from.widget), count: 1 }, from: press.from, x: event.offsetX, y: event.offsetY });
+  else if (event.pointerType === "mouse" || press) lookAt(widget);
+}
+
+function endPress() {
+  const ended = press;
+  press = undefined;
+  if (ended?.from) setDragged(undefined);
+  showText("hint", "");
+  return ended;
 }
 
 /** @param {PointerEvent} event */
 function onRelease(event) {
-  const widget = widgetUnder(event), since = pressedAt;
-  pressedAt = undefined;
-  showText("hint", "");
-  if (since === undefined || skipMotions() || !widget) return;
-  const held = event.pointerType !== "mouse" && event.timeStamp - since > PACE.press * 1000;
-  lastInput = { time: lastInput.time, x: event.clientX, y: event.clientY };
-  if (!(held && (widget.pick?.hint || widget.detail?.length))) choose(widget);
+  const ended = endPress(), place = ended && !skipMotions() && placeUnder(event);
+  if (!ended || !place || place.widget.id === ended.from?.widget.id) return;
+  const held = event.pointerType !== "mouse" && event.timeStamp - ended.event.timeStamp > PACE.press * 1000;
+  if (!(held && (place.widget.pick?.hint || place.widget.detail?.length))) choosePlace(place, event);
 }
 
 // Buttons and keys
 
-/** The id of the menu's choice that was last spent on skipping motions. */
-let skippedWith = "";
-
 /**
- * Skips any motions, and says whether that spent the tap or key. At a table that never rests the
- * menu could then never be reached, so one of its choices gets through the second time.
- * @param {Wire.Widget | undefined} widget
+ * Skips any motions, and then picks a widget. A piece must wait for the next tap or key, and so must a button that was only a stand-in.
+ * @param {Wire.Widget} widget @param {string} [spareKey]
  */
-function spentOnSkipping(widget) {
-  const id = scene && isInMenu(scene, widget) ? widget?.id : undefined;
-  const again = id === skippedWith, skipped = skipMotions();
-  skippedWith = skipped && !again ? id ?? "" : "";
-  return skipped && !again;
+function skipAndChoose(widget, spareKey) {
+  if (skipMotions() && (spareKey || !isControl(widget))) return;
+  const present = scene && pickables(scene).find(({ id }) => id === widget.id);
+  if (present || !widget.pick) choose(present ?? widget, spareKey);
+}
+
+/** What the browser's Back does. */
+export function goBack() {
+  const back = scene?.menu?.find((each) => toolOf(each) === "back");
+  if (editing) closeEditor();
+  else if (!byId("login").hidden) keepName();
+  else if (byId("log").classList.contains("open")) byId("log").classList.remove("open");
+  else if (isConnected()) return back && scene ? sendPick(back, scene) : openPage("lobby");
+  updateHistory();
 }
 
 /** @param {MouseEvent} event */
@@ -217,13 +298,14 @@ function onClick(event) {
     : { time: performance.now(), x: (left + right) / 2, y: (top + bottom) / 2 };
   // Enter must go on meaning the scene's own choice, not the button that was last tapped.
   if (event.detail) button.blur();
-  if (!spentOnSkipping(widget)) choose(widget);
+  skipAndChoose(widget);
 }
 
 /** @param {Event} event */
 function onSelect({ target }) {
-  const widget = target && widgetOf.get(target);
-  if (widget && scene && target instanceof HTMLSelectElement) sendPick(widget, scene, target.value);
+  const isChoice = target instanceof HTMLSelectElement || target instanceof HTMLInputElement;
+  const widget = isChoice && widgetOf.get(target.closest("fieldset") ?? target);
+  if (widget && scene) sendPick(widget, scene, target.value);
 }
 
 /** @param {number} step */
@@ -246,18 +328,18 @@ function onKey(event) {
   allowSound();
   const owner = ownerOfKey(key, pickables(scene)), focused = document.activeElement;
   const isSpare = owner !== undefined && ![key, key.toLowerCase()].includes(owner.pick?.key ?? "");
-  if (spentOnSkipping(isSpare ? undefined : owner)) return event.preventDefault();
-  if (focused instanceof HTMLSelectElement && key !== "esc") return;
-  if (focused instanceof HTMLButtonElement && (key === "enter" || key === " ")) return;
+  if (!owner && skipMotions()) return event.preventDefault();
+  if (focused?.matches("select, input") && key !== "esc") return;
+  if (focused?.matches("button, summary") && (key === "enter" || key === " ")) return;
   if (key.startsWith("arrow") && !scene.scrolls) moveFocus(key === "arrowleft" || key === "arrowup" ? -1 : 1);
-  else if (owner && !event.repeat) choose(owner, isSpare ? key : undefined);
+  else if (owner && !event.repeat) skipAndChoose(owner, isSpare ? key : undefined);
   else return;
   event.preventDefault();
 }
 
 /** Adds the listeners for all of the above. */
 export function listenForInput() {
-  const canvas = byId("table"), entry = inputById("entry"), slider = inputById("slider");
+  const canvas = byId("table");
   document.addEventListener("pointerdown", ({ clientX: x, clientY: y }) => (lastInput = { time: performance.now(), x, y }), true);
   document.addEventListener("click", onClick);
   document.addEventListener("change", onSelect);
@@ -267,17 +349,19 @@ export function listenForInput() {
   });
   document.addEventListener("focusout", () => showText("hint", ""));
   canvas.addEventListener("pointerdown", onPress);
-  canvas.addEventListener("pointermove", onHover);
+  canvas.addEventListener("pointermove", onMove);
+  canvas.addEventListener("pointercancel", endPress);
   canvas.addEventListener("pointerup", onRelease);
   canvas.addEventListener("pointerleave", (event) => (event.pointerType === "mouse" ? lookAt(undefined) : showText("hint", "")));
   on("table", "contextmenu", () => {});
   on("entry-form", "submit", submitEditor);
   on("cancel", "click", () => closeEditor(lastInput));
-  on("slider", "input", () => (entry.value = slider.value));
-  on("entry", "input", () => (slider.value = entry.value || slider.min));
+  on("slider", "input", onSlide);
+  on("entry", "input", showAmount);
+  on("less", "click", () => stepAmount(-1));
+  on("more", "click", () => stepAmount(1));
   on("log-area", "click", () => {
-    if (skipMotions()) return;
     byId("log").classList.toggle("open");
-    redraw();
+    updateHistory();
   });
 }

@@ -1,6 +1,6 @@
 // Paints shapes, text and single pieces on a canvas, each in a rectangle that it is given.
 
-import { clamp, plainSuits, sum } from "./scene.js";
+import { plainSuits, sum } from "./scene.js";
 
 /** The colour of each tone of text. @type {Record<Wire.Line[1] & string, string>} */
 export const TONES = {
@@ -13,8 +13,8 @@ export const OWNER_COLOURS = ["#2c66c4", "#c03a35", "#9a7410", "#7c45b5"];
 export const OWNER_SYMBOLS = "●▲■◆";
 
 const HEART = "M50 94C20 66 3 50 3 30C3 4 40-2 50 26C60-2 97 4 97 30C97 50 80 66 50 94Z";
-/** Suits, stats and elements. Each is a colour and a path in a square of 100, so no font can make an emoji of it. */
-const ICONS = new Map(Object.entries({
+/** Suits, stats and emblems. Each is a colour and a path in a square of 100, so no font can make an emoji of it. */
+export const ICONS = new Map(Object.entries({
   h: ["#cf2530", HEART],
   d: ["#cf2530", "M50 0Q68 28 90 50Q68 72 50 100Q32 72 10 50Q32 28 50 0Z"],
   s: ["#1b1d24", "M50 0C70 26 95 38 95 59C95 80 66 86 55 68Q56 88 68 98H32Q44 88 45 68C34 86 5 80 5 59C5 38 30 26 50 0Z"],
@@ -26,10 +26,26 @@ const ICONS = new Map(Object.entries({
   time: ["#a78bfa", "M16 2H84V16L58 50L84 84V98H16V84L42 50L16 16Z"],
   hand: ["#e6e0cc", "M2 24L34 12V90L24 94ZM42 8H96V92H42Z"],
   deck: ["#9fc0d8", "M6 14H94V32H6ZM6 42H94V60H6ZM6 70H94V88H6Z"],
-  fire: ["#ff9a3d", "M50 0C56 28 86 38 86 66C86 108 14 108 14 66C14 52 22 42 30 34Q32 48 40 50Q36 22 50 0Z"],
+  fire: ["#ff7a45", "M50 0C56 28 86 38 86 66C86 108 14 108 14 66C14 52 22 42 30 34Q32 48 40 50Q36 22 50 0Z"],
   water: ["#6fc3ff", "M50 0C64 28 84 44 84 66C84 108 16 108 16 66C16 44 36 28 50 0Z"],
   earth: ["#c9e07a", "M0 90L36 14L58 56L72 36L100 90Z"],
   ice: ["#dcf8ff", "M50 0L59 34L93 25L68 50L93 75L59 66L50 100L41 66L7 75L32 50L7 25L41 34Z"],
+  lightning: ["#ffd93b", "M62 0L14 58H44L36 100L86 40H55Z"],
+  rock: ["#a9a39a", "M4 86L14 40L42 12L76 22L96 60L88 86Z"],
+  blast: ["#ffab40", "M50 0L60 28L88 12L74 40L100 50L74 60L88 88L60 73L50 100L40 73L12 88L26 60L0 50L26 40L12 12L40 28Z"],
+  poison: ["#d58cf5", "M38 2H62V34L92 84Q96 98 82 98H18Q4 98 8 84L38 34Z"],
+  moon: ["#8f86e0", "M62 2A48 48 0 1 0 96 66A38 38 0 0 1 62 2Z"],
+  mushroom: ["#f08bb0", "M2 56C2-10 98-10 98 56H62L66 96H34L38 56Z"],
+  arrow: ["#9fe0d8", "M98 2L88 52L74 36L14 96L4 86L64 26L48 12Z"],
+  leaf: ["#7ed957", "M6 96C-4 36 40 4 96 4C96 60 66 94 22 86Z"],
+  wall: ["#d19a6a", "M0 12H46V36H0ZM52 12H100V36H52ZM0 41H22V65H0ZM28 41H72V65H28ZM78 41H100V65H78ZM0 70H46V94H0ZM52 70H100V94H52Z"],
+  wing: ["#d9efff", "M98 84C60 100 40 84 34 72L48 70C26 66 16 56 12 44L30 46C10 36 2 24 2 8C50 22 92 30 98 84Z"],
+  spade: ["#c7a276", "M34 0H66V12H56V46H78V70Q74 90 50 100Q26 90 22 70V46H44V12H34Z"],
+  swarm: ["#f5c66b", "M30 26a20 20 0 1 1 0 1ZM4 72a20 20 0 1 1 0 1ZM56 72a20 20 0 1 1 0 1Z"],
+  gem: ["#6ee7c8", "M24 10H76L100 38L50 96L0 38Z"],
+  gear: ["#b7c4d1", "M40 0H60L64 18L70 22L88 16L98 34L85 46V54L98 66L88 84L70 78L64 82L60 100H40L36 82L30 78L12 84L2 66L15 54V46L2 34L12 16L30 22L36 18ZM34 50a16 16 0 1 0 0-1Z"],
+  star: ["#ffe08a", "M50 2L63 36L99 38L71 61L80 96L50 76L20 96L29 61L1 38L37 36Z"],
+  flag: ["#e8c15a", "M12 0H22V6H94L74 32L94 58H22V100H12Z"],
 }).map(([name, [colour, path]]) => [name, { colour, path: new Path2D(path) }]));
 
 // Shapes and words
@@ -68,8 +84,15 @@ export function fillAndStroke(colour, edge, width = 1) {
  * @param {string} [edge] @param {number} [width]
  */
 export function roundedRect({ x, y, w, h }, radius, colour, edge, width) {
+  // Older phones have no `roundRect`. The path runs clockwise from the top's middle, as a clock does.
+  const corner = Math.max(0, Math.min(radius, w / 2, h / 2));
   context.beginPath();
-  context.roundRect(x, y, w, h, Math.max(0, radius));
+  context.moveTo(x + w / 2, y);
+  context.arcTo(x + w, y, x + w, y + h, corner);
+  context.arcTo(x + w, y + h, x, y + h, corner);
+  context.arcTo(x, y + h, x, y, corner);
+  context.arcTo(x, y, x + w, y, corner);
+  context.closePath();
   fillAndStroke(colour, edge, width);
 }
 
@@ -80,7 +103,7 @@ export function raisedRect(rect, radius, colour) {
 }
 
 /** The empty place for a piece. @param {Rect} rect @param {number} radius */
-const emptySlot = (rect, radius) => roundedRect(inset(rect, 0.5), radius, "#0000001f", "#ffffff26");
+export const emptySlot = (rect, radius) => roundedRect(inset(rect, 0.5), radius, "#0000001f", "#ffffff26");
 
 /**
  * @param {number} x @param {number} y @param {number} radius @param {string | CanvasGradient} colour
@@ -101,7 +124,7 @@ export function gradient({ x, y, h }, top, bottom) {
 }
 
 /** Paints one of `ICONS`, centred on the point. @param {string} name @param {number} x @param {number} y @param {number} size */
-function paintIcon(name, x, y, size) {
+export function paintIcon(name, x, y, size) {
   const found = ICONS.get(name);
   if (!found) return;
   context.save();
@@ -113,26 +136,36 @@ function paintIcon(name, x, y, size) {
 }
 
 /** @param {number} size @param {boolean} [bold] */
-const font = (size, bold) => `${bold ? 700 : 400} ${size}px system-ui, sans-serif`;
+const font = (size, bold) => `${bold ? 700 : 400} ${size}px -apple-system, "Segoe UI", Roboto, system-ui, sans-serif`;
+/** The widths of texts in letters of 100 pixels. A layout asks for each at many sizes. @type {Map<string, number>} */
+const textWidths = new Map();
 
 /** @param {string} text @param {number} size @param {boolean} [bold] */
 export function textWidth(text, size, bold) {
-  context.font = font(size, bold);
-  return context.measureText(plainSuits(text)).width;
+  const key = `${Number(bold ?? 0)}${text}`;
+  if (textWidths.size > 5000) textWidths.clear();
+  if (!textWidths.has(key)) {
+    context.font = font(100, bold);
+    textWidths.set(key, context.measureText(plainSuits(text)).width);
+  }
+  return ((textWidths.get(key) ?? 0) * size) / 100;
 }
 
 /**
- * Paints one line, whose middle is at `y`. Past `most` it is squeezed a little, and then cut short.
- * A closing number is kept, since it may be all that tells two names apart.
+ * Paints one line, whose middle is at `y`. Past `most` it gets a little smaller, and is then cut short.
+ * An amount is never cut. Nor is a name's closing number, which may be all that tells two apart.
  * @param {string} text @param {number} x @param {number} y @param {TextStyle} style
  */
 export function paintText(text, x, y, { size, colour = TONES.normal, bold, align = "center", most = 1e4 }) {
-  const ending = /\s(\d{1,2})$/.exec(text)?.[1] ?? "", letters = [...text.slice(0, text.length - ending.length)];
+  if (!text) return;
+  const ending = /\s(\d{1,2})$/.exec(text)?.[1] ?? "", letters = /\d,\d{3}/.test(text) ? [] : [...text.slice(0, text.length - ending.length)];
   let shown = text;
-  while (textWidth(shown, size, bold) > most * 1.2 && letters.pop()) shown = `${letters.join("")}…${ending}`;
+  while (textWidth(shown, size, bold) > most * 1.25 && letters.pop()) shown = `${letters.join("")}…${ending}`;
+  const fitted = textWidth(shown, size, bold) > most * 1.05 ? size * 0.9 : size;
+  context.font = font(Math.round(fitted * 2) / 2, bold);
   context.fillStyle = colour;
   context.textAlign = align;
-  context.fillText(plainSuits(shown), x, y + size * 0.35, Math.max(1, most));
+  context.fillText(plainSuits(shown), x, y + fitted * 0.35, Math.max(1, most));
 }
 
 /** Breaks text into lines at spaces. @param {string} text @param {number} width @param {number} size @param {boolean} [bold] */
@@ -150,7 +183,7 @@ export function wrapText(text, width, size, bold) {
 }
 
 /** @param {Wire.Widget} widget @param {Rect} rect @param {number} radius */
-function paintMark({ mark }, rect, radius) {
+export function paintMark({ mark }, rect, radius) {
   if (mark === "dim") roundedRect(rect, radius, "#0a1f1780");
   else if (mark && MARKS[mark]) roundedRect(rect, radius, mark === "target" ? "#9cf5b226" : "", MARKS[mark], mark === "chosen" ? 4 : 2.5);
 }
@@ -225,56 +258,15 @@ export function paintTile(tile, rect) {
 }
 
 /** @param {Wire.Stat[]} stats @param {number} size */
-const statsWidth = (stats, size) => sum(stats.map(([, value]) => size * 1.45 + textWidth(String(value), size, true)));
+export const statsWidth = (stats, size) => sum(stats.map(([, value]) => size * 1.45 + textWidth(String(value), size, true)));
 
 /** @param {Wire.Stat[]} stats @param {number} left @param {number} y @param {number} size */
-function paintStats(stats, left, y, size) {
+export function paintStats(stats, left, y, size) {
   stats.forEach(([kind, value, tone], index) => {
     const x = left + statsWidth(stats.slice(0, index), size);
     paintIcon(kind, x + size * 0.55, y, size * 0.9);
     paintText(String(value), x + size * 1.1, y, { size, bold: true, align: "left", colour: TONES[tone ?? "normal"] });
   });
-}
-
-/** @param {Wire.Figure} figure @param {Rect} rect */
-export function paintFigure(figure, rect) {
-  const { x, y, w, h } = rect, centre = middle(rect), size = clamp(Math.min(w / 7.5, h / 5), 11, 15);
-  const ground = figure.place === "ground", most = w - 8, step = size * 1.2;
-  if (figure.face === "empty") {
-    emptySlot(rect, 8);
-    paintText(figure.label ?? "", centre.x, centre.y, { size, colour: TONES.quiet });
-    return paintMark(figure, rect, 8);
-  }
-  const colour = figure.face === "down" ? "#4b3f72" : ground ? "#6b5a25" : figure.far ? "#8c3630" : "#2a5c9c";
-  raisedRect(rect, 8, ground ? colour : "#1d2530");
-  if (ground) {
-    paintText(`${figure.label ?? ""} ${figure.name ?? ""}`, centre.x, centre.y, { size, bold: true, most });
-    return paintMark(figure, rect, 8);
-  }
-  const numbers = [figure.costs ?? [], figure.stats ?? []].filter((stats) => stats.length);
-  const together = statsWidth(numbers.flat(), size) <= most;
-  const footer = together ? [numbers.flat()] : numbers, bottom = y + h - footer.length * (step + 2) - 3;
-  const whole = wrapText(figure.name ?? "", most * 1.1, size, true), fitting = Math.max(1, Math.floor((bottom - y - 4) / step));
-  const name = whole.length <= fitting ? whole : [...whole.slice(0, fitting - 1), whole.slice(fitting - 1).join(" ")];
-  const top = y + name.length * step + 6;
-  context.beginPath();
-  context.roundRect(x, y, w, top - y, [8, 8, 0, 0]);
-  fillAndStroke(colour);
-  name.forEach((line, row) => paintText(line, centre.x, y + 3 + (row + 0.5) * step, { size, bold: true, most }));
-  const small = Math.max(10, size - 2), leading = small * 1.2;
-  /** @param {string} text @param {string} colour */
-  const linesOf = (text, colour) => (text ? wrapText(text, most, small).map((line) => [line, colour]) : []);
-  const lines = [...linesOf((figure.notes ?? []).join(", "), TONES.notice), ...linesOf((figure.text ?? []).join(" "), TONES.normal)];
-  lines.slice(0, Math.max(0, Math.floor((bottom - top - 2) / leading))).forEach(([line, colour], row, shown) => {
-    const cut = row === shown.length - 1 && shown.length < lines.length ? "…" : "";
-    paintText(line + cut, centre.x, top + 3 + (row + 0.5) * leading, { size: small, colour, most });
-  });
-  footer.forEach((stats, row) => {
-    const fitted = Math.min(size + 1, (size * most) / statsWidth(stats, size));
-    paintStats(stats, centre.x - statsWidth(stats, fitted) / 2, bottom + (row + 0.5) * (step + 2), fitted);
-  });
-  roundedRect(rect, 8, "", "#ffffff44");
-  paintMark(figure, rect, 8);
 }
 
 /** @param {Wire.Banner} banner @param {Rect} rect @param {number} size */
@@ -313,11 +305,60 @@ export function paintChecker(shade, rect, label = "") {
   paintText(label, x, y, { size: radius, bold: true, colour: dark ? "#fff" : "#1b1d24" });
 }
 
-/** @param {number} x @param {number} y @param {number} radius */
-export function paintChip(x, y, radius) {
-  circle(x, y + 2, radius, "#5c1519");
-  circle(x, y, radius, "#cf3a40");
+const CHIP_COLOURS = ["#3b82d6", "#cf3a40", "#2b2d35", "#8b4fd0", "#d9930d"];
+
+/** A heap of chips, whose colour and height tell its size. @param {number} count @param {number} x @param {number} y @param {number} radius */
+export function paintChips(count, x, y, radius) {
+  const digits = String(count).length, colour = CHIP_COLOURS[(digits - 1) % CHIP_COLOURS.length], step = radius * 0.24;
+  const height = Math.min(digits, 3), top = y - (height * step) / 2;
+  for (let level = height; level >= 0; level--) circle(x, top + level * step, radius, colour, level ? "#fff9" : "#0008", 0.8);
   context.setLineDash([radius * 0.42]);
-  circle(x, y, radius * 0.8, "", "#fff", radius * 0.3);
+  circle(x, top, radius * 0.8, "", "#fff", radius * 0.3);
   context.setLineDash([]);
+}
+
+/** The part of a plate's outline that stands for the time left. @param {Rect} rect @param {number} radius @param {number} share @param {string} colour */
+export function paintClock(rect, radius, share, colour) {
+  const length = 2 * (rect.w + rect.h) - (8 - 2 * Math.PI) * Math.min(radius, rect.h / 2);
+  roundedRect(rect, radius, "", "#22322c", 4);
+  context.setLineDash([0, length * (1 - share), length * share, 0]);
+  roundedRect(rect, radius, "", colour, 4);
+  context.setLineDash([]);
+}
+
+/** The key that picks a piece. @param {string} key @param {number} x @param {number} y */
+export function paintKey(key, x, y) {
+  roundedRect({ x: x - 8, y: y - 8, w: 16, h: 16 }, 4, "#101a17e6", "#ffffff66");
+  paintText(key, x, y, { size: 11, colour: TONES.notice });
+}
+
+const SERIES_COLOURS = ["#ffd166", "#6fc3ff", "#ff8a80", "#9cf5b2", "#d5a6ff", "#ffab40", "#ffffff", "#4dd0c4", "#f48fb1"];
+
+/** @param {Wire.Chart} chart @param {Rect} rect */
+export function paintChart({ series, label = "", first = 0 }, rect) {
+  const values = series.flatMap((each) => each.values).filter((value) => value !== undefined), size = 12, colour = TONES.quiet;
+  const [low, high] = [Math.min, Math.max].map((keep) => values.reduce((kept, value) => keep(kept, value), values[0] ?? 0));
+  const steps = Math.max(2, ...series.map((each) => each.values.length)) - 1, columns = Math.max(1, Math.floor(rect.w / 105));
+  const ticks = [high, (low + high) / 2, low].map((value) => value.toLocaleString("en", { maximumFractionDigits: high - low > 20 ? 0 : 2 }));
+  const left = Math.max(...ticks.map((tick) => textWidth(tick, size))) + 8, legend = Math.ceil(series.length / columns) * 18;
+  const plot = { x: rect.x + left, y: rect.y + 8, w: rect.w - left - 4, h: rect.h - legend - 34 }, under = plot.y + plot.h + 13;
+  ticks.forEach((tick, row) => {
+    roundedRect({ ...plot, y: plot.y + (row * plot.h) / 2, h: 1 }, 0, "#ffffff22");
+    paintText(tick, plot.x - 6, plot.y + (row * plot.h) / 2, { size, colour, align: "right" });
+  });
+  paintText(`${label} ${first}`.trim(), plot.x, under, { size, colour, align: "left" });
+  paintText(String(first + steps), plot.x + plot.w, under, { size, colour, align: "right" });
+  context.lineJoin = "round";
+  series.forEach((each, index) => {
+    const ink = SERIES_COLOURS[index % SERIES_COLOURS.length];
+    context.beginPath();
+    each.values.forEach((value, step) => {
+      const draw = each.values[step - 1] === undefined ? "moveTo" : "lineTo";
+      if (value !== undefined) context[draw](plot.x + (plot.w * step) / steps, plot.y + (plot.h * (high - value)) / (high - low || 1));
+    });
+    fillAndStroke("", ink, 2);
+    const x = rect.x + ((index % columns) * rect.w) / columns, y = under + 20 + Math.floor(index / columns) * 18;
+    circle(x + 6, y, 4.5, ink);
+    paintText(each.name, x + 15, y, { size, align: "left", most: rect.w / columns - 18 });
+  });
 }

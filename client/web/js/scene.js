@@ -32,10 +32,24 @@ export function pickables(scene) {
   return [...walk(scene.body), ...(scene.menu ?? [])].filter((each) => each.pick && isOffered(each));
 }
 
+/** The buttons that are shown as presets of a number field. @param {Wire.Widget} body */
+export function presetsOf(body) {
+  const widgets = walk(body), hasField = widgets.some((each) => each.kind === "field" && each.limits);
+  return widgets.filter((each) => each.kind === "button").filter((each) => hasField && each.pick && each.amount !== undefined);
+}
+
+/** A text as it is worded for a browser. @param {Wire.Text} text */
+export const wording = (text) => text.touch ?? text.text;
+
+/** A log's lines as they are worded for a browser. @param {Wire.Line[]} lines @returns {Wire.Line[]} */
+export function worded(lines) {
+  return lines.flatMap((line) => (line.at(2) === "" ? [] : [[line.at(2) ?? line[0], line[1]]]));
+}
+
 /** A widget's own name, label, text and count, as one line. @param {Wire.Widget} widget */
 export function caption(widget) {
-  const { name, label, text, count } = /** @type {Record<string, unknown>} */ (widget);
-  return [name, label, text, count].filter((part) => part !== undefined).join(" ");
+  const { name, label, text, touch, count } = /** @type {Record<string, unknown>} */ (widget);
+  return [name, label, touch ?? text, count].filter((part) => part !== undefined).join(" ");
 }
 
 /** What a screen reader is told, a line at a time. @param {Wire.Widget} widget @returns {string[]} */

@@ -12,7 +12,8 @@ import { isControl, isInMenu, pageOf } from "./scene.js";
  */
 /**
  * What a screen offered, the innermost target last, and the person's own `input` that ended it, if one did.
- * @typedef {{scene?: Wire.Scene, targets: {widget: Wire.Widget, rect: Rect}[], input?: Input}} Choices
+ * With `keepsMenu`, only what is outside the menu has changed.
+ * @typedef {{scene?: Wire.Scene, targets: {widget: Wire.Widget, rect: Rect}[], input?: Input, keepsMenu?: boolean}} Choices
  */
 
 /** The two taps of a double tap are at most so many pixels apart. */
@@ -38,7 +39,7 @@ export class TapGuard {
       const movedOn = old.input !== undefined && !isRepeat(input, old.input);
       if (pageOf(old.scene) !== pageOf(scene)) return false;
       // The menu's choices mean the same from turn to turn.
-      if (isInMenu(scene, widget)) return same || (movedOn && old.scene?.stamp === scene.stamp);
+      if (isInMenu(scene, widget)) return old.keepsMenu || same || (movedOn && old.scene?.stamp === scene.stamp);
       // The steps of one move share a stamp, and change how its pieces look.
       if (old.scene?.stamp === scene.stamp) return same || movedOn || (!isControl(widget) && target?.id === widget.id);
       return same && movedOn && !isControl(widget);
