@@ -34,6 +34,7 @@ class Hello(Request, kw_only=True):
     password: _Password = None
     claim: Annotated[str, Meta(max_length=64)] | None = None
     scenes: bool = False
+    screen: bool = False
 
 
 class Challenge(Struct):

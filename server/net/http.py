@@ -14,7 +14,7 @@ from prometheus_client import generate_latest
 from wsproto.events import AcceptConnection
 from wsproto.utilities import RemoteProtocolError
 
-from cardd.server.net.site import Headers, Site
+from cardd.server.net.site import Headers, Site, renewed_cookies
 from cardd.server.net.websocket import WebSocketStream
 from cardd.server.runtime import metrics
 
@@ -39,7 +39,7 @@ async def _monitoring_response(
 
 
 _MAX_REQUEST_HEAD = 16 * 1024
-_PAGES = re.compile(r"/|/t/[A-Za-z0-9]{1,16}/?")
+_PAGES = re.compile(r"/|/screen/?|/t/[A-Za-z0-9]{1,16}/?")
 _STANDINGS = re.compile(r"/standings/([A-Za-z0-9]{1,16})(?:\.(html|csv|json))?")
 _WHOLE_URL = re.compile(r"https?://([^/]*)(.*)", re.IGNORECASE)
 _HOST = re.compile(r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?")
@@ -97,6 +97,7 @@ async def answer_http(
                 socket = await _upgrade(stream, request, http.trailing_data[0])
                 return socket, "" if _OWN_COMPUTER.fullmatch(origin) else origin
             status, reply, body = HTTPStatus.OK, site.headers(host), site.page
+            reply += renewed_cookies(headers.get("cookie", ""))
             if asked := _STANDINGS.fullmatch(path):
                 reply, body = await _standings(site, asked[1], asked[2] or "html")
     except _HttpError as error:

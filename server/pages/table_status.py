@@ -19,7 +19,9 @@ def waiting_room(
     """The body and the prompt before play begins."""
     table = update.table
     parts: list[AnyWidget] = [
-        Text(f"Table {table.code}" + f" · {link}" * bool(link), "strong"),
+        Text(
+            f"Table {table.code}" + f" · {link}" * bool(link), "strong", touch=f"Table {table.code}"
+        ),
         Text(_options(hosted, update), "quiet"),
         _seats(hosted, update, player),
         Text(""),

@@ -14,7 +14,10 @@ _TOKEN_LENGTHS = range(32, 129)
 
 
 async def identify(store: Store, hello: Hello, guard: Guard, address: str) -> tuple[str, str]:
-    """The player's name and token. A new player is stored first."""
+    """The player's name and token. A new player is stored first. The big screen has neither."""
+    if hello.screen:
+        guard.check_password(hello.password, address, known=False)
+        return "", ""
     token = hello.token or secrets.token_urlsafe(32)
     name = await store.players.name(token) if hello.token else None
     guard.check_password(hello.password, address, known=name is not None)

@@ -10,6 +10,7 @@ from cardd.protocol.messages import Create, Join, Joined, Ok, Request, Rooms
 from cardd.protocol.text import room_code
 from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.connection import Connection
+from cardd.server.pages.big_screen import BigScreen
 from cardd.server.pages.screen import Screen
 from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.room import Room
@@ -33,13 +34,16 @@ class Router:
         self._feeds: dict[str, UpdateFeed] = {}
         self._tournaments = TournamentClient(coordinators, client)
         self.screen = Screen(connection, client, self._tournaments) if scenes else None
+        if not client.player:
+            self.screen = BigScreen(connection, client, self._tournaments)
         self.has_screen = scenes
         self.taken_to: dict[str, str] = {}
         self._closed = self._has_opened_a_page = False
 
     def open(self) -> None:
         """Lets tournaments take the player to their tables. The welcome must have been sent."""
-        self._tournaments.coordinators.add_guest(self.player, self)
+        if self.player:
+            self._tournaments.coordinators.add_guest(self.player, self)
 
     def close(self) -> None:
         self._closed = True
@@ -52,6 +56,8 @@ class Router:
     async def handle(self, request: Request) -> bool:
         """Whether the request made a move."""
         lobby = self._lobby
+        if isinstance(self.screen, BigScreen):
+            return await self.screen.handle(request)
         if isinstance(request, messages.ToRoom):
             return await self._ask_room(request)
         if isinstance(request, Create):

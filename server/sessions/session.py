@@ -111,13 +111,14 @@ class Session:
     async def _greet(self, hello: Hello) -> None:
         lobby, connection = self._lobby, self._connection
         player, token = await identify(lobby.store, hello, self._guard, self._address)
-        rooms = [table.code for table in await lobby.tables_of(player)]
-        await self._online.add(player, connection)
+        rooms = [table.code for table in await lobby.tables_of(player)] if player else []
+        if player:
+            await self._online.add(player, connection)
         self._router = Router(
             connection, RoomClient(lobby, self._rooms, player), self._coordinators, hello.scenes
         )
         self._responder.greeted = True
-        if not hello.scenes:
+        if not self._router.screen:
             connection.inbox.fast_path = _FastPath(connection, self._rooms, player).take
         games = [hosted.info for hosted in lobby.catalog]
         connection.send(
