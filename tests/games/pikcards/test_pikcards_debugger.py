@@ -212,6 +212,24 @@ def test_reloaded_cards_change_on_the_field_and_outlast_undo():
             play(match, action)
 
 
+def test_the_tools_can_be_typed():
+    match = start()
+    for words, action in [
+        ("Step on", StepNights(True)),
+        ("conjure  whiptongue", Conjure("Whiptongue Bulborb")),
+        ("undo", Undo()),
+        ("end turn", END_TURN),
+        ("end turn", END_TURN),
+        ("next", NextStep()),
+        ("", NextStep()),
+        ("finish", END_TURN),
+    ]:
+        assert GAME.parse(match.stage(match.deciding[0], "AB"), words) == action
+        match, _ = play(match, action)
+    assert match.state.round == 4
+    assert GAME.parse(start(None).stage(0, "AB"), "conjure goolix") is None
+
+
 def test_a_full_table_fits_with_the_tools():
     side = {
         "hand": ["Nectar"] * 10,

@@ -84,7 +84,7 @@ def test_end_turn_never_comes_to_lie_where_another_button_was(table, size, scena
     drafts = [Choice(0), Choice(5), Choice(7), Choice(minion=0), Choice(minion=3)]
     before = [scene(table, draft) for draft in drafts]
     table.state.phase, table.state.players[0].ready = "swap", False
-    for draft in None, Choice(swaps=frozenset({1})):
+    for draft in () if scenario else (None, Choice(swaps=frozenset({1}))):
         opening = Stage(0, table.view(0), [Swap()], (), (), "AB", draft=draft)
         before.append(replace(before[0], body=Pikcards(table.library).scene(opening).body))
     seen = set()
@@ -93,15 +93,14 @@ def test_end_turn_never_comes_to_lie_where_another_button_was(table, size, scena
         for button in pickables(shown):
             if isinstance(button, Button):
                 was = places[button.id]
-                is_a_tool = button.id in ("step", "reload")
-                assert was.right <= end.x or was.x >= end.right or (is_a_tool and was.y < end.y), (
-                    button
-                )
+                above = scenario and was.y < end.y
+                assert was.right <= end.x or was.x >= end.right or above, button
                 assert button.pick.key != "z"
                 seen.add(button.label)
         # The phone's bar is laid out from the buttons' order alone.
         assert [w.label for w in walk(shown.body) if isinstance(w, Button)][-1] == "End turn"
-    assert seen >= {"Back", "Play", "Bury", "Return", "Hat", "Keep all", "Swap 1"}
+    assert seen >= {"Back", "Play", "Bury", "Return", "Hat"}
+    assert scenario or seen >= {"Keep all", "Swap 1"}
 
 
 def test_the_hand_shows_what_is_affordable(table):
@@ -227,6 +226,17 @@ def test_the_log_gives_the_reason_for_each_number(table):
         "Lane 2: Red Ant attacks Bob's Mole for 4 (3 + 2 weak to Water − 1 Defense). Health 9 → 5."
     )
     assert line.tone == "bad"
+
+
+@pytest.mark.parametrize("seat", [0, 1, None])
+def test_another_players_card_is_held_up_to_be_read(table, seat):
+    before = table.view(seat)
+    fresh = table.play("Feast").events(seat=seat)
+    motions = Pikcards(table.library).motions(
+        stage(table, seat=seat, fresh=fresh, before=before), 0
+    )
+    read = [(m.seconds, w.detail[-1].text) for m in motions for w in m.stand_ins if w.detail]
+    assert read == [(2, "Draw a card.")] * (seat != 0)
 
 
 def test_the_night_is_shown_blow_by_blow(table):

@@ -19,7 +19,7 @@ from cardd.core.games.pikcards.ui.drafts import card_named
 from cardd.protocol.scene import Button, Field, Pickable
 
 NEXT = Button("Next step", "strong", id="next", pick=Pickable("enter", "Take one step."))
-FINISH = Button("Finish night", id="finish", pick=Pickable("n", "Take all its other steps."))
+_FINISH = Button("Finish night", id="finish", pick=Pickable("n", "Take all its other steps."))
 _UNDO = Button("Undo", id="undo", pick=Pickable("x", "Go back to before your last move."))
 _STEP = Pickable("s", "Whether each night waits before every trigger and blow.")
 _CONJURE = Field(
@@ -36,17 +36,15 @@ _WORDS = {
 }
 _WHILE_PAUSED = {
     **dict.fromkeys(("", "next", "next step", "step", "ok"), NEXT.id),
-    **dict.fromkeys(("finish", "finish night", "z", "end", "end turn"), FINISH.id),
+    **dict.fromkeys(("finish", "finish night", "z", "end", "end turn"), _FINISH.id),
 }
 
 
-def tools(debug: Debugging, seat: int | None, usable: bool) -> list[Button | Field]:
-    """The row of tools. Those that cannot be used now keep their places."""
+def tools(debug: Debugging, seat: int | None) -> list[Button | Field]:
+    """What stands in the place of Back and Play while no move has been begun."""
+    undo = _UNDO if seat in debug.may_undo else Button(_UNDO.label, "quiet", words="")
     step = Button(f"Step: {'on' if debug.stepper == seat else 'off'}", id="step", pick=_STEP)
-    free = usable and not debug.paused
-    on = {_UNDO.id: usable and seat in debug.may_undo}
-    every: list[Button | Field] = [_UNDO, step, _CONJURE, _RELOAD]
-    return [one if on.get(one.id, free) else Button(one.label, "quiet", words="") for one in every]
+    return [undo, _FINISH] if debug.paused else [undo, step, _CONJURE, _RELOAD]
 
 
 def read_words(words: str, paused: bool) -> Picked | None:
@@ -68,7 +66,7 @@ def read_pick(
     meanings: dict[str, PikcardsAction | Reload] = {
         _UNDO.id: Undo(),
         NEXT.id: NextStep(),
-        FINISH.id: END_TURN,
+        _FINISH.id: END_TURN,
         "step": StepNights(debug.stepper != seat),
         "step_on": StepNights(True),
         "step_off": StepNights(False),

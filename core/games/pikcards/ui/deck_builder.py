@@ -133,9 +133,9 @@ class DeckBuilder(Editor):
         names = self._filtered(deck, state)
         page, pages = _page(state, len(names))
         table, chart = _curve(_known_cards(deck, self._library))
-        search = Pickable("f", "Words in a card's name, traits or text.")
+        search = Pickable("f", "In names, traits and texts.")
         parts: list[AnyWidget] = [
-            Field("Name", deck.name, id="name", pick=Pickable("r", "Rename the deck.")),
+            Field("Name", deck.name, id="name", pick=Pickable("r")),
             table,
             Field("Find", state.get("find", ""), note="words", id="find", pick=search),
             *(_filter_field(state, name) for name in _FILTERS),
@@ -154,12 +154,10 @@ class DeckBuilder(Editor):
             *[chart] * bool(deck.cards),
             Button("Delete", "bad", id="delete", pick=Pickable(hint="Delete this deck.")),
         ]
-        prompt = f"{self._progress(deck).text} Each change is kept at once."
-        return Picture(Column(parts, "start"), prompt)
+        return Picture(Column(parts, "start"), f"Saved. {self._progress(deck).text}")
 
     def _card(self, name: str, copies: int) -> list[AnyWidget]:
-        pick = Pickable(hint="How many copies are in the deck.")
-        field = Field(name, str(copies), _COPIES, id=f"card:{name}", pick=pick)
+        field = Field(name, str(copies), _COPIES, id=f"card:{name}", pick=Pickable())
         return [field, Text(self._about(name), "quiet")]
 
     def _about(self, name: str) -> str:

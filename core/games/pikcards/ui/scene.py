@@ -19,6 +19,7 @@ from cardd.protocol.scene import (
     Button,
     Column,
     Emblem,
+    Field,
     Figure,
     Line,
     Pickable,
@@ -57,12 +58,11 @@ def picture(stage: PikcardsStage, library: Library) -> Picture:
     ]
     if stage.seat is not None:
         parts.append(hand(stage, library))
-    if view.debug and deciding:
-        usable = drafts.choice_of(stage) == Choice()
-        parts.append(Row(debugging.tools(view.debug, stage.seat, usable)))
-    buttons = [debugging.FINISH, debugging.NEXT] if paused and deciding else _buttons(stage, extras)
+    buttons: Sequence[Button | Field] = _buttons(stage, extras)
+    if view.debug and deciding and drafts.choice_of(stage) == Choice():
+        buttons = [*debugging.tools(view.debug, stage.seat), debugging.NEXT if paused else _END]
     steps, end = Row(buttons[:-1], id=CONTROLS_ID), Row(buttons[-1:], id=ENDING_ID)
-    crowded = extras or len(buttons) > 3
+    crowded = extras or len(buttons) > 3 or view.debug
     parts += [steps, Row([clock(view), end])] if crowded else [Row([steps, clock(view), end])]
     return Picture(Column(parts), _prompt(stage))
 
@@ -323,14 +323,15 @@ def banner(stage: PikcardsStage, seat: int) -> Banner:
         Stat("deck", side.deck, "normal" if side.deck else "bad"),
     ]
     deck = side.deck_name
+    note = f"(you{', ' * bool(deck)}{deck})" * own
     lost = [card + f" ×{count}" * (count > 1) for card, count in side.discards.items()]
     return Banner(
         name,
-        f"(you{', ' * bool(deck)}{deck})" * own,
+        note,
         stats,
         active=seat == stage.view.to_move and not stage.over,
         id=player_id(seat),
-        words=f"{name}{' (you)' * own}: {', '.join(_told(stats))}.",
+        words=f"{name}{' ' * own}{note}: {', '.join(_told(stats))}.",
         detail=[
             Line(f"{name} · Health {side.health} of {side.max_health}", "strong"),
             *[Line(f"Deck: {deck}.")] * bool(deck),
