@@ -14,7 +14,7 @@ from cardd.core.games.backgammon.analysis import RolledOut, Rollout
 from cardd.core.games.backgammon.formats import ids
 from cardd.core.movegen import START, Position
 
-GAMES = 144
+GAMES = 108
 POSITIONS = {
     "the start": "4HPwATDgc/ABMA",
     "a middle game": "sOeYBwAbb4IBFA",

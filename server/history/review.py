@@ -14,7 +14,7 @@ from cardd.server.history.timeline import Steps
 
 log = logging.getLogger(__name__)
 
-PR_MEANS = "PR is 500 × the mean cost of a decision: lower is better, and under 5 is expert."
+PR_MEANS = "PR is 500 × the mean cost of a decision: the lower, the better."
 BLUNDER = 0.08
 """The least cost of a mistake that counts as a blunder."""
 WORST_KEPT = 5
@@ -86,12 +86,11 @@ def performance_table(names: Sequence[str], verdicts: Sequence[Verdict]) -> list
     if not (kinds := list(players[0].decisions)):
         return []
     return [
-        ["Player", "PR", *map(str.capitalize, kinds), "Decisions", "Luck"],
+        ["Player", "PR", *map(str.capitalize, kinds), "Luck"],
         *(
             [
                 name,
                 *(show_rating(player.rating(kind)) for kind in (None, *kinds)),
-                f"{sum(player.decisions.values()):,}",
                 f"{player.luck:+.2f}",
             ]
             for name, player in zip(names, players, strict=True)

@@ -28,7 +28,7 @@ from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget
 from cardd.server.pages.preferences import Preferences
 from cardd.server.pages.table_menu import TYPE
 
-_MOST_POINTS = 200
+_MOST_POINTS = 1000
 _VALUES_IN_WORDS = 12
 _ROW_KEYS = "abcdefghij"
 _QUIZ = button("quiz", "Quiz", "z", "Play your blunders again.", "good")
@@ -42,7 +42,7 @@ def performance(names: Sequence[str], verdicts: Sequence[Verdict]) -> list[AnyWi
     if rows := review.performance_table(names, verdicts):
         parts += [_table(rows), Text(PR_MEANS, "quiet"), Text("")]
     if len((graph := Graph.of(names, verdicts)).values) > 1:
-        parts += [_chart(graph, ""), Text("")]
+        parts += _chart(graph, names[0], "Turn")
     return parts
 
 
@@ -58,11 +58,10 @@ def _table(rows: Sequence[Sequence[str | Button]]) -> Grid:
     return Grid(cells, len(rows[0]), headed=True)
 
 
-def _chart(graph: Graph, label: str) -> Chart:
-    words = (
-        f"{graph.title}: {', '.join(f'{value:g}' for value in graph.thinned(_VALUES_IN_WORDS))}."
-    )
-    return Chart([Series(graph.title, graph.thinned(_MOST_POINTS))], label, 1, words=words)
+def _chart(graph: Graph, name: str, label: str) -> list[AnyWidget]:
+    said = ", ".join(f"{value:g}" for value in graph.thinned(_VALUES_IN_WORDS))
+    line = Series(name, graph.thinned(_MOST_POINTS))
+    return [Text(graph.title, "strong"), Chart([line], label, 1, words=said), Text("")]
 
 
 def show_mistake(game: AnyGame, stage: Stage[Any, Any], slip: Verdict, better: bool) -> AnyWidget:
@@ -177,7 +176,7 @@ class ProgressPage(Page):
         if not rated:
             return Text("None of your games has been reviewed yet.", "quiet")
         ratings = [round(match.performance.rating() or 0, 1) for match in rated]
-        chart = [_chart(Graph("Your PR", ratings, False), "Match")] * (len(rated) > 1)
+        chart = _chart(Graph("Your PR over time", ratings, False), "PR", "Match") * (len(rated) > 1)
         kinds = sorted({kind for match in rated for kind in match.performance.decisions})
         rows: list[list[str | Button]] = [["Table", "PR", *map(str.capitalize, kinds), "Luck"]]
         for key, match in zip(_ROW_KEYS, reversed(rated), strict=False):

@@ -275,3 +275,16 @@ def test_the_example_bot_plays_as_gnubg_would(gnubg):
     table = RiggedGame({6: 15}, {5: 10, 6: 5}, money=1)
     assert (asked(table)["do"], asked(table.enter("double"))["do"]) == ("roll", "beaver")
     assert asked(RiggedGame(START, cube=True))["do"] == "roll"
+
+
+def test_gnubg_reads_a_money_session_with_beavers(gnubg, tmp_path):
+    table = RiggedGame(dice=(3, 1, 4, 2, 1, 2), money=2)
+    told = [*table.fresh]
+    told += table.enter("roll", "roll", "8/5 6/5", "double", "beaver", "take", "roll").fresh
+    told += table.enter("8/4 6/4", "double", "drop", "roll", "roll", "13/11 6/5").fresh
+    told += table.enter("double", "beaver", "drop").fresh
+    text = write_mat(NAMES[0], table.state.options, told)
+    (tmp_path / "ours.mat").write_text(text)
+    assert replay(next(read_matches(text)))[-1].score == table.state.score == (4, 2)
+    output = gnubg("import mat ours.mat", "show score")
+    assert final_score(output[output.rindex("The score") :]) == (4, 2)
