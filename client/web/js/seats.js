@@ -183,7 +183,7 @@ function measureCompactRing(ring, space) {
     places.push({ widget: ring.center, rect: { ...board, x: x + board.x, y: y + board.y }, spot: { ...board, x: x + board.x, y: y + board.y }, space });
     center.paint(x + (w - center.w) / 2, top);
     rects.forEach((rect, at) => boxes[at].paint(x + rect.x, y + rect.y));
-    const forBets = { ...space, size: Math.min(space.size, Math.max(10, unit * 0.27)) };
+    const forBets = { ...space, size: Math.min(space.size, Math.max(10, unit * 0.235)) };
     const taken = [...rects, board, { x: w / 2 - space.size * 4.5, y: board.y - space.size * 1.6, w: space.size * 9, h: board.h + space.size * 3.7 }];
     for (const [at, rect] of [...rects.entries()].sort(([, a], [, b]) => b.y + b.h - a.y - a.h)) {
       const pile = walk(seats[at]).find((each) => each.kind === "pile" && each.bet), bet = pile && measure(pile, forBets);
