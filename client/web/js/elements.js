@@ -137,16 +137,16 @@ function buildFolded(words, content) {
   return fold;
 }
 
-/** A button with a picture, and the words beside it, as one tile. @param {Wire.Widget[]} row */
+/** A button, any picture on it, and the words beside it, as one tile. @param {Wire.Widget[]} row */
 function buildTile([button, ...facts]) {
   const { picture = [], label } = /** @type {Wire.Button} */ (button), title = element("strong", "", label, ...keyCaps(button));
-  return bind(element("button", "", buildPicture(picture), title, element("small", "", facts.map(caption).join(" "))), button);
+  return bind(element("button", "", picture.length ? buildPicture(picture) : "", title, element("small", "", facts.map(caption).join(" "))), button);
 }
 
 /** @param {Wire.Grid} grid */
 function buildGrid({ children, columns, headed }) {
   const rows = chunks(children, columns);
-  if (rows.every(([first]) => first.kind === "button" && first.picture?.length)) return element("div", "tiles", ...rows.map(buildTile));
+  if (columns === 2 && rows.every(([first, words]) => first.kind === "button" && words?.kind === "text")) return element("div", "tiles", ...rows.map(buildTile));
   if (columns > 2 && rows.every(([first]) => first.kind === "button")) {
     // A list of choices, each with facts that may wrap on a narrow screen.
     return element("div", "list", ...rows.map(([first, ...facts]) => element("div", "", element("div", "row", ...facts.map(build)), build(first))));

@@ -185,7 +185,8 @@ function measureCompactRing(ring, space) {
     rects.forEach((rect, at) => boxes[at].paint(x + rect.x, y + rect.y));
     const forBets = { ...space, size: Math.min(space.size, Math.max(10, unit * 0.235)) };
     const taken = [...rects, board, { x: w / 2 - space.size * 4.5, y: board.y - space.size * 1.6, w: space.size * 9, h: board.h + space.size * 3.7 }];
-    for (const [at, rect] of [...rects.entries()].sort(([, a], [, b]) => b.y + b.h - a.y - a.h)) {
+    // Those at the ends have the fewest places for a bet, and choose first.
+    for (const [at, rect] of [...rects.entries()].sort(([a], [b]) => Math.abs(slots[b][1] - 0.5) - Math.abs(slots[a][1] - 0.5))) {
       const pile = walk(seats[at]).find((each) => each.kind === "pile" && each.bet), bet = pile && measure(pile, forBets);
       const place = placeForBet(rect, taken, forBets), lean = Math.sign(Math.round(middle(rect).x - middle(place).x));
       taken.push(place);
