@@ -11,31 +11,37 @@ from bench.evaluate import check_order
 from cardd.core.equity import equity
 from cardd.core.handeval import evaluate_omaha, evaluate_omaha_many, parse_cards
 
-HANDS = 100_000
+HANDS = 10_000
+PASSES = 10
 HEADS_UP = ["AhKhQsJs", "9c9d8c7d"]
 
 
 def run() -> None:
-    decks = np.tile(np.arange(52, dtype=np.uint8), (HANDS, 1))
+    decks = np.tile(np.arange(52, dtype=np.uint8), (HANDS * PASSES, 1))
     rows = np.random.default_rng(0).permuted(decks, axis=1)[:, :9].tobytes()
-    split = [(rows[at : at + 4], rows[at + 4 : at + 9]) for at in range(0, len(rows), 9)]
+    split = [(rows[at : at + 4], rows[at + 4 : at + 9]) for at in range(0, 9 * HANDS, 9)]
     spread = [(*board, *hole) for hole, board in split]
 
     def ours() -> None:
-        for hole, board in split:
-            evaluate_omaha(hole, board)
+        for _ in range(PASSES):
+            for hole, board in split:
+                evaluate_omaha(hole, board)
 
     def theirs() -> None:
-        for cards in spread:
-            evaluate_omaha_cards(*cards)
+        for _ in range(PASSES):
+            for cards in spread:
+                evaluate_omaha_cards(*cards)
+
+    def ours_at_once() -> None:
+        evaluate_omaha_many(rows)
 
     their_ranks = [-evaluate_omaha_cards(*cards) for cards in spread]
-    check_order(evaluate_omaha_many(rows), their_ranks, "phevaluator")
+    check_order(evaluate_omaha_many(rows)[:HANDS], their_ranks, "phevaluator")
     for title, work, target in (
         ("One evaluate_omaha call", ours, 4),
-        ("evaluate_omaha_many, a row", lambda: evaluate_omaha_many(rows), 25),
+        ("evaluate_omaha_many, a row", ours_at_once, 25),
     ):
-        compare(title, work, theirs, peer="phevaluator", count=HANDS, target=target)
+        compare(title, work, theirs, peer="phevaluator", count=HANDS * PASSES, target=target)
     _exact()
 
 

@@ -14,6 +14,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport getenv
+from libc.string cimport memcpy
 
 from handtables cimport (
     HAND_CLASSES, HandTables, OmahaTables, build_omaha_tables, checked_omaha, checked_rank
@@ -33,9 +34,8 @@ cdef extern from "handbuild.h":
 cdef extern from "handvector.h" nogil:
     bint has_hand_vectors()
     Py_ssize_t rank_batches(const HandTables *, const uint8_t *, Py_ssize_t, uint16_t *)
-    Py_ssize_t rank_omaha_batches(
-        const HandTables *, const OmahaTables *, const uint8_t *, Py_ssize_t, uint16_t *
-    )
+    enum: OMAHA_BLOCK
+    bint rank_omaha_block(const HandTables *, const OmahaTables *, const uint8_t *, uint16_t *)
 
 
 __all__ = [
@@ -261,11 +261,10 @@ cdef array.array rank_rows(Rows rows, int width):
     cdef const uint8_t *row = rows.first
     cdef Py_ssize_t done = 0
     with nogil:
-        if vectors and rows.row_step == width and rows.card_step == 1:
-            if width == 7:
-                done = rank_batches(&tables, rows.first, rows.count, out)
-            else:
-                done = rank_omaha_batches(&tables, &omaha, rows.first, rows.count, out)
+        if vectors and width == 9:
+            done = rank_omaha_blocks(rows, out)
+        elif vectors and rows.row_step == 7 and rows.card_step == 1:
+            done = rank_batches(&tables, rows.first, rows.count, out)
         while done < rows.count:
             row = rows.first + done * rows.row_step
             if width == 7:
@@ -279,6 +278,25 @@ cdef array.array rank_rows(Rows rows, int width):
         cards = tuple([row[i * rows.card_step] for i in range(width)])
         raise ValueError(f"row {done}: {fault_in(cards)}")
     return ranks
+
+
+cdef Py_ssize_t rank_omaha_blocks(Rows rows, uint16_t *out) noexcept nogil:
+    """Ranks whole blocks up to the first with a bad row. Each is copied, which also packs it."""
+    cdef uint8_t[9 * OMAHA_BLOCK] block
+    cdef const uint8_t *row
+    cdef Py_ssize_t done = 0, at, card
+    while done + OMAHA_BLOCK <= rows.count:
+        for at in range(OMAHA_BLOCK):
+            row = rows.first + (done + at) * rows.row_step
+            if rows.card_step == 1:
+                memcpy(&block[9 * at], row, 9)
+            else:
+                for card in range(9):
+                    block[9 * at + card] = row[card * rows.card_step]
+        if not rank_omaha_block(&tables, &omaha, &block[0], out + done):
+            break
+        done += OMAHA_BLOCK
+    return done
 
 
 cdef inline int omaha_rank_of_row(const uint8_t *row, Py_ssize_t step) noexcept nogil:

@@ -104,9 +104,15 @@ async def test_a_screen_buys_in_tops_up_shows_and_reads_the_sheets(server):
     assert "room:extra:show" not in choices(ana)
     for viewer in (ana, cy):
         await say(viewer, "ledger")
-        assert " 0.05." in screen(viewer)
+        assert "pays 0.05 to" in screen(viewer)
         await pick(viewer, "room:file:csv")
         assert (await viewer.next(type="file"))["name"] == f"holdem-{code}.csv"
         await say(viewer, "back", "last hand")
         assert "ana showed" in screen(viewer)
         assert ("You were dealt" in screen(viewer)) == (viewer is ana)
+    await say(ana, "back")
+    await bo.do("end", room=code)
+    await ana.sync()
+    assert "pays" in screen(ana)
+    await say(ana, "figures")
+    assert "Biggest pots" in screen(ana)

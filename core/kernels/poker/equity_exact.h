@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     const Deal *deal;
     uint64_t *tally;
-    double *weighted; /* If any range has weights, the tally by them. */
     uint32_t rank_hash[13];
     int suits, suit[4], twin[4]; /* Those that can make a flush, and the first that is just alike. */
     int shift[MOST_PLAYERS];     /* Where a player's two bits lie in a pattern. Its suit is lowest. */
@@ -44,6 +43,10 @@ typedef struct {
     /* For the present pattern: */
     uint32_t suited[MOST_PLAYERS]; /* A player's ranks in the suit, with the given board's. */
     Draw draws[FIVE_RANKS];
+
+    /* If there are weights, `tally` is `part`, which is emptied into these after each choice: */
+    double *weighted;
+    uint64_t *total, part[MOST_LADDERS];
 } Walk;
 
 static inline int count_bits(uint32_t bits) {
@@ -229,18 +232,17 @@ static void tally_ranks(Walk *w) {
     }
 }
 
-/* `tally_ranks`, which adds to the weighted tally too. */
-static void tally_weighted(Walk *w) {
-    uint64_t *total = w->tally, part[MOST_LADDERS];
+/* Moves the tally of the present choice of ranks into the totals, by its weight too. */
+static void weigh_tally(Walk *w) {
     unsigned ladders = count_ladders(w->deal->players);
     double weight = 1;
     for (int p = 0; p < w->deal->players; p++)
         weight *= w->from[p]->weight / 1e9;
-    w->tally = memset(part, 0, ladders * sizeof *part);
-    tally_ranks(w);
-    w->tally = total;
-    for (unsigned code = 0; code < ladders && w->deals; code++)
-        total[code] += part[code], w->weighted[code] += weight * part[code];
+    for (unsigned code = 0; code < ladders; code++) {
+        w->total[code] += w->part[code];
+        w->weighted[code] += weight * w->part[code];
+        w->part[code] = 0;
+    }
 }
 
 /* `choices` counts the ways that led here. The pieces take turns once there are enough. */
@@ -252,7 +254,9 @@ static void choose_ranks(Walk *w, int p, uint64_t choices) {
         choices = 0;
     }
     if (p == deal->players) {
-        (w->weighted ? tally_weighted : tally_ranks)(w);
+        tally_ranks(w);
+        if (w->weighted && w->deals)
+            weigh_tally(w);
         return;
     }
     const Range *range = &deal->ranges[p];
@@ -287,7 +291,9 @@ static int walk_deals(const Deal *deal, uint64_t piece, uint64_t pieces, uint64_
     Walk *w = malloc(sizeof *w);
     if (!w)
         return 0;
-    w->deal = deal, w->tally = tally, w->weighted = weighted, w->piece = piece, w->pieces = pieces;
+    w->deal = deal, w->tally = w->total = tally, w->piece = piece, w->pieces = pieces;
+    if ((w->weighted = weighted))
+        w->tally = memset(w->part, 0, sizeof w->part);
     w->turn = w->suits = 0;
     for (int rank = 0; rank < 13; rank++) {
         w->rank_hash[rank] = (uint32_t)(deal->tables->card_key[4 * rank] >> 32);

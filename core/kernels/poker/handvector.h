@@ -10,6 +10,8 @@
 
 #include "omaha.h"
 
+enum { OMAHA_BLOCK = 128 };
+
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
 #define HAND_VECTORS 1
 #include <immintrin.h>
@@ -184,70 +186,65 @@ AVX2 static inline ptrdiff_t rank_batches(const HandTables *t, const uint8_t *ro
     return done;
 }
 
-/* As `rank_batches`, for Omaha's rows of nine. */
-AVX2 static inline ptrdiff_t rank_omaha_batches(const HandTables *t, const OmahaTables *o,
-                                                const uint8_t *rows, ptrdiff_t count,
-                                                uint16_t *ranks) {
-    enum { BATCH = 128 };
+/* Ranks a block of Omaha's packed rows of nine. Returns 0 if one of them is bad. */
+AVX2 static inline int rank_omaha_block(const HandTables *t, const OmahaTables *o,
+                                        const uint8_t *rows, uint16_t *ranks) {
     const __m256i triangle = SIXTEEN(0, 1, 3, 6, 10, 15, 21, 28, 36, 45, 55, 66, 78, 0, 0, 0);
-    ptrdiff_t done = 0;
-    for (; done + BATCH <= count; done += BATCH, rows += 9 * BATCH, ranks += BATCH) {
-        uint32_t hashes[BATCH];
-        uint8_t pairs[6][BATCH];
-        const uint16_t *best[BATCH];
-        uint16_t flushes[BATCH + 4];
-        int listed = 0;
-        for (int first = 0; first < BATCH; first += 32) {
-            __m256i columns[10], held[4];
-            Keys hole = keys_empty(), board = keys_empty();
-            load_columns(rows + 9 * first + 2, 9, columns + 2);
-            __m256i eighth = columns[7];
-            load_columns(rows + 9 * first, 9, columns);
-            columns[7] = eighth;
-            __m256i faults = find_faults(columns, 9);
-            if (!_mm256_testz_si256(faults, faults))
-                return done;
-            for (int i = 4; i < 9; i++)
-                board = keys_add(board, columns[i]);
-            for (int i = 0, pair = 0; i < 4; i++) {
-                hole = keys_add(hole, columns[i]);
-                held[i] = _mm256_and_si256(_mm256_srli_epi16(columns[i], 2), _mm256_set1_epi8(15));
-                for (int j = 0; j < i; j++) {
-                    __m256i high = _mm256_shuffle_epi8(triangle, _mm256_max_epu8(held[i], held[j]));
-                    _mm256_storeu_si256((__m256i *)(pairs[pair++] + first),
-                                        _mm256_add_epi8(high, _mm256_min_epu8(held[i], held[j])));
-                }
+    uint32_t hashes[OMAHA_BLOCK];
+    uint8_t pairs[6][OMAHA_BLOCK];
+    const uint16_t *best[OMAHA_BLOCK];
+    uint16_t flushes[OMAHA_BLOCK + 4];
+    int listed = 0;
+    for (int first = 0; first < OMAHA_BLOCK; first += 32) {
+        __m256i columns[10], held[4];
+        Keys hole = keys_empty(), board = keys_empty();
+        load_columns(rows + 9 * first + 2, 9, columns + 2);
+        __m256i eighth = columns[7];
+        load_columns(rows + 9 * first, 9, columns);
+        columns[7] = eighth;
+        __m256i faults = find_faults(columns, 9);
+        if (!_mm256_testz_si256(faults, faults))
+            return 0;
+        for (int i = 4; i < 9; i++)
+            board = keys_add(board, columns[i]);
+        for (int i = 0, pair = 0; i < 4; i++) {
+            hole = keys_add(hole, columns[i]);
+            held[i] = _mm256_and_si256(_mm256_srli_epi16(columns[i], 2), _mm256_set1_epi8(15));
+            for (int j = 0; j < i; j++) {
+                __m256i high = _mm256_shuffle_epi8(triangle, _mm256_max_epu8(held[i], held[j]));
+                _mm256_storeu_si256((__m256i *)(pairs[pair++] + first),
+                                    _mm256_add_epi8(high, _mm256_min_epu8(held[i], held[j])));
             }
-            keys_hash(t, board, hashes + first);
-            for (int i = 0; i < 2; i++)
-                board.suits[i] =
-                    _mm256_and_si256(_mm256_add_epi8(hole.suits[i], _mm256_set1_epi8(0x33)),
-                                     _mm256_add_epi8(board.suits[i], _mm256_set1_epi8(0x22)));
-            listed = list_bits(keys_flushes(board), first, flushes, listed);
         }
-        for (int i = 0; i < BATCH; i++) {
-            best[i] = omaha_row(t, o, hashes[i]);
-            for (int line = 0; line < 3; line++)
-                __builtin_prefetch(best[i] + 32 * line);
-        }
-        for (int i = 0; i < BATCH; i++) {
-            int rank = 0;
-            for (int pair = 0; pair < 6; pair++)
-                rank = higher(rank, best[i][pairs[pair][i]]);
-            __asm__("" : "+r"(rank));
-            ranks[i] = (uint16_t)rank;
-        }
-        for (int i = 0; i < listed; i++) {
-            const uint8_t *row = rows + 9 * flushes[i];
-            ranks[flushes[i]] = omaha_with_flush(t, ranks[flushes[i]], hand_of_cards(t, row, 4),
-                                                 hand_of_cards(t, row + 4, 5));
-        }
+        keys_hash(t, board, hashes + first);
+        for (int i = 0; i < 2; i++)
+            board.suits[i] =
+                _mm256_and_si256(_mm256_add_epi8(hole.suits[i], _mm256_set1_epi8(0x33)),
+                                 _mm256_add_epi8(board.suits[i], _mm256_set1_epi8(0x22)));
+        listed = list_bits(keys_flushes(board), first, flushes, listed);
     }
-    return done;
+    for (int i = 0; i < OMAHA_BLOCK; i++) {
+        best[i] = omaha_row(t, o, hashes[i]);
+        for (int line = 0; line < 3; line++)
+            __builtin_prefetch(best[i] + 32 * line);
+    }
+    for (int i = 0; i < OMAHA_BLOCK; i++) {
+        int rank = 0;
+        for (int pair = 0; pair < 6; pair++)
+            rank = higher(rank, best[i][pairs[pair][i]]);
+        __asm__("" : "+r"(rank));
+        ranks[i] = (uint16_t)rank;
+    }
+    for (int i = 0; i < listed; i++) {
+        const uint8_t *row = rows + 9 * flushes[i];
+        ranks[flushes[i]] = omaha_with_flush(t, ranks[flushes[i]], hand_of_cards(t, row, 4),
+                                             hand_of_cards(t, row + 4, 5));
+    }
+    return 1;
 }
 
 #else
-#define rank_omaha_batches(tables, omaha, rows, count, ranks) 0
+#define rank_omaha_block(tables, omaha, rows, ranks) 0
 #define has_hand_vectors() 0
 #define rank_batches(tables, rows, count, ranks) 0
 #endif

@@ -1,8 +1,9 @@
 /* Ranks Omaha hands: exactly two of four hole cards, with exactly three of the board.
  *
  * Flushes aside, only ranks matter. Each multiset of five ranks has a row with the best hand that
- * each pair of ranks makes with it, so a hand is the best of six entries. Flushes are rare, and
- * are tried apart.
+ * each pair of ranks makes with it, so a hand is the best of six entries. A single hand would wait
+ * longer for that row to come from memory than it takes to read the rows of the board's triples,
+ * which stay in cache. Flushes are rare, and are tried apart.
  */
 #ifndef CARDD_OMAHA_H
 #define CARDD_OMAHA_H
@@ -15,6 +16,8 @@ enum { RANK_PAIRS = 96 /* 91, in three whole lines of cache */, RANK_TRIPLES = 4
 
 typedef struct {
     CACHE_ALIGNED uint16_t best[RANK_FIVES][RANK_PAIRS];
+    uint16_t with_three[RANK_TRIPLES][RANK_PAIRS];
+    uint16_t triple[13][16][16]; /* By three ranks in any order, their row of `with_three`. */
     uint16_t row[FEWER_SLOTS]; /* By the slot of five ranks' hash. */
     uint8_t pair[52][64];      /* By two cards, their ranks' place in a row. */
 } OmahaTables;
@@ -35,7 +38,7 @@ static inline const uint16_t *omaha_row(const HandTables *t, const OmahaTables *
 }
 
 /* A hand's rank in a board's row, as if there were no flushes. */
-static inline int omaha_plain(const OmahaTables *o, const uint16_t *row, const uint8_t *hole) {
+INLINE int omaha_plain(const OmahaTables *o, const uint16_t *row, const uint8_t *hole) {
     const uint8_t *a = o->pair[hole[0]], *b = o->pair[hole[1]], *c = o->pair[hole[2]];
     int with_first = higher(row[a[hole[1]]], higher(row[a[hole[2]]], row[a[hole[3]]]));
     return higher(with_first, higher(row[b[hole[2]]], higher(row[b[hole[3]]], row[c[hole[3]]])));
@@ -65,21 +68,6 @@ static inline int omaha_with_flush(const HandTables *t, int plain, Hand hole, Ha
     return higher(plain, omaha_flush(t, hole.mask >> shift & 0x1fff, board.mask >> shift & 0x1fff));
 }
 
-/* `omaha_plain` for a board of three or four cards, which has no row. */
-static inline int omaha_plain_early(const HandTables *t, const uint8_t *hole, const uint8_t *board,
-                                    int count, uint32_t board_hash) {
-    int best = 0;
-    for (int skipped = 0; skipped < (count == 4 ? 4 : 1); skipped++) {
-        uint32_t three = board_hash - (count == 4 ? hash_of(t, board[skipped]) : 0);
-        for (int a = 0; a < 3; a++)
-            for (int b = a + 1; b < 4; b++) {
-                uint32_t five = three + hash_of(t, hole[a]) + hash_of(t, hole[b]);
-                best = higher(best, t->fewer_rank[fewer_slot(t, five)]);
-            }
-    }
-    return best;
-}
-
 /* The rank of four bytes with `count` more, 3 to 5, or 0 if one is no card or is repeated. */
 INLINE int checked_omaha(const HandTables *t, const OmahaTables *o, const uint8_t *hole,
                          const uint8_t *board, int count) {
@@ -91,38 +79,45 @@ INLINE int checked_omaha(const HandTables *t, const OmahaTables *o, const uint8_
         shared = hand_add(t, shared, board[i]), seen |= t->card_mask[board[i]];
     if (((held.mask + shared.mask) ^ seen) | ((held.key | shared.key) & KEY_BAD))
         return 0;
-    uint32_t hash = shared.key >> 32;
-    int plain = count == 5 ? omaha_plain(o, omaha_row(t, o, hash), hole)
-                           : omaha_plain_early(t, hole, board, count, hash);
+    int plain = 0;
+    /* The triples of three cards come first, and then those of four. */
+    static const uint8_t triples[10][3] = {{0, 1, 2}, {0, 1, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 4},
+                                           {0, 2, 4}, {0, 3, 4}, {1, 2, 4}, {1, 3, 4}, {2, 3, 4}};
+#pragma GCC unroll 10
+    for (int i = 0; i < count * (count - 1) * (count - 2) / 6; i++) {
+        const uint8_t *at = triples[i];
+        int three = o->triple[board[at[0]] / 4][board[at[1]] / 4][board[at[2]] / 4];
+        plain = higher(plain, omaha_plain(o, o->with_three[three], hole));
+    }
     return omaha_with_flush(t, plain, held, shared);
 }
 
-/* The place of ranks among all such multisets, the lowest rank given first. */
-static inline int pair_place(int a, int b) { return b * (b + 1) / 2 + a; }
-static inline int triple_place(int a, int b, int c) {
-    return c * (c + 1) * (c + 2) / 6 + pair_place(a, b);
-}
+/* The place of two ranks in a row, the lower given first. */
+static inline int pair_place(int low, int high) { return high * (high + 1) / 2 + low; }
 
 /* Entries that would need a fifth card of a rank hold nonsense, and no real hand reads them. */
 static inline void build_omaha_tables(const HandTables *t, OmahaTables *o) {
 #define EACH_RANK(rank, from) for (int rank = (from); rank < 13; rank++)
-    uint16_t with_three[RANK_TRIPLES][RANK_PAIRS] = {{0}};
     uint32_t h[13];
-    int rows = 0;
+    int triples = 0, rows = 0;
     EACH_RANK(a, 0) h[a] = hash_of(t, 4 * a);
     for (int high = 0; high < 52; high++)
         for (int low = 0; low <= high; low++)
             o->pair[high][low] = o->pair[low][high] = pair_place(low / 4, high / 4);
-    EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) EACH_RANK(x, 0) EACH_RANK(y, x)
-        with_three[triple_place(a, b, c)][pair_place(x, y)] =
-            t->fewer_rank[fewer_slot(t, h[a] + h[b] + h[c] + h[x] + h[y])];
+    EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) {
+        EACH_RANK(x, 0) EACH_RANK(y, x)
+            o->with_three[triples][pair_place(x, y)] =
+                t->fewer_rank[fewer_slot(t, h[a] + h[b] + h[c] + h[x] + h[y])];
+        o->triple[a][b][c] = o->triple[a][c][b] = o->triple[b][a][c] = o->triple[b][c][a] =
+            o->triple[c][a][b] = o->triple[c][b][a] = triples++;
+    }
     EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) EACH_RANK(d, c) EACH_RANK(e, d + (a == d)) {
         const int five[5] = {a, b, c, d, e};
         int16_t best[RANK_PAIRS] = {0};
         for (int i = 0; i < 5; i++)
             for (int j = i + 1; j < 5; j++)
                 for (int k = j + 1; k < 5; k++) {
-                    const uint16_t *three = with_three[triple_place(five[i], five[j], five[k])];
+                    const uint16_t *three = o->with_three[o->triple[five[i]][five[j]][five[k]]];
                     for (int pair = 0; pair < RANK_PAIRS; pair++)
                         best[pair] = higher(best[pair], (int16_t)three[pair]);
                 }

@@ -183,7 +183,7 @@ def test_the_figures_count_hands_and_luck():
 
 def test_the_ledger_has_money_and_keeps_names_as_text():
     table = Sitting([1000] * 3, CARDS, rebuy=True, chip_worth="0,005").play(FOLD, "all in", CALL)
-    assert "Ben pays Ana 5.000." in texts(sheet(table.next_hand(), "ledger"))
+    assert "Ben pays 5.000 to Ana." in texts(sheet(table.next_hand(), "ledger"))
     text = GAME.formats["csv"](["=1+1", 'B, "b"', "007"], table.state.options, told_to(table, None))
     rows = list(csv.reader(text.splitlines()))
     assert rows[3:5] == [

@@ -2,12 +2,14 @@
 
 import random
 import re
+from itertools import product
 from pathlib import Path
 
 import msgspec
 import pytest
 
 from cardd.core.chance import Chance, derive_key
+from cardd.core.games.poker import Omaha
 from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.moves import FOLD, Raise
 from cardd.core.games.poker.rules.options import Options
@@ -121,3 +123,19 @@ def test_the_playthrough_is_as_checked_in(version):
     text = text.replace(f"holdem, version {version},", "holdem, version 1,")
     text = re.sub(r', "buy_in": null.*', "}", text, count=1)  # The options added since, all off.
     check_playthrough(Path(__file__).with_name("playthrough.txt"), text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("better", "worse"), [("hard", "medium"), ("medium", "easy"), ("easy", "random")]
+)
+def test_each_omaha_bot_beats_the_one_below_over_duplicate_deals(better, worse):
+    game, won = Omaha(), 0
+    for deal, own in product(range(400), (0, 1)):
+        match, _ = Match.start(game, Options(hands=1), [None] * 2, derive_key(deal))
+        while not match.over:
+            seat = match.deciding[0]
+            bot = game.bot_levels()[better if seat == own else worse]
+            match, _ = match.play(seat, bot(match.sight(seat), match.bot_chance(seat)))
+        won += match.standing().scores[own]
+    assert won > 0

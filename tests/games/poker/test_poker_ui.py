@@ -276,7 +276,7 @@ def test_the_closing_sheet_counts_rebuys_and_those_who_left():
         "Ana bought in for 1,000 and ended with 2,000: net +1,000.",
         "Cy bought in for 1,000 and left with 1,000: net 0.",
         "Ben bought in for 2,000 and ended with 1,000: net -1,000.",
-        "Ben pays Ana 1,000 chips.",
+        "Ben pays 1,000 chips to Ana.",
     ]
     rows = [line.split() for line in to_text(scene, 80, 24).splitlines()]
     assert ["Ben", "(you)", "2,000", "1,000", "-1,000"] in rows

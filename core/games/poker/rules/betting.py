@@ -277,18 +277,13 @@ class Hand(Struct, gc=False):
             for amount, contenders in pots:
                 best = max([strengths[player] for player in contenders])
                 winners = [player for player in contenders if strengths[player] == best]
-                payouts.append(
-                    Payout(winners, _split(_split(amount, len(runs))[run], len(winners)))
-                )
+                part = (amount + len(runs) - 1 - run) // len(runs)  # Odd chips go to the first.
+                share, odd_chips = divmod(part, len(winners))
+                shares = [share + 1] * odd_chips + [share] * (len(winners) - odd_chips)
+                payouts.append(Payout(winners, shares))
         for winners, shares in payouts:
             for player, share in zip(winners, shares, strict=True):
                 self.stacks[player] += share
         self.paid = [0] * len(self.paid)
         self.dead = 0
         return payouts
-
-
-def _split(amount: int, parts: int) -> list[int]:
-    """Even shares, with the odd chips in the first ones."""
-    share, odd_chips = divmod(amount, parts)
-    return [share + 1] * odd_chips + [share] * (parts - odd_chips)

@@ -360,6 +360,27 @@ def _close_round(state: State, told: list[Told]) -> None:
         told.append(Told(events.Returned(state.deal.seats[position], amount), EVERYONE))
 
 
+def _run_out(state: State, told: list[Told]) -> bool:
+    """Tells that a street comes with no betting, or stops at the question of running it twice."""
+    deal = state.deal
+    if state.run_out:
+        # Nobody decides between the streets, so the last one was told just now.
+        last = next(one.event for one in reversed(told) if isinstance(one.event, events.RunOut))
+        hands, pots = last.hands, last.pots
+    else:
+        hands = tuple([events.TurnedUp(deal.seats[p], deal.holes[p]) for p in state.hand.live])
+        pots = pots_of(state)
+    if not state.hands_up:
+        state.hands_up = True
+        told += [Told(turned_up, EVERYONE) for turned_up in hands]
+        if state.options.run_twice:
+            state.asked = tuple([turned_up.seat for turned_up in hands])
+            return False
+    state.run_out += 1
+    told.append(Told(events.RunOut(hands, deal.board[: state.turned], pots), EVERYONE))
+    return True
+
+
 def _next_street(state: State, street: events.Street, told: list[Told]) -> bool:
     deal, hand = state.deal, state.hand
     _close_round(state, told)
@@ -368,18 +389,8 @@ def _next_street(state: State, street: events.Street, told: list[Told]) -> bool:
         return True
     if hand.can_bet_on():
         hand.open_round()
-    else:
-        hands = tuple([events.TurnedUp(deal.seats[p], deal.holes[p]) for p in hand.live])
-        if not state.hands_up:
-            state.hands_up = True
-            told += [Told(turned_up, EVERYONE) for turned_up in hands]
-            if state.options.run_twice:
-                state.asked = tuple([turned_up.seat for turned_up in hands])
-                return False
-        state.run_out += 1
-        told.append(
-            Told(events.RunOut(hands, deal.board[: state.turned], pots_of(state)), EVERYONE)
-        )
+    elif not _run_out(state, told):
+        return False
     places, run = _STREETS[street], int(state.twice_from is not None)
     told.append(Told(events.BoardDealt(street, deal.board[places], run), EVERYONE))
     state.phase, state.turned = Phase(street), places.stop

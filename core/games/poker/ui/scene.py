@@ -315,7 +315,9 @@ def _buy_in_controls(usual: int, limits: Range) -> list[AnyWidget]:
     if limits.min < limits.max:
         note, pick = f"{limits.min:,}–{limits.max:,}", Pickable("b", "Choose your own buy-in")
         parts.append(
-            Field("Buy in", note=note, limits=(limits.min, limits.max), id="buy-in", pick=pick)
+            Field(
+                "Other amount", note=note, limits=(limits.min, limits.max), id="buy-in", pick=pick
+            )
         )
     return parts
 

@@ -95,8 +95,8 @@ def figures_sheet(stage: Stage[View, Any], told: Sequence[Event]) -> Column:
         return Column([Text("No hand has been played to its end yet.")])
     biggest = nlargest(_BIGGEST_POTS, hands, key=lambda hand: hand.won.total())
     legend = (
-        "Played counts the hands with a call or a raise. Showdowns are those won, "
-        "of those reached. Luck is the chips won at all-ins, less those that the chances promised."
+        "Played counts the hands with a call or a raise. Won counts showdowns, "
+        "out of those reached. Luck is the chips won at all-ins, less those to be expected."
     )
     return Column(
         [
@@ -170,7 +170,7 @@ def _payments(stage: Stage[View, Any]) -> list[str]:
     view, names, lines = stage.view, list(map(_short, stage.names)), []
     for payer, payee, chips in ledger.payments([player.net for player in view.players]):
         amount = money(chips, view.chip_worth, ",") or f"{chips:,} chips"
-        lines.append(f"{names[payer]} pays {names[payee]} {amount}.")
+        lines.append(f"{names[payer]} pays {amount} to {names[payee]}.")
     return lines
 
 
@@ -226,7 +226,7 @@ def _figures(hands: Sequence[PlayedHand], names: Sequence[str]) -> Grid:
         )
         for seat in sorted(dealt)
     ]
-    return _table(("Player", "Dealt", "Played", "Raised", "Showdowns", "Luck"), rows)
+    return _table(("Player", "Dealt", "Played", "Raised", "Won", "Luck"), rows)
 
 
 def _tell_pot(hand: PlayedHand, names: Sequence[str]) -> str:
