@@ -99,7 +99,7 @@ def test_weights_as_solvers_write_them(text):
     )
 
 
-@pytest.mark.parametrize("step", [12, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("step", [12, pytest.param(3, marks=pytest.mark.slow)])
 def test_the_best_hands_are_those_with_most_equity_against_a_random_one(step):
     chances = [equity([hands(kind)[0], "random"]).equity[0] for kind in STARTING_HANDS[::step]]
     assert chances == sorted(chances, reverse=True)

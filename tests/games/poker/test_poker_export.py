@@ -104,7 +104,7 @@ def test_random_games_replay_to_the_tables_stacks(games, leaving, sitting_out, o
             stacks = hand.finishing_stacks
             assert stacks == game.after.get(int(section.name), stacks)
             assert phh_reader.replay(hand) == stacks, section.text
-            if is_known_difference(game, int(section.name)):
+            if is_known_difference(game, section):
                 continue
             with warnings.catch_warnings(action="ignore"):
                 *_, state = HandHistory.loads(section.text)
@@ -131,7 +131,7 @@ def test_a_hand_run_twice_is_the_mean_of_pokerkits_two_boards(variant):
     assert len(twice) > 5
     for game, section, hand in twice:
         assert phh_reader.replay(hand) == hand.finishing_stacks
-        if is_known_difference(game, int(section.name)):
+        if is_known_difference(game, section):
             continue
         first, board = section.text, hand.second_board
         streets = iter((board[:6], board[6:8], board[8:]))
@@ -150,12 +150,16 @@ def events_of(game, number):
             yield event
 
 
-def is_known_difference(game, number):
-    """A short big blind, or a player who left when all in, in a hand that had no showdown."""
-    told = list(events_of(game, number))
+def is_known_difference(game, section):
+    """A short big blind, or a player who left with no turn to fold at, in a hand with no showdown.
+
+    That is one who was all in, or in Omaha any: PokerKit has no hand for the unseen winner.
+    """
+    told = list(events_of(game, int(section.name)))
     all_in = {event.seat for event in told if getattr(event, "all_in", False)}
     folded = {event.seat for event in told if isinstance(event, events.Folded)}
-    if all_in & folded and not any(isinstance(event, events.Showed) for event in told):
+    mucks = 'sm"' in section.text and game.state.variant.hole_cards == 4
+    if (all_in & folded or mucks) and not any(isinstance(event, events.Showed) for event in told):
         return True
     paid = [e for e in told if getattr(e, "kind", None) == "big_blind"]
     return not paid or paid[0].amount < 10
