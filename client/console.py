@@ -11,6 +11,7 @@ from cardd.client.errors import ClientError, OutputClosedError
 from cardd.protocol.frames import MAX_CLIENT_FRAME
 from cardd.protocol.text import clean
 
+_READ_BYTES = 16 * 1024
 _IN_ASCII = str.maketrans(
     {"…": "...", "–": "-", "—": "-", "−": "-", "·": "-", "•": "*", "×": "x", "→": "->", "½": "1/2"}
     | {"‘": "'", "’": "'", "“": '"', "”": '"', "♣": "c", "♦": "d", "♥": "h", "♠": "s"}
@@ -22,7 +23,7 @@ class Console:
     """Reads and prints lines, respelling what the output's encoding lacks."""
 
     def __init__(self, *, ascii_only: bool = False) -> None:
-        self.interactive = sys.stdin is not None and sys.stdin.isatty()
+        self.interactive = sys.stdin is not None and _is_terminal()
         self._encoding = "ascii" if ascii_only or not sys.stdout else sys.stdout.encoding
         self._unread = b""
         self._ended = sys.stdin is None
@@ -44,6 +45,8 @@ class Console:
     async def read_line(self) -> str | None:
         """The next line, cleaned and stripped, or None at the end of the input."""
         while b"\n" not in self._unread and not self._ended:
+            if self.interactive:
+                await _until_typing_begins()
             data = await trio.to_thread.run_sync(_read_input, abandon_on_cancel=True)
             self._ended = not data
             # What is kept of an endless line is still too long to send, and is refused as such.
@@ -67,22 +70,58 @@ class Console:
             raise ClientError(f"Cannot write the output: {error.strerror}.") from None
 
 
-def _set_echo(on: bool) -> None:
-    # Not every Python has it.
-    with suppress(ImportError):
-        import termios
+if sys.platform == "win32":
+    import ctypes
+    import msvcrt
+    from ctypes import wintypes
 
+    _ENABLE_ECHO_INPUT = 4
+    _POLL_SECONDS = 0.02
+
+    def _handle() -> wintypes.HANDLE:
+        return wintypes.HANDLE(msvcrt.get_osfhandle(sys.stdin.fileno()))
+
+    def _console_mode() -> int | None:
+        mode = wintypes.DWORD()
+        found = ctypes.windll.kernel32.GetConsoleMode(_handle(), ctypes.byref(mode))
+        return mode.value if found else None
+
+    def _is_terminal() -> bool:
+        # `isatty` would also say so of NUL.
+        return _console_mode() is not None
+
+    def _set_echo(on: bool) -> None:
+        mode = (_console_mode() or 0) & ~_ENABLE_ECHO_INPUT
+        ctypes.windll.kernel32.SetConsoleMode(_handle(), mode | on * _ENABLE_ECHO_INPUT)
+
+    async def _until_typing_begins() -> None:
+        """A read keeps the echo that it began with, so it must not begin before the first key."""
+        while not msvcrt.kbhit():
+            await trio.sleep(_POLL_SECONDS)
+
+else:
+    import termios
+
+    def _is_terminal() -> bool:
+        return sys.stdin.isatty()
+
+    def _set_echo(on: bool) -> None:
         with suppress(termios.error):
             modes = termios.tcgetattr(sys.stdin)
             local = modes[3] & ~(termios.ECHO | termios.ECHONL)
             modes[3] = local | (termios.ECHO if on else termios.ECHONL)
             termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
 
+    async def _until_typing_begins() -> None:
+        """A terminal's echo can be switched during a read, so there is nothing to wait for."""
+
 
 def _read_input() -> bytes:
     """Reads past `sys.stdin`, whose lock a waiting thread would hold when Python exits."""
     try:
-        return os.read(sys.stdin.fileno(), 4096)
+        # Unlike `os.read`, this gives UTF-8 from the Windows console, and not its code page.
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as raw:
+            return raw.read(_READ_BYTES) or b""
     except OSError:
         return b""
 

@@ -10,11 +10,15 @@ __all__ = ["run_terminal", "terminal_works"]
 
 def terminal_works() -> bool:
     """Whether there is a terminal that curses can draw on."""
-    if not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM", "dumb") in ("", "dumb"):
+    if not (os.isatty(0) and os.isatty(1)):
         return False
     try:
         import curses
     except ImportError:
+        return False
+    if sys.platform == "win32":
+        return True
+    if os.environ.get("TERM", "dumb") in ("", "dumb"):
         return False
     try:
         curses.setupterm(fd=sys.stdout.fileno())

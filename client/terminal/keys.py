@@ -42,6 +42,7 @@ _UNFINISHED = re.compile(r"\x1b(?:\[M.{0,2}|\[\[|\[[0-?]*[ -/]*|O[0-9;]*)?", re.
 _SURE_TO_GO_ON = re.compile(r"\x1b\[(?:200~.*|[0-?]+)", re.DOTALL)
 
 _CONTROLS = {"\r": "enter", "\n": "enter", "\t": "tab", "\x7f": "backspace", "\b": "backspace"}
+_CONTROLS |= {"\x1b": "esc"}
 _BY_LETTER = {"A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end"}
 _BY_LETTER |= {"Z": "backtab", "M": "enter"}
 _BY_NUMBER = {"1": "home", "7": "home", "4": "end", "8": "end", "3": "delete"}
@@ -76,15 +77,18 @@ class KeyReader:
         return ["esc"] if unread == "\x1b" else []
 
 
+def key_named(char: str) -> str:
+    """The key that sends this one character."""
+    return _CONTROLS.get(char) or (f"ctrl-{chr(ord(char) + 96)}" if char < " " else char)
+
+
 def _read(text: str, at: int) -> tuple[Event | None, int] | None:
     """The event at `at`, if it is one that we know, and where it ends. None until it is whole."""
     char = text[at]
     if char != "\x1b":
-        if char in _CONTROLS:
-            return _CONTROLS[char], at + 1 + text.startswith("\r\n", at)
         if _STRAY_BYTE.match(char):
             return None, at + 1
-        return (f"ctrl-{chr(ord(char) + 96)}" if char < " " else char), at + 1
+        return key_named(char), at + 1 + text.startswith("\r\n", at)
     if text.startswith(_PASTE_START, at):
         end = text.find(_PASTE_END, at)
         pasted = Paste(_STRAY_BYTE.sub("", text[at + len(_PASTE_START) : end]))

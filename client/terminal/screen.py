@@ -1,12 +1,11 @@
 """The curses screen: its colours, its window, and the loop that ties a session to them."""
 
-import codecs
 import curses
-import math
 import os
-import select
+import re
 import signal
-from collections.abc import AsyncIterator
+import sys
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple, Self
@@ -17,7 +16,8 @@ from cardd.client.session.countdown import Countdown
 from cardd.client.session.session import Saved, SceneSource, Unsent
 from cardd.client.terminal.drawing import Drawing, draw
 from cardd.client.terminal.inputs import Inputs, Send
-from cardd.client.terminal.keys import REPORTING_OFF, REPORTING_ON, Event, KeyReader
+from cardd.client.terminal.keyboard import Keyboard, UnixKeyboard, WindowsKeyboard
+from cardd.client.terminal.keys import REPORTING_OFF, REPORTING_ON, Event
 from cardd.client.terminal.motions import PACE
 from cardd.client.terminal.view import View
 from cardd.protocol.cells.canvas import OWNER_GROUNDS, Ground, Ink, Span, Style
@@ -25,7 +25,12 @@ from cardd.protocol.cells.glyphs import to_ascii
 from cardd.protocol.scene import Scene
 from cardd.protocol.text import width
 
-BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE = range(8)
+_WINDOWS = sys.platform == "win32"
+
+# Windows numbers them in another order.
+BLACK, RED, GREEN = curses.COLOR_BLACK, curses.COLOR_RED, curses.COLOR_GREEN
+YELLOW, BLUE, MAGENTA = curses.COLOR_YELLOW, curses.COLOR_BLUE, curses.COLOR_MAGENTA
+CYAN, WHITE = curses.COLOR_CYAN, curses.COLOR_WHITE
 
 
 class Palette(IntEnum):
@@ -166,6 +171,7 @@ def look(style: Style, palette: Palette | None, four_colours: bool = False) -> L
 
 
 _OUTPUT = 1
+_PAST_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 _MOST_PAIRS = 256  # As many as fit in an attribute.
 
 
@@ -174,8 +180,9 @@ class Window:
 
     def __init__(self, ascii_only: bool, four_colours: bool) -> None:
         self._screen = curses.initscr()
-        self.encoding = self._screen.encoding
-        self._ascii = ascii_only or self.encoding.lower().replace("-", "") != "utf8"
+        # The Windows console takes Unicode, whatever its code page.
+        has_unicode = _WINDOWS or self._screen.encoding.lower().replace("-", "") == "utf8"
+        self._ascii = ascii_only or not has_unicode
         self._four_colours = four_colours
         self._palette = _choose_palette()
         self._attributes: dict[Style, int] = {}
@@ -186,26 +193,33 @@ class Window:
         curses.noecho()
         curses.raw()
         curses.typeahead(-1)
-        _write(REPORTING_ON)
+        _set_reporting(REPORTING_ON)
         return self
 
     def __exit__(self, *_: object) -> None:
-        _write(REPORTING_OFF)
+        _set_reporting(REPORTING_OFF)
         # A terminal that has hung up takes nothing more.
         with suppress(curses.error):
             curses.endwin()
 
+    def keyboard(self, on_resize: Callable[[], None]) -> Keyboard:
+        if _WINDOWS:
+            return WindowsKeyboard(self._screen, on_resize)
+        return UnixKeyboard(self._screen.encoding)
+
     def suspend(self) -> None:
         """Stops the process as Ctrl-Z would, which a raw terminal leaves to us."""
-        self.__exit__()
-        os.killpg(os.getpgrp(), signal.SIGTSTP)
-        self._screen.refresh()
-        self.__enter__()
+        if sys.platform != "win32":
+            self.__exit__()
+            os.killpg(os.getpgrp(), signal.SIGTSTP)
+            self._screen.refresh()
+            self.__enter__()
 
     def start_afresh(self) -> tuple[int, int]:
         """Forgets what is on the screen, and gives its columns and rows."""
         with suppress(OSError, curses.error):
-            columns, rows = os.get_terminal_size(_OUTPUT)
+            # On Windows zeros adopt the console's size, and any other would change it.
+            columns, rows = (0, 0) if _WINDOWS else os.get_terminal_size(_OUTPUT)
             curses.resize_term(rows, columns)
         self._rows.clear()
         self._screen.clear()
@@ -234,9 +248,14 @@ class Window:
                 self._attributes[style] = self._attribute(style)
             # The last cell is written, but raises as the caret cannot pass it.
             with suppress(curses.error):
-                shown = to_ascii(text) if self._ascii else text
-                self._screen.addstr(y, x, shown, self._attributes[style])
+                self._screen.addstr(y, x, self._showable(text), self._attributes[style])
             x += width(text)
+
+    def _showable(self, text: str) -> str:
+        if self._ascii:
+            return to_ascii(text)
+        # A cell of the Windows console holds 16 bits, which most emoji exceed.
+        return _PAST_16_BITS.sub(lambda found: to_ascii(found[0]), text) if _WINDOWS else text
 
     def _attribute(self, style: Style) -> int:
         ink, ground, *wanted = look(style, self._palette, self._four_colours)
@@ -256,19 +275,25 @@ def _choose_palette() -> Palette | None:
         return None
     curses.start_color()
     # With more than 256, the numbers mean red, green and blue, save for the first eight.
-    if curses.COLORS == 256:
+    # On Windows every console claims as many, so only Windows Terminal is believed.
+    rich = "WT_SESSION" in os.environ if _WINDOWS else curses.COLORS == 256
+    if rich and curses.COLORS >= 256:
         return Palette.RICH
     return Palette.BASIC if curses.COLORS >= 8 else None
 
 
-def _write(sequence: str) -> None:
-    with suppress(OSError):
-        os.write(_OUTPUT, sequence.encode())
+def _set_reporting(sequence: str) -> None:
+    if not _WINDOWS:
+        with suppress(OSError):
+            os.write(_OUTPUT, sequence.encode())
 
 
-_INPUT = 0
-_ESCAPE_SECONDS = 0.025
-_SIGNALS = (signal.SIGWINCH, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+_RESIZED = getattr(signal, "SIGWINCH", None)
+_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGWINCH", "SIGTERM", "SIGHUP", "SIGINT", "SIGBREAK")
+    if hasattr(signal, name)
+]
 
 
 async def run_screen(
@@ -303,8 +328,7 @@ class _Loop:
         self._quit = scope.cancel
         self._view = View(*window.start_afresh(), motion)
         self._inputs = Inputs(self._view, trio.current_time)
-        self._reader = KeyReader()
-        self._decoder = codecs.getincrementaldecoder(window.encoding)("surrogateescape")
+        self._keyboard = window.keyboard(self._redraw)
         self._countdown = Countdown()
         self._changed = trio.Event()
 
@@ -313,7 +337,8 @@ class _Loop:
             news = await self._session.receive()
             if isinstance(news, Scene):
                 # What has been typed so far was meant for the scene that is still shown.
-                self._take_waiting_keys()
+                with suppress(EOFError):
+                    self._handle(self._keyboard.waiting())
                 self._inputs.show(news)
                 self._countdown.follow(news)
             elif isinstance(news, Unsent):
@@ -325,26 +350,14 @@ class _Loop:
             self._changed.set()
 
     async def read_keys(self) -> None:
-        reader = self._reader
-        while True:
-            with trio.move_on_after(_ESCAPE_SECONDS if reader.unsure else math.inf) as wait:
-                await trio.lowlevel.wait_readable(_INPUT)
-            if wait.cancelled_caught:
-                self._handle(reader.time_out())
-            else:
-                self._take_waiting_keys()
-
-    def _take_waiting_keys(self) -> None:
-        if not select.select([_INPUT], [], [], 0)[0]:
-            return
-        if data := _read_input():
-            self._handle(self._reader.feed(self._decoder.decode(data)))
-        else:
-            self._quit()
+        with suppress(EOFError):
+            while True:
+                self._handle(await self._keyboard.next_events())
+        self._quit()
 
     async def take_signals(self, signals: AsyncIterator[int]) -> None:
         async for number in signals:
-            if number == signal.SIGWINCH:
+            if number == _RESIZED:
                 self._redraw()
             else:
                 self._quit()
@@ -378,16 +391,8 @@ class _Loop:
                     self._redraw()
                 case "redraw":
                     self._redraw()
-        self._changed.set()
+            self._changed.set()
 
     def _redraw(self) -> None:
         self._view.resize(*self._window.start_afresh())
         self._changed.set()
-
-
-def _read_input() -> bytes:
-    """The bytes that wait, or none once the terminal is gone."""
-    try:
-        return os.read(_INPUT, 65536)
-    except OSError:
-        return b""
