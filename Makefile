@@ -2,13 +2,14 @@ PYTHON ?= python3
 SECONDS ?= 3600
 VENV ?= .venv
 # Many tests wait for a process of their own, so there are more workers than cores.
-JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 1, 12))")
+JOBS ?= $(shell $(BIN)/python -c "import os; print(min(os.cpu_count() + 1, 12))")
 BIN := $(VENV)/bin
+INSTALL = @.ci/install "$(PYTHON)" $(VENV)
 PYTEST = $(BIN)/pytest -n $(JOBS) --dist worksteal
 KERNELS := $(shell find core -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]' -o -name '*_build.py')
 PAGE_TOOLS := build/page-tools
 
-.PHONY: play test test-all dev sanitize soak fuzz lint lint-page bench docs clean
+.PHONY: play test test-all dev sanitize cross soak fuzz lint lint-page bench docs clean
 
 play: $(VENV)/.built
 	$(BIN)/cardc play $(or $(GAME),holdem)
@@ -19,12 +20,15 @@ test: $(VENV)/.test
 test-all: $(VENV)/.test
 	$(PYTEST) $(TESTS)
 
-dev: | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[lint,test]'
+dev:
+	$(INSTALL) '.[lint,test]'
 	@touch $(VENV)/.built $(VENV)/.lint $(VENV)/.test
 
 sanitize: $(VENV)/.test
 	.ci/sanitize $(BIN)/python
+
+cross: $(VENV)/.cross
+	.ci/cross $(BIN) $(ONLY)
 
 soak: $(VENV)/.test
 	SOAK=1 $(BIN)/pytest tests/soak --timeout 3600 --capture no
@@ -57,14 +61,10 @@ $(PAGE_TOOLS)/.installed: Makefile
 		--ignore-scripts typescript@5.9 eslint@9 @eslint/js@9
 	@touch $@
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
-
-$(VENV)/.built: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	@echo "Building cardd. This takes about a minute, and only the first time."
-	$(BIN)/pip install --quiet --editable .
+$(VENV)/.built: pyproject.toml setup.py $(KERNELS)
+	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.bench $(VENV)/.fuzz: $(VENV)/.%: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[$*]'
+$(addprefix $(VENV)/.,test lint bench fuzz cross): $(VENV)/.%: pyproject.toml setup.py $(KERNELS)
+	$(INSTALL) '.[$*]'
 	@touch $@ $(VENV)/.built
