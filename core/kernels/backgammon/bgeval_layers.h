@@ -1,5 +1,5 @@
 /* The nets' arithmetic. bgeval_net.c includes this once for each path, having defined NAMED and
- * TARGET, and for the vector path also AVX2. */
+ * TARGET, and for a vector path also AVX2 or NEON. */
 
 #ifdef AVX2
 INLINE TARGET void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, int outs,
@@ -29,6 +29,34 @@ INLINE TARGET void NAMED(multiply)(const int16_t *in, int ins, const int16_t *fa
             }
         }
         for (int j = 0; j < block / LANES; j++) ((__m256i *)(out + first))[j] = sums[j];
+    }
+}
+#elif defined(NEON)
+INLINE void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, int outs,
+                            int32_t *out) {
+    enum { LANES = sizeof(int32x4_t) / sizeof *out };
+    /* Listing the pairs that are not zero takes no branch, which would be hard to predict. */
+    int live[BG_WIDE / 2], count = 0;
+    for (int i = 0; i < ins; i += 2) {
+        live[count] = i;
+        count += (in[i] | in[i + 1]) != 0;
+    }
+    const int block = outs < 16 * LANES ? outs : 16 * LANES;
+    for (int first = 0; first < outs; first += block) {
+        int32x4_t sums[16];
+        for (int j = 0; j < block / LANES; j++) sums[j] = vdupq_n_s32(0);
+        for (int k = 0; k < count; k++) {
+            const int16_t *row = factors + live[k] * outs + 2 * first;
+            const int16_t even = in[live[k]], odd = in[live[k] + 1];
+            for (int j = 0; j < block / LANES; j += 2) {
+                const int16x8x2_t pairs = vld2q_s16(row + 2 * LANES * j);
+                sums[j] = vmlal_n_s16(sums[j], vget_low_s16(pairs.val[0]), even);
+                sums[j] = vmlal_n_s16(sums[j], vget_low_s16(pairs.val[1]), odd);
+                sums[j + 1] = vmlal_n_s16(sums[j + 1], vget_high_s16(pairs.val[0]), even);
+                sums[j + 1] = vmlal_n_s16(sums[j + 1], vget_high_s16(pairs.val[1]), odd);
+            }
+        }
+        for (int j = 0; j < block / LANES; j++) vst1q_s32(out + first + LANES * j, sums[j]);
     }
 }
 #else
@@ -66,6 +94,17 @@ INLINE TARGET void NAMED(add_places)(const int16_t *rows, const int16_t *bias, i
             for (int j = 0; j < BLOCK; j++) sums[j] = _mm256_add_epi16(sums[j], row[j]);
         }
         for (int j = 0; j < BLOCK; j++) ((__m256i *)(out + first))[j] = sums[j];
+    }
+#elif defined(NEON)
+    enum { LANES = sizeof(int16x8_t) / sizeof *out, BLOCK = BG_SIEVE_WIDTH / LANES };
+    for (int first = 0; first < width; first += BG_SIEVE_WIDTH) {
+        int16x8_t sums[BLOCK];
+        for (int j = 0; j < BLOCK; j++) sums[j] = vld1q_s16(bias + first + LANES * j);
+        for (int i = 0; i < inputs->checkers; i++) {
+            const int16_t *row = rows + inputs->places[i] * width + first;
+            for (int j = 0; j < BLOCK; j++) sums[j] = vaddq_s16(sums[j], vld1q_s16(row + LANES * j));
+        }
+        for (int j = 0; j < BLOCK; j++) vst1q_s16(out + first + LANES * j, sums[j]);
     }
 #else
     memcpy(out, bias, width * sizeof *out);
@@ -121,3 +160,4 @@ static TARGET void NAMED(sift)(const bg_sieve *sieve, const bg_board *board, con
 #undef NAMED
 #undef TARGET
 #undef AVX2
+#undef NEON

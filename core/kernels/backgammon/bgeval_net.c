@@ -15,21 +15,26 @@
 #define TARGET
 #include "bgeval_layers.h"
 
+#define NAMED(name) name##_vectors
 #if defined(__GNUC__) && defined(__x86_64__)
-#define HAS_VECTORS
 #include <immintrin.h>
-
-#define NAMED(name) name##_avx2
+#define HAS_VECTORS __builtin_cpu_supports("avx2")
 #define TARGET __attribute__((target("avx2")))
 #define AVX2
+#include "bgeval_layers.h"
+#elif defined(__ARM_NEON)
+#include <arm_neon.h>
+#define HAS_VECTORS 1
+#define TARGET
+#define NEON
 #include "bgeval_layers.h"
 #endif
 
 const bg_path *bg_choose_path(int portable) {
     static const bg_path PORTABLE = {run_portable, sift_portable};
 #ifdef HAS_VECTORS
-    static const bg_path VECTORS = {run_avx2, sift_avx2};
-    if (!portable && __builtin_cpu_supports("avx2")) return &VECTORS;
+    static const bg_path VECTORS = {run_vectors, sift_vectors};
+    if (!portable && HAS_VECTORS) return &VECTORS;
 #endif
     (void)portable;
     return &PORTABLE;
