@@ -36,6 +36,12 @@ def solo_folder() -> Path:
     return server_folder().with_name("solo")
 
 
+def solo_folders() -> list[Path]:
+    """That folder, and those of private servers that ran beside the first."""
+    first = solo_folder()
+    return [first, *sorted(first.parent.glob(f"{first.name}-*/"))]
+
+
 def try_lock(data: Path) -> "filelock.BaseFileLock":
     """The data folder's lock, which `is_locked` unless a server holds it. Raises `OSError`."""
     import filelock

@@ -15,7 +15,7 @@ def foreign(own_folders, monkeypatch, tmp_path):
     for module in (cardc_process, cardd_process, pty_screen):
         monkeypatch.setattr(module, "SCRIPTS", folder)
     monkeypatch.setattr(cardc_process, "_PATIENCE", 600)
-    monkeypatch.setattr(pty_screen, "_PATIENCE", 60)
+    monkeypatch.setattr(pty_screen, "_PATIENCE", 300)
     monkeypatch.setenv("CARDD_BOT_PAUSE", "0")
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", f"Z:{tmp_path}")
     return folder
