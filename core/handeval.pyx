@@ -202,7 +202,7 @@ cdef int omaha_rank_of_sequences(hole, board) except 0:
 
 
 cdef tuple pack(cards, str what, int least, int most, uint8_t *packed):
-    """Writes the cards as bytes, with 52 for what is no card, and returns them as they were read."""
+    """Writes the cards as bytes, with 52 for what is no card, and returns what was read."""
     cdef Py_ssize_t i, number
     if isinstance(cards, str):
         raise TypeError("cards are numbers, not text: read the text with parse_cards")

@@ -1,5 +1,5 @@
 # cython: language_level=3, binding=False, auto_pickle=False, autotestdict=False
-"""Counts who wins the deals of hold'em ranges or Omaha hands. `cardd.core.equity` checks the input."""
+"""Counts who wins deals of hold'em or Omaha. `cardd.core.equity` checks the input."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
@@ -149,11 +149,13 @@ cdef class Dealer:
 
 
 cdef class HoldemDealer(Dealer):
-    """Deals ranges, none of which may be empty. `weights` has each one's, or none if all are alike."""
+    """Deals ranges, none of which may be empty. Each has its `weights`, or none if even."""
 
     cdef Deal deal
 
-    def __cinit__(self, list ranges not None, bytes board not None, bytes dead not None, weights=()):
+    def __cinit__(
+        self, list ranges not None, bytes board not None, bytes dead not None, weights=()
+    ):
         cdef int player, left = 52 - len(board) - len(dead)
         cdef Range *held
         self.players, self.weighted = len(ranges), any(weights)

@@ -12,17 +12,25 @@
 
 #include "handtables.h"
 
-enum { RANK_PAIRS = 96 /* 91, in three whole lines of cache */, RANK_TRIPLES = 455, RANK_FIVES = 6175 };
+/* A row has 91 pairs, and is padded to three whole lines of cache. */
+enum { RANK_PAIRS = 96, RANK_TRIPLES = 455, RANK_FIVES = 6175 };
 
 typedef struct {
     CACHE_ALIGNED uint16_t best[RANK_FIVES][RANK_PAIRS];
-    uint16_t with_three[RANK_TRIPLES][RANK_PAIRS];
+    int16_t with_three[RANK_TRIPLES][13][16]; /* By the ranks of the two cards. */
     uint16_t triple[13][16][16]; /* By three ranks in any order, their row of `with_three`. */
     uint16_t row[FEWER_SLOTS]; /* By the slot of five ranks' hash. */
     uint8_t pair[52][64];      /* By two cards, their ranks' place in a row. */
 } OmahaTables;
 
 static inline int higher(int a, int b) { return a > b ? a : b; }
+
+/* Compilers make this one or two vector instructions, as long as they do not unroll it first. */
+INLINE void keep_higher(int16_t *best, const int16_t *ranks) {
+#pragma GCC unroll 1
+    for (int i = 0; i < 16; i++)
+        best[i] = ranks[i] > best[i] ? ranks[i] : best[i];
+}
 
 static inline uint32_t hash_of(const HandTables *t, int card) { return t->card_key[card] >> 32; }
 
@@ -79,16 +87,22 @@ INLINE int checked_omaha(const HandTables *t, const OmahaTables *o, const uint8_
         shared = hand_add(t, shared, board[i]), seen |= t->card_mask[board[i]];
     if (((held.mask + shared.mask) ^ seen) | ((held.key | shared.key) & KEY_BAD))
         return 0;
-    int plain = 0;
     /* The triples of three cards come first, and then those of four. */
     static const uint8_t triples[10][3] = {{0, 1, 2}, {0, 1, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 4},
                                            {0, 2, 4}, {0, 3, 4}, {1, 2, 4}, {1, 3, 4}, {2, 3, 4}};
+    /* For each of three hole cards, the best with any second rank. */
+    int16_t best[3][16] = {{0}};
 #pragma GCC unroll 10
     for (int i = 0; i < count * (count - 1) * (count - 2) / 6; i++) {
         const uint8_t *at = triples[i];
         int three = o->triple[board[at[0]] / 4][board[at[1]] / 4][board[at[2]] / 4];
-        plain = higher(plain, omaha_plain(o, o->with_three[three], hole));
+        for (int first = 0; first < 3; first++)
+            keep_higher(best[first], o->with_three[three][hole[first] / 4]);
     }
+    int plain = 0;
+    for (int second = 1; second < 4; second++)
+        for (int first = 0; first < second; first++)
+            plain = higher(plain, best[first][hole[second] / 4]);
     return omaha_with_flush(t, plain, held, shared);
 }
 
@@ -105,23 +119,22 @@ static inline void build_omaha_tables(const HandTables *t, OmahaTables *o) {
         for (int low = 0; low <= high; low++)
             o->pair[high][low] = o->pair[low][high] = pair_place(low / 4, high / 4);
     EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) {
-        EACH_RANK(x, 0) EACH_RANK(y, x)
-            o->with_three[triples][pair_place(x, y)] =
+        EACH_RANK(x, 0) EACH_RANK(y, 0)
+            o->with_three[triples][x][y] =
                 t->fewer_rank[fewer_slot(t, h[a] + h[b] + h[c] + h[x] + h[y])];
         o->triple[a][b][c] = o->triple[a][c][b] = o->triple[b][a][c] = o->triple[b][c][a] =
             o->triple[c][a][b] = o->triple[c][b][a] = triples++;
     }
     EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) EACH_RANK(d, c) EACH_RANK(e, d + (a == d)) {
         const int five[5] = {a, b, c, d, e};
-        int16_t best[RANK_PAIRS] = {0};
+        int16_t best[13][16] = {{0}};
         for (int i = 0; i < 5; i++)
             for (int j = i + 1; j < 5; j++)
                 for (int k = j + 1; k < 5; k++) {
-                    const uint16_t *three = o->with_three[o->triple[five[i]][five[j]][five[k]]];
-                    for (int pair = 0; pair < RANK_PAIRS; pair++)
-                        best[pair] = higher(best[pair], (int16_t)three[pair]);
+                    int three = o->triple[five[i]][five[j]][five[k]];
+                    EACH_RANK(y, 0) keep_higher(best[y], o->with_three[three][y]);
                 }
-        memcpy(o->best[rows], best, sizeof best);
+        EACH_RANK(y, 0) memcpy(&o->best[rows][pair_place(0, y)], best[y], (y + 1) * sizeof **best);
         o->row[fewer_slot(t, h[a] + h[b] + h[c] + h[d] + h[e])] = rows++;
     }
 #undef EACH_RANK
