@@ -20,7 +20,7 @@ POSITIONS = {
     "a middle game": "sOeYBwAbb4IBFA",
     "a holding game": "p/XABgDWbQE8AA",
     "a back game": "sG0NAyHIQAN8Jw",
-    "a race": "u90AAOB+dhAAAA",
+    "a race": "tPeYAQC498wAAA",
 }
 # As we do: no search, the cube and variance reduction. Its cube decisions default to 2 plies.
 _PREPARE = """

@@ -9,7 +9,7 @@ from math import sqrt
 from statistics import fmean, variance
 from typing import NamedTuple, Self
 
-from cardd.core.games.backgammon.board import HOME, in_contact, rearmost
+from cardd.core.games.backgammon.board import HOME, rearmost
 from cardd.core.games.backgammon.cube import HIGHEST_CUBE, LONGEST_MATCH, Stakes, payoffs
 from cardd.core.games.backgammon.formats.ids import Situation
 from cardd.core.games.backgammon.rules import Options, Phase, State, View
@@ -18,6 +18,7 @@ from cardd.core.kernels.backgammon.bgeval_kernel import Candidate, Endings, Open
 from cardd.core.movegen import Position
 
 USUAL_PLIES = 2
+_QUICKLY_SOLVED = 4
 _AS_GOOD = 1e-9
 # The nets give even a hopeless gammon about this much.
 _NOISE = 0.002
@@ -120,9 +121,13 @@ def has_cube_decision(at: Situation) -> bool:
     return stakes.owner != 1 and payoffs(stakes).doublings[0] > 0
 
 
+def _is_bear_off(at: Situation) -> bool:
+    return max(rearmost(at.position.mover), rearmost(at.position.opponent)) <= HOME
+
+
 def judge_cube(at: Situation, plies: int) -> CubeDecision:
     """The cube decision before the roll."""
-    if max(rearmost(at.position.mover), rearmost(at.position.opponent)) <= HOME:
+    if _is_bear_off(at):
         plies = max(plies, USUAL_PLIES)  # It costs little, and counts the last rolls exactly.
     played_for = payoffs(stakes_of(at))
     chances, kept, taken = kernel.judge(at.position, plies, played_for)
@@ -187,9 +192,10 @@ class Rollout(NamedTuple):
 
 
 def _solved(at: Situation) -> int:
-    """The most checkers in the bear-offs that are worth solving first, which can take a second."""
+    """The most checkers in the bear-offs that are solved first. Six take a second, which is worth
+    it only if most games will pass through them."""
     sides = at.position.mover, at.position.opponent
-    return 0 if in_contact(*sides) else min(max(map(sum, sides)), kernel.MOST_SOLVED)
+    return min(max(map(sum, sides)), kernel.MOST_SOLVED if _is_bear_off(at) else _QUICKLY_SOLVED)
 
 
 class RolledOut(NamedTuple):
