@@ -9,7 +9,7 @@ from cardd.core.games.backgammon.retrace import begin
 from cardd.core.games.backgammon.rules import Play, Turn
 from cardd.core.movegen import START as START_POSITION
 from cardd.core.movegen import legal_plays
-from support.rigged_backgammon import GAME, START, RiggedGame, by_id
+from support.rigged_backgammon import GAME, START, RiggedGame
 
 FAR = {1: 15}
 
@@ -125,7 +125,7 @@ def test_steps_can_be_taken_back_until_the_play_is_confirmed():
 
 def test_another_checker_is_picked_in_place_of_the_first_unless_that_can_go_there():
     table = rolled((3, 1)).enter(Picked("m"))
-    assert not by_id(table.scene().body)["h"].pick.futile
+    assert table.marked("dim") == {"x", "h", "f"}
     assert table.enter(Picked("h")).marked("chosen") == {"h"}
     assert rolled((5, 3)).enter(Picked("m"), Picked("h")).draft.steps == ((13, 8),)
 

@@ -1,6 +1,6 @@
 """The table as it is drawn, and its prompt."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -71,8 +71,7 @@ _UNDO = Button("Undo", id="undo", pick=Pickable("backspace", "Take back the last
 class _Shown(NamedTuple):
     """What a scene draws: a view, with the dice `left` to play.
 
-    The points have the numbers of the seat `numbered`, and so do `marks`. If the viewer is moving,
-    `starts` are the points that a checker can leave.
+    The points have the numbers of the seat `numbered`, and so do `marks`.
     """
 
     view: View
@@ -80,7 +79,7 @@ class _Shown(NamedTuple):
     left: tuple[int, ...]
     numbered: int
     marks: Mapping[int, Mark]
-    starts: Collection[int] | None = None
+    is_moving: bool = False
 
 
 def scene(stage: BackgammonStage, liked: Preferences) -> Picture:
@@ -91,14 +90,15 @@ def scene(stage: BackgammonStage, liked: Preferences) -> Picture:
         buttons, prompt = _question(stage)
         return Picture(_table(stage, _at_rest(view, liked), buttons), prompt)
     turn, chosen = progress(stage)
-    starts = {step.start for step in turn.choices()}
-    marks: dict[int, Mark] = dict.fromkeys(starts, "highlight")
+    # Once a checker is chosen, the others can still be picked, but the cursor passes them by.
+    movable: Mark = "highlight" if chosen is None else "dim"
+    marks = {step.start: movable for step in turn.choices()}
     if chosen is not None:
-        marks = dict.fromkeys(destinations(turn, chosen), "target")
+        marks |= dict.fromkeys(destinations(turn, chosen), "target")
         marks[chosen] = "chosen"
     moved = with_checkers(view, by_seat(turn.position, turn.seat))
     buttons, prompt = _during_the_play(turn, chosen)
-    shown = _Shown(moved, liked, turn.left, turn.seat, marks, starts)
+    shown = _Shown(moved, liked, turn.left, turn.seat, marks, is_moving=True)
     return Picture(_table(stage, shown, buttons), prompt)
 
 
@@ -221,10 +221,9 @@ def _point(shown: _Shown, name: str) -> Stack:
 def _mark(stack: Stack, shown: _Shown, point: int, key: str) -> None:
     """Marks a place. The mover can pick even a wrong one, and is then told why it is wrong."""
     stack.mark = shown.marks.get(point)
-    if shown.starts is not None:
-        useful = stack.mark != "chosen" and (stack.mark is not None or point in shown.starts)
-        stack.pick = Pickable(key, futile=not useful)
-        if useful or stack.mark:
+    if shown.is_moving:
+        stack.pick = Pickable(key, futile=stack.mark not in ("highlight", "target"))
+        if stack.mark:
             stack.words = stack.label if point in (BAR, OFF) else f"point {point}"
 
 
