@@ -22,7 +22,7 @@ from cardd.protocol.scene import (
 )
 from cardd.server.history import review
 from cardd.server.history.progress import Blunder, Progress, Studied
-from cardd.server.history.review import PR_MEANS, Graph, is_mistake, show_rating
+from cardd.server.history.review import PR_MEANS, Graph, is_mistake, show_rating, tell
 from cardd.server.history.stored_game import THREADS
 from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget
 from cardd.server.pages.preferences import Preferences
@@ -65,10 +65,10 @@ def _chart(graph: Graph, name: str, label: str) -> list[AnyWidget]:
 
 
 def show_mistake(game: AnyGame, stage: Stage[Any, Any], slip: Verdict, better: bool) -> AnyWidget:
-    """The table with the choice that was made marked on it, or the `better` one, and both named."""
+    """The table with the choice that was made marked on it, or else the `better` one."""
     choices = [
-        button("made", f"Chose {slip.made}", "c", "Show it on the board.", "bad"),
-        button("better", f"Better: {slip.best}", "b", "Show it on the board.", "good"),
+        button("made", "Chosen", "c", "Mark it on the board.", "bad"),
+        button("better", "Better", "b", "Mark it on the board.", "good"),
     ]
     choices[better].mark = "chosen"
     return Column([game.show_choice(stage, slip.best if better else slip.made), Row(choices)])
@@ -192,7 +192,7 @@ class ProgressPage(Page):
             return body, prompt, [TYPE, _LATER]
         if is_mistake(answer):
             body = show_mistake(self._game, stage, answer, question.shows_better)
-            return body, f"Not yet: that costs {answer.cost:.3f}. You will be asked again.", [_NEXT]
+            return body, f"Not yet. {tell(answer)}", [_NEXT]
         body = self._game.show_choice(stage, answer.made)
         return body, f"Right! In the game, {then.made} cost you {then.cost:.3f}.", [_NEXT]
 

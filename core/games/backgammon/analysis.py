@@ -44,7 +44,7 @@ def situation_of(view: View) -> Situation:
 def state_of(at: Situation) -> State:
     """A game that stands so."""
     options = Options(
-        cube=at.cube_limit > 1,
+        cube=at.cube_limit > 1 and (at.match != 1 or at.doubled),
         match=at.match or 1,
         money=int(not at.match),
         jacoby=at.jacoby,
