@@ -113,28 +113,31 @@ static inline int pair_place(int low, int high) { return high * (high + 1) / 2 +
 static inline void build_omaha_tables(const HandTables *t, OmahaTables *o) {
 #define EACH_RANK(rank, from) for (int rank = (from); rank < 13; rank++)
     uint32_t h[13];
+    int16_t packed[RANK_TRIPLES][RANK_PAIRS] = {{0}};
     int triples = 0, rows = 0;
     EACH_RANK(a, 0) h[a] = hash_of(t, 4 * a);
     for (int high = 0; high < 52; high++)
         for (int low = 0; low <= high; low++)
             o->pair[high][low] = o->pair[low][high] = pair_place(low / 4, high / 4);
     EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) {
-        EACH_RANK(x, 0) EACH_RANK(y, 0)
-            o->with_three[triples][x][y] =
-                t->fewer_rank[fewer_slot(t, h[a] + h[b] + h[c] + h[x] + h[y])];
+        EACH_RANK(x, 0) EACH_RANK(y, x)
+            packed[triples][pair_place(x, y)] = o->with_three[triples][x][y] =
+                o->with_three[triples][y][x] =
+                    t->fewer_rank[fewer_slot(t, h[a] + h[b] + h[c] + h[x] + h[y])];
         o->triple[a][b][c] = o->triple[a][c][b] = o->triple[b][a][c] = o->triple[b][c][a] =
             o->triple[c][a][b] = o->triple[c][b][a] = triples++;
     }
     EACH_RANK(a, 0) EACH_RANK(b, a) EACH_RANK(c, b) EACH_RANK(d, c) EACH_RANK(e, d + (a == d)) {
         const int five[5] = {a, b, c, d, e};
-        int16_t best[13][16] = {{0}};
+        int16_t best[RANK_PAIRS] = {0};
         for (int i = 0; i < 5; i++)
             for (int j = i + 1; j < 5; j++)
                 for (int k = j + 1; k < 5; k++) {
                     int three = o->triple[five[i]][five[j]][five[k]];
-                    EACH_RANK(y, 0) keep_higher(best[y], o->with_three[three][y]);
+                    for (int at = 0; at < RANK_PAIRS; at += 16)
+                        keep_higher(best + at, packed[three] + at);
                 }
-        EACH_RANK(y, 0) memcpy(&o->best[rows][pair_place(0, y)], best[y], (y + 1) * sizeof **best);
+        memcpy(o->best[rows], best, sizeof best);
         o->row[fewer_slot(t, h[a] + h[b] + h[c] + h[d] + h[e])] = rows++;
     }
 #undef EACH_RANK
