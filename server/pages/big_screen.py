@@ -1,6 +1,5 @@
 """The big screen: a spectator with no name and no input, who is shown in turn all that goes on."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 import trio
@@ -63,8 +62,10 @@ class BigScreen(Screen):
         if now >= self._due or locked or (shown == View() and shown not in due):
             self._turns, self._due, self._has_ended = self._turns + 1, now + SECONDS_A_VIEW, False
             shown = due[(self._turns - 1) % len(due)]
-        with suppress(RefusalError):
+        try:
             await self._turn_to_view(shown, tables)
+        except RefusalError:  # It has closed, or got a password, in the meantime.
+            await self._turn_to_view(View(), tables)
 
     async def _views(self, tables: list[Table]) -> list[View]:
         live = [table for table in tables if not table.password and self._is_live(table)]

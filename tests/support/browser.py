@@ -37,7 +37,7 @@ _TAKE_A_SECOND = """for (const type of ["pointerdown", "keydown"]) addEventListe
     const now = performance.now.bind(performance);
     if (!window.hasty) performance.now = () => now() + 1000;
 }, true)"""
-_LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[data-widget]")].map(
+LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[data-widget]")].map(
     (target) => {
         const {x, y, width, height} = target.getBoundingClientRect();
         return [target.dataset.widget, "futile" in target.dataset, x, y, width, height];
@@ -84,11 +84,12 @@ class Target(NamedTuple):
 class Phone:
     """One tab with its own storage. It notes its `errors`, `requests` and `picks`."""
 
-    def __init__(self, browser, motions=False, desktop=False):
+    def __init__(self, browser, motions=False, desktop=False, density=1):
         self.context = browser.new_context(
             viewport={"width": 1280, "height": 720}
             if desktop
             else {"width": WIDTH, "height": HEIGHT},
+            device_scale_factor=density,
             is_mobile=not desktop,
             has_touch=not desktop,
             reduced_motion="no-preference" if motions else "reduce",
@@ -149,7 +150,7 @@ class Phone:
 
     def look(self):
         """The body's `data-` attributes and the targets, at one instant."""
-        states, targets = self.page.evaluate(_LOOK)
+        states, targets = self.page.evaluate(LOOK)
         return states, [Target(*target) for target in targets]
 
     def target(self, widget):

@@ -7,7 +7,7 @@ import { buildPicture } from "./elements.js";
 /** Shows the form. @param {import("./connection.js").Failure} [error] */
 export function showLogin(error) {
   const name = deviceStore.get("name");
-  if (error?.code === "password") byId("password-row").hidden = false;
+  if (error?.code === "password" || isConnected()) byId("password-row").hidden = isConnected();
   if (isBigScreen) byId("name-row").hidden = byId("have-code").hidden = true;
   byId("login").hidden = false;
   inputById("name").value ||= name;

@@ -50,8 +50,8 @@ export function showScene(next, input) {
   }
   document.title = `${next.your_turn ? "● Your turn · " : ""}${next.title}`;
   showText("hint", "");
-  // The old prompt stays during motions, unless it asks for the move that they show.
-  if (previous?.your_turn && playing) rebuild("prompt", [], () => []);
+  // The old prompt stays during motions, unless it asks for the move that they show, or was for no table.
+  if (playing && (previous?.your_turn || byId("stage").hidden)) rebuild("prompt", [], () => []);
   noteChat(next, newPage);
   render();
   showTimers();
