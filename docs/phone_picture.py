@@ -1,4 +1,4 @@
-"""Opens the lobby and three real tables in Chromium, and writes them side by side to docs/phones.webp.
+"""Writes the lobby and three real tables, as Chromium draws them, to docs/phones.webp.
 
 With the extras `test` and `pictures`: `.venv/bin/python docs/phone_picture.py`.
 """

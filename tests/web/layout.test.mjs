@@ -74,13 +74,14 @@ const pokerTable = (seats, stack = "1,000") => group("ring", many(seats, (at) =>
   group("column", [{ kind: "text", text: stack }, { kind: "pile", id: `bet${at}`, count: 1500, bet: true }], { steady: true }),
 )), { center: group("column", [group("row", cards(5, "board")), { kind: "pile", id: "pot", count: 90_000, label: "Pot" }]) });
 
-test("at nine seats shown cards can be read, and no bet covers a card, a seat or another bet", () => {
+test("at nine seats shown cards can be read, and no bet covers the board, another seat or another bet", () => {
   for (const [size, least] of [[UPRIGHT, 36], [SIDEWAYS, 32], [SMALL, 28]]) {
     assert.ok(placed(pokerTable(9), size, "hole8-0")[0].w >= least, String(size));
     for (let seats = 2; seats <= 9; seats++) {
       const table = pokerTable(seats), others = ["board", "pot"].flatMap((name) => placed(table, size, name));
-      others.push(...many(seats, (at) => placed(table, size, `seat${at}`).at(-1)));
-      assert.deepEqual(placed(table, size, "bet").filter((bet) => others.some((other) => overlap(bet, other))), [], `${seats} in ${size}`);
+      const [bets, rects] = ["bet", "seat"].map((name) => many(seats, (at) => placed(table, size, `${name}${at}`).at(-1)));
+      const covering = bets.filter((bet, at) => [...others, ...[...rects, ...bets].filter((_, other) => other % seats !== at)].some((other) => overlap(bet, other)));
+      assert.deepEqual(covering, [], `${seats} in ${size}`);
     }
   }
 });

@@ -15,6 +15,7 @@ SHORT_GAMES = {
     "holdem": {"option:hands": 2},
     "memory": {"option:pairs": 6},
     "pikcards": {},
+    "spades": {"option:goal": 1},
     "triad": {},
     "tricks": {},
 }

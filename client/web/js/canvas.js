@@ -16,7 +16,7 @@ import { PLATE_RADIUS } from "./seats.js";
 
 /** Where the latest painting put each widget, the innermost last. `rect` is in pixels, and `spot` is before the `zoom`. @type {Place[]} */
 export let painted = [];
-/** What is on the table's canvas. @type {{body?: Wire.Widget, without?: string}} */
+/** What is on the table's canvas. @type {{body?: Wire.Widget, without?: string, scene?: Wire.Scene}} */
 let onTable = {};
 let zoom = 1, tableWidth = 0, tableHeight = 0;
 
@@ -38,15 +38,17 @@ export function startPainting(canvas, w, h, scale = 1) {
 /** Paints a scene's body as large as fits, but for one widget. @param {Wire.Widget} body @param {string} [without] */
 function paintTable(body, without) {
   if (onTable.body === body && onTable.without === without) return;
-  onTable = { body, without };
-  ({ clientWidth: tableWidth, clientHeight: tableHeight } = byId("table"));
+  // From one motion of a scene to the next the table keeps its size, which also spares the browser a layout.
+  const steady = Boolean(playing) && onTable.scene === playing?.scene;
+  onTable = { body, without, scene: playing?.scene };
+  if (!steady) ({ clientWidth: tableWidth, clientHeight: tableHeight } = byId("table"));
   const shorter = Math.min(tableWidth, tableHeight), margin = clamp(shorter / 90, 3, 8);
   // A large screen shows a smaller one's picture, enlarged.
   zoom = Math.max(1, shorter / (isBigScreen ? 470 : 600));
   startPainting(byId("table"), tableWidth, tableHeight);
   painted = [];
   if (shorter < 100) return;
-  const layout = layOut(body, tableWidth / zoom - 2 * margin, tableHeight / zoom - 2 * margin);
+  const layout = layOut(body, tableWidth / zoom - 2 * margin, tableHeight / zoom - 2 * margin, steady);
   // What is too large even at the smallest unit is shrunk as a whole.
   zoom = Math.min(zoom, tableWidth / layout.w, tableHeight / layout.h);
   context.scale(zoom, zoom);

@@ -25,14 +25,20 @@ export function spaceOf(w, h, unit) {
   return { w, h, unit, size, tall: h > w * 0.95, kinds: MEASURES };
 }
 
-/** The largest drawing that fits, or else the smallest. @param {Wire.Widget} body @param {number} w @param {number} h */
-export function layOut(body, w, h) {
-  let [low, high] = [0, UNITS.length - 1], best;
-  while (low < high) {
-    const tried = (low + high) >> 1, found = measure(body, spaceOf(w, h, UNITS[tried]));
+let lastFitting = 0;
+
+/**
+ * The largest drawing that fits, or else the smallest. With `steady`, it is of the last one's size if that fits.
+ * @param {Wire.Widget} body @param {number} w @param {number} h @param {boolean} [steady]
+ */
+export function layOut(body, w, h, steady) {
+  let [low, high] = [steady ? lastFitting : 0, UNITS.length - 1], best;
+  for (let tried = steady ? low : high >> 1; low < high; tried = (low + high) >> 1) {
+    const found = measure(body, spaceOf(w, h, UNITS[tried]));
     if (found.w <= w + 0.5 && found.h <= h + 0.5) [high, best] = [tried, found];
     else low = tried + 1;
   }
+  lastFitting = high;
   return best ?? measure(body, spaceOf(w, h, UNITS[high]));
 }
 

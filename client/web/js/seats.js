@@ -138,7 +138,7 @@ function measureCompactSeat(seat, space) {
     const out = cards.every((card) => card.face === "empty");
     paintText(seat.name, x, plate.y + size * 0.85, { size: size * 0.95, colour: seat.active ? TONES.notice : out ? "#8fa69a" : TONES.normal, most });
     paintText(first ? wording(first) : "", x, plate.y + size * 1.95, { size: size * 1.08, bold: true, colour: out ? "#8fa69a" : TONES.strong, most });
-    (seat.badges ?? []).forEach((badge, row) => paintBadges([badge], plate.x + w + 2, plate.y - size * (0.3 + 1.3 * row), size * 0.75));
+    (seat.badges ?? []).forEach((badge, row) => paintBadges([badge], plate.x + w + 2, plate.y - size * (0.8 + 1.2 * row), size * 0.75));
     const said = notes.filter(wording), note = said.map(wording).join(" · "), noteWidth = Math.min(w + 8, textWidth(note, size * 0.88, true) + 12);
     if (!note) return;
     roundedRect({ x: x - noteWidth / 2, y: plate.y + plateHeight - 2, w: noteWidth, h: size * 1.2 }, size, "#07140f", "#ffffff30");
@@ -157,8 +157,10 @@ function placeForBet(seat, taken, space) {
   const inner = isLeft ? seat.x + seat.w + 3 : seat.x - w - 3, facing = centre.y < space.h / 2 ? seat.y + seat.h + 2 : seat.y - h - 2;
   const sides = [0.6, 0.3, 0.85, 0.1].map((part) => ({ x: inner, y: seat.y + seat.h * part - h / 2 }));
   const front = { x: centre.x - w / 2, y: facing }, corner = { x: inner, y: facing }, isAtASide = Math.abs(centre.x / space.w - 0.5) > 0.33;
-  const tried = (!isAtASide ? [front, corner, ...sides] : seat.y + seat.h > space.h - 1 ? [corner, { x: inner, y: facing - h }, ...sides] : [...sides, corner]).map((at) => ({ ...at, w, h }));
-  const costs = tried.map((each) => sum(taken.map((other) => overlap(each, other))));
+  // In a near corner it lies over the seat's shoulder, since further in it would seem to be the neighbour's.
+  const tucked = { x: inner + (isLeft ? -w : w) * 0.5, y: seat.y - h * 0.25 };
+  const tried = (!isAtASide ? [front, { ...front, x: front.x + (isLeft ? -w : w) / 2 }, corner, ...sides] : seat.y + seat.h > space.h - 1 ? [tucked, corner] : [...sides, corner]).map((at) => ({ ...at, w, h }));
+  const costs = tried.map((each) => sum(taken.filter((other) => other !== seat).map((other) => overlap(each, other))));
   return tried[costs.indexOf(Math.min(...costs))];
 }
 
