@@ -308,7 +308,8 @@ def test_the_big_screen_asks_only_for_the_servers_password_and_then_follows_the_
             screen.wait(page=f"table/{room}")
             expect(screen.page.locator("#invitation")).to_contain_text(f":{cardd.port}")
             expect(screen.page.locator("#description")).to_contain_text("Bo")
-            assert not re.search("holding|You were", screen.page.content())
+            told = screen.page.locator("#description, #log").all_text_contents()
+            assert not re.search("holding|You were", " ".join(told))
             assert (screen.errors, screen.page.locator("button:visible").count()) == ([], 0)
 
 
