@@ -12,6 +12,7 @@ from cardd.client.session.session import Notice, Reply, SceneSource
 from cardd.client.terminal import screen
 from cardd.client.terminal.drawing import draw
 from cardd.client.terminal.inputs import Inputs, Send
+from cardd.client.terminal.keyboard import UnixKeyboard
 from cardd.client.terminal.keys import Click
 from cardd.client.terminal.view import View
 from cardd.protocol.scene import Button, Column, Field, Pickable, Row
@@ -129,13 +130,14 @@ def test_the_rest_of_a_line_is_no_move_when_its_field_goes():
 
 async def test_keys_that_wait_when_a_scene_comes_go_to_the_one_before(monkeypatch):
     class Window:
-        encoding = "utf-8"
+        def keyboard(self, _):
+            return UnixKeyboard("utf-8")
 
         def start_afresh(self):
             return 80, 24
 
     keyboard, terminal = pty.openpty()
-    monkeypatch.setattr(screen, "_INPUT", terminal)
+    monkeypatch.setattr("cardd.client.terminal.keyboard._INPUT", terminal)
     source = Scripted(offering(1, ANT))
     async with trio.open_nursery() as nursery:
         nursery.start_soon(screen._Loop(source, Window(), False, nursery.cancel_scope).receive)
