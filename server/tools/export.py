@@ -8,7 +8,7 @@ import click
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.text import clean, quote, room_code, same_name
 from cardd.server.catalog import Catalog
-from cardd.server.files import new_file, server_folder, solo_folder
+from cardd.server.files import new_file, server_folder, solo_folders
 from cardd.server.flags import chosen_db, db_option
 from cardd.server.history import exports
 from cardd.server.store import StoreError
@@ -50,7 +50,7 @@ def command(
     if player is not None and everything:
         raise click.UsageError("Give --player or --all, not both.")
     data = data or ctx.find_root().params.get("data")
-    folders = [data] if data else [server_folder(), solo_folder()]
+    folders = [data] if data else [server_folder(), *solo_folders()]
     db = chosen_db(db)
     where = "the database" if db else " or ".join(map(str, folders))
     try:
