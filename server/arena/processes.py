@@ -71,7 +71,8 @@ class BotProcess:
                 self.status(_TIME_TO_ABORT)
         self.kill()
         self._printed, _, dump = self.output().partition(_ABORTED)
-        # The main thread comes last, and its latest call first.
+        # The main thread comes last, and its latest call first. From Python 3.14, C's calls follow.
+        dump = dump.partition("C stack trace")[0]
         calls = _CALL.findall(dump.rpartition("(most recent call first)")[2])
         own = takewhile(lambda call: not _OURS.search(call[0]), calls)
         return [
