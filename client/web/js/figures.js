@@ -91,7 +91,7 @@ export function paintFigure(figure, rect) {
     roundedRect(inset(rect, 2), 6, gradient(rect, tint(32), tint(15)));
 
     const whole = wrapText(name, most * 1.12, size, true), names = whole.length > 2 ? [whole[0], whole.slice(1).join(" ")] : whole;
-    const rows = (statsWidth([...costs, ...stats], size) <= most * 1.25 ? [[...costs, ...stats]] : [costs, stats]).filter((row) => row.length);
+    const rows = (statsWidth([...costs, ...stats], size) <= most * (h > 100 ? 1 : 1.25) ? [[...costs, ...stats]] : [costs, stats]).filter((row) => row.length);
     const top = y + 5 + names.length * step, bottom = y + h - 3 - rows.length * (step + 2), small = Math.max(10, size - 2);
     // Small cards leave their text to the detail, but for what has changed them.
     const said = h > 150 ? [...(figure.notes ?? []), ...(figure.text ?? [])].join(" · ") : figure.notes?.find((note) => note.startsWith("+")) ?? "";
