@@ -227,7 +227,7 @@ def test_keys_are_shown_only_where_there_is_a_keyboard(phone):
 
 def board(**marks):
     stacks = [
-        Stack(2, "dark", grows=grows, id=name, mark=marks.get(name))
+        Stack(0 if name == "up7" else 2, "dark", grows=grows, id=name, mark=marks.get(name))
         for grows in ("down", "up")
         for name in (f"{grows}{at}" for at in range(12))
     ]
@@ -246,6 +246,13 @@ def test_a_counter_is_dragged_and_a_near_miss_counts(phone):
     mouse.move(end.x + end.width + 8, end.middle[1])
     mouse.up()
     assert server.picked() == ["up1", "up6"]
+
+
+def test_a_tap_on_ones_own_counters_is_never_taken_for_the_target_beside_them(phone):
+    server = ScriptedServer(phone, board(up1="chosen", up6="target"))
+    target = phone.target("up6")
+    phone.page.touchscreen.tap(target.x - 5, target.middle[1])
+    assert server.picked() == ["up5"]
 
 
 def poker(*bets, **fields):

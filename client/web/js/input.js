@@ -208,11 +208,17 @@ const DRAG_SLOP = 10;
  */
 let press;
 
+/** Whether a widget is a stack of the counters that are to be moved. @param {Wire.Widget} stack */
+function holdsOwnCounters(stack) {
+  const movable = painted.map(({ widget }) => widget).filter((each) => each.kind === "stack").find(({ mark }) => mark && mark !== "target");
+  return stack.kind === "stack" && stack.count > 0 && stack.shade === movable?.shade;
+}
+
 /** @param {PointerEvent} event */
 function placeUnder({ clientX, clientY }) {
   const { left, top } = byId("table").getBoundingClientRect(), point = { x: clientX - left, y: clientY - top };
   const hit = painted.filter(({ widget, rect }) => (widget.pick || widget.detail?.length) && covers(rect, point)).at(-1);
-  if (hit && !(hit.widget.kind === "stack" && hit.widget.pick?.futile && !hit.widget.mark)) return hit;
+  if (hit && (hit.widget.kind !== "stack" || hit.widget.mark || holdsOwnCounters(hit.widget))) return hit;
   return painted.find(({ widget, rect }) => widget.kind === "stack" && widget.mark && covers(inset(rect, -REACH), point)) ?? hit;
 }
 
@@ -230,10 +236,10 @@ function onPress(event) {
   if (press) lookAt(placeUnder(event)?.widget);
 }
 
-/** Picks up a counter, if the press began on one that can move. @param {NonNullable<typeof press>} held */
+/** Picks up a counter, if the press began on one of the mover's. @param {NonNullable<typeof press>} held */
 function beginDrag(held) {
   const place = placeUnder(held.event), stack = place?.widget;
-  if (!place || stack?.kind !== "stack" || !stack.count || stack.mark === "target" || (stack.pick?.futile && !stack.mark)) return;
+  if (!place || !stack || !holdsOwnCounters(stack) || stack.mark === "target") return;
   held.from = place;
   byId("table").setPointerCapture(held.event.pointerId);
   if (stack.mark !== "chosen") choosePlace(place, held.event);
