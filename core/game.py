@@ -581,6 +581,8 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
 
     freezeout_options: Sequence[str] = ()
     """The options that count in a freezeout. A game that has any has the next two methods."""
+    fold: ActionT | None = None
+    """What an absent player does in a freezeout, whenever it is legal."""
 
     def starting_stack(self, options: OptionsT) -> int:
         """The chips of one entry. Raises `RefusalError` if no freezeout can have these options."""

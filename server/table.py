@@ -182,7 +182,13 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     def check_open_to(self, player: str) -> None:
         self.check_not_closed()
         if player in self.barred:
-            raise RefusalError(f"The host removed you from table {self.code}.", Code.KICKED)
+            raise RefusalError(self.removal("The host"), Code.KICKED)
+
+    def removal(self, who: str) -> str:
+        """What someone who is barred is told."""
+        if self.tournament:
+            return f"You are withdrawn from tournament {self.tournament}."
+        return f"{who} removed you from table {self.code}."
 
     @property
     def sitters(self) -> list[Sitter]:

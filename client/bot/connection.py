@@ -294,8 +294,9 @@ class Connection:
                 self._deliver(message)
             case "tournament":
                 self._take_standings(message)
-            case "joined" if self._entry and message.get("id") is None:
-                self._take_given_seat(message["room"])
+            case "joined" if self._register and message.get("id") is None:
+                if message.get("tournament") == room_code(self._register.tournament):
+                    self._take_given_seat(message["room"])
             case "joined":
                 for seat in self._seats:
                     if not seat.room and seat.entry.id == message.get("id"):

@@ -12,6 +12,8 @@ from cardd.core.tournament.state import Entrant, FreezeoutTable, Tournament
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import MAX_ENTRANTS, Placing
 
+SECONDS_OF_A_LONG_PAUSE = 300
+
 
 class Outcome(NamedTuple):
     """How a table's hand of that number ended, or with no `hand` its room. Its lists are by seat.
@@ -64,6 +66,8 @@ def register(t: Tournament, newcomer: Entrant) -> None:
 
 def withdraw(t: Tournament, entrant: Entrant, by_host: bool) -> None:
     """Their game is forfeited. In a freezeout their chips stay, and go in blinds."""
+    if t.progress.status == "over":
+        raise RefusalError("That tournament is over.", Code.NOT_ALLOWED)
     if t.progress.status == "registering":
         t.remove_entrant(entrant.number)
     elif not entrant.withdrawn:
@@ -94,6 +98,8 @@ def end(t: Tournament) -> None:
         t.note("The host called it off.")
     elif t.progress.status == "playing":
         t.note("The host ended it.")
+        if t.terms.format == "freezeout":
+            freezeout.pay_by_chips(t)
     t.update(status="over", ended_by_host=True)
     for game in list(t.pairings.values()):
         if game.points is None and not game.void:
@@ -121,7 +127,24 @@ def set_paused(t: Tournament, paused: bool) -> None:
     """No hand or game begins during a pause. Those under way go on."""
     if t.progress.status != "playing":
         raise RefusalError("The tournament has not begun.", Code.NOT_ALLOWED)
+    if paused and t.progress.now < t.progress.no_pause_until:
+        raise RefusalError("After so long a pause, play must come first.", Code.NOT_ALLOWED)
     t.update(paused=paused)
+
+
+def overrule_pause(t: Tournament, entrant: Entrant) -> None:
+    """Resumes for an entrant, and keeps the host from pausing again at once."""
+    if t.progress.paused:
+        t.update(paused=False, no_pause_until=t.progress.now + SECONDS_OF_A_LONG_PAUSE)
+        t.note(f"{entrant.name} resumed it after a long pause.")
+
+
+def awaits_people(t: Tournament) -> bool:
+    """Whether any person still has something to play."""
+    out, others = matches.knocked_out(t), len(t.entrants) - 1
+    if t.terms.format == "round_robin":
+        out = {n for n, e in t.entrants.items() if len(t.opponents[n]) == others and not e.table}
+    return not all(e.level or e.out or e.withdrawn or e.number in out for e in t.entrants.values())
 
 
 def set_room(t: Tournament, number: int, code: str) -> None:

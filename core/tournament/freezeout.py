@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -76,6 +75,10 @@ def advance(t: Tournament) -> float:
     resting = [table.free_at for table in t.tables.values() if table.free_at > now]
     due = min(resting, default=math.inf)
     all_idle = len(idle) == len(t.tables)
+    if all(t.entrants[number].withdrawn for table in t.tables.values() for number in table.ring):
+        pay_by_chips(t)
+        t.note("All who remained have withdrawn.")
+        return math.inf
     if len(t.tables) > 1 and left <= t.terms.table_size:
         if all_idle:
             _draw_seats(t, remaining(t))
@@ -182,11 +185,20 @@ def deal_shares(t: Tournament) -> dict[int, int]:
     """Each remaining entrant's share of the prizes left, once they all sit at one table."""
     if len(t.tables) != 1 or t.progress.status != "playing" or not t.terms.buy_in:
         return {}
+    return _shares_by_chips(t)
+
+
+def pay_by_chips(t: Tournament) -> None:
+    """Ends it early, so that a lead of one chip is worth no more than that."""
+    for number, share in _shares_by_chips(t).items():
+        t.update_entrant(number, deal_share=share)
+    t.update(status="over")
+
+
+def _shares_by_chips(t: Tournament) -> dict[int, int]:
     left = remaining(t)
-    by_place = t.prize_list()
-    expected = prizes.icm([t.entrants[number].stack for number in left], by_place)
-    shares = prizes.divide(sum(by_place[: len(left)]), list(map(Fraction, expected)))
-    return dict(zip(left, shares, strict=True))
+    stacks = [t.entrants[number].stack for number in left]
+    return dict(zip(left, prizes.share_by_chips(stacks, t.prize_list()), strict=True))
 
 
 def agree_to_deal(t: Tournament, entrant: Entrant, agree: bool) -> None:
@@ -210,9 +222,8 @@ def agree_to_deal(t: Tournament, entrant: Entrant, agree: bool) -> None:
         t.update(deal_until=now + SECONDS_TO_AGREE, agreed=())
         t.note(f"{entrant.name} offers a deal.")
     t.update(agreed=tuple({*t.progress.agreed, entrant.number}))
-    awaited = [n for n in shares if not (t.entrants[n].level or n in t.progress.agreed)]
+    asked = (t.entrants[number] for number in shares if number not in t.progress.agreed)
+    awaited = not all(one.level or one.withdrawn for one in asked)
     if not awaited and not any(table.lineup for table in t.tables.values()):
-        for number, share in shares.items():
-            t.update_entrant(number, deal_share=share)
-        t.update(status="over")
+        pay_by_chips(t)
         t.note("The remaining players made a deal.")

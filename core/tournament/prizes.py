@@ -10,6 +10,8 @@ POINTS_FORMULA = "Points are 10 × √(entrants ÷ place), rounded."
 
 _SMALL_PAYOUTS = {4: (100,), 7: (65, 35), 15: (50, 30, 20), 24: (45, 27, 17, 11)}
 _SHARE_OF_FIELD_PAID = 0.15
+# The model's cost doubles with each player.
+_MOST_FOR_ICM = 10
 
 
 @lru_cache(maxsize=64)
@@ -46,6 +48,15 @@ def prizes_won(by_place: Sequence[int], places: Sequence[int]) -> list[int]:
     for count in Counter(places).values():
         won += divide(sum(by_place[len(won) : len(won) + count]), [Fraction(1)] * count)
     return won
+
+
+def share_by_chips(stacks: Sequence[int], by_place: Sequence[int]) -> list[int]:
+    """The prizes left, by `icm`. Of many, each has the lowest, and the rest goes by chips."""
+    pool = sum(by_place[: len(stacks)])
+    if len(stacks) <= _MOST_FOR_ICM:
+        return divide(pool, list(map(Fraction, icm(stacks, by_place))))
+    least = by_place[len(stacks) - 1]
+    return [least + more for more in divide(pool - least * len(stacks), [*map(Fraction, stacks)])]
 
 
 def icm(stacks: Sequence[int], prizes: Sequence[int]) -> list[float]:

@@ -43,6 +43,7 @@ class Progress(Struct, frozen=True):
 
     status: TournamentStatus = "registering"
     paused: bool = False
+    no_pause_until: float = 0
     ended_by_host: bool = False
     now: float = 0
     round: int = 0

@@ -68,6 +68,9 @@ class Page(ABC):
     `pick` and `typed` say whether they made a move, and raise `RefusalError` for an alert.
     """
 
+    tournament = ""
+    """The code of the tournament that it is a page of, if any."""
+
     def __init__(self, screen: Navigator) -> None:
         self.screen = screen
         self.lobby, self.player = screen.client.lobby, screen.client.player

@@ -185,6 +185,9 @@ class Screen:
         kind = TournamentTablePage if room.table.tournament else TablePage
         self._turn_to(await kind.load(self, room))
 
+    def is_at_tournament(self, code: str) -> bool:
+        return self._page is not None and self._page.tournament == code
+
     async def _is_tournament(self, code: str) -> bool:
         code, store = room_code(code), self._lobby.store.tournaments
         return code.startswith(TOURNAMENT_LETTER) and await store.progress(code) is not None

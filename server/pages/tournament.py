@@ -65,7 +65,7 @@ class TournamentPage(Page):
     ) -> None:
         super().__init__(screen)
         self._coordinator, self._info, self._enter = coordinator, info, enter
-        self._code, self._terms = info.code, coordinator.terms
+        self.tournament, self._terms = info.code, coordinator.terms
         self._overlay = self._subject = ""
         self._link = f"{screen.site_url}/t/{info.code}" if screen.site_url else ""
         coordinator.listen(self._refresh)
@@ -88,9 +88,9 @@ class TournamentPage(Page):
         elif info.status == "registering" and not views.own_row(info, self.player):
             prompt = "Choose Enter to play."
         return Scene(
-            page=address_of(f"tournament/{self._code}", self._overlay),
+            page=address_of(f"tournament/{self.tournament}", self._overlay),
             stamp=0,
-            title=f"{info.title} · {self._code}",
+            title=f"{info.title} · {self.tournament}",
             body=self._draw_overlay() if self._overlay else self._draw_main(),
             prompt=prompt,
             menu=[BACK] if self._overlay not in ("withdraw", "remove", "end") else [],
@@ -129,7 +129,7 @@ class TournamentPage(Page):
         usual: list[tuple[AnyWidget, object]] = [
             (_MY_TABLE, own and own.room and not own.out),
             (_ENTER, info.open and (own is None or own.out)),
-            (_RESUME, hosting and info.paused),
+            (_RESUME, info.paused and (hosting or (own and self._coordinator.is_stalled))),
             (_LINK, self._link and info.open),
             (_ADD_BOT, hosting and info.open),
             (_START, hosting and not playing),
@@ -208,7 +208,7 @@ class TournamentPage(Page):
         return Column([*heading, *wins, button("draw", "A draw")], "start")
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
-        code, asked, subject = self._code, self._overlay, self._subject
+        code, asked, subject = self.tournament, self._overlay, self._subject
         command, _, argument = picked.widget.partition("/")
         self._overlay = self._subject = ""
         match command:
@@ -295,7 +295,8 @@ class TournamentTablePage(TablePage):
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
         page = await super().load(screen, room)
-        page._coordinator = screen.tournaments.coordinators[room.table.tournament]
+        page.tournament = room.table.tournament
+        page._coordinator = screen.tournaments.coordinators[page.tournament]
         page._coordinator.listen(page._on_news)
         return page
 
@@ -352,7 +353,7 @@ class TournamentTablePage(TablePage):
         return await (Page.typed(self, text) if self._sheet_shown else super().typed(text))
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
-        code, widget = self._update.table.tournament, picked.widget
+        code, widget = self.tournament, picked.widget
         if not self._sheet_shown and picked.widget not in (_AT_TABLE.id, _DEAL.id):
             return await super().pick(picked, stamp)
         self._sheet_shown = widget if widget in (_AT_TABLE.id, _DEAL.id) else ""

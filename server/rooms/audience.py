@@ -207,7 +207,7 @@ class Audience:
             if watcher.player in table.barred:
                 self.remove(watcher)
                 who = "A player" if table.host in attendance.gone else table.host
-                watcher.on_dismissal(Code.KICKED, f"{who} removed you from table {table.code}.")
+                watcher.on_dismissal(Code.KICKED, table.removal(who))
             else:
                 self._by_seat.setdefault(table.seated.get(watcher.player), []).append(watcher)
         connected = self.connected.players

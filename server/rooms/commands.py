@@ -9,10 +9,10 @@ from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import MAX_ITEMS
 from cardd.protocol.messages import Request
 from cardd.protocol.text import MAX_CHAT, clean_chat
-from cardd.server.rooms import hosting, moves, seating
+from cardd.server.rooms import hosting, moves, seating, tournament_table
 from cardd.server.rooms.lobby import Lobby, table_for_rematch
 from cardd.server.rooms.room import Change, Room
-from cardd.server.rooms.tournament_table import Order, follow_order
+from cardd.server.rooms.tournament_table import Order
 
 
 class MakeMove(Request, kw_only=True):
@@ -71,7 +71,7 @@ async def run_command(lobby: Lobby, room: Room, player: str, command: Command) -
     elif isinstance(command, OfferRematch):
         change = await _offer_rematch(lobby, room, player, command.secret)
     elif isinstance(command, Order):
-        change = follow_order(room, command)
+        change = tournament_table.follow_order(room, command)
     elif room.is_damaged:
         change = _close_damaged(room, player, command)
     else:
@@ -100,6 +100,8 @@ def _prepare(room: Room, player: str, command: Command) -> Change | None:
             return seating.sit_in(room, player)
         case messages.TakeSeat():
             return seating.take_seat(room, player, command.seat)
+        case messages.Leave() if room.table.tournament:
+            return tournament_table.leave(room, player)
         case messages.Leave():
             return seating.leave(room, player)
         case messages.Start():

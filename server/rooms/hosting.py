@@ -91,7 +91,7 @@ def remove(room: Room, player: str, given: str) -> Change:
         if is_bot and "leave" not in match.game.room_requests:
             raise RefusalError("This game cannot go on without that seat.", Code.NOT_ALLOWED)
         if removal_spoils(table, seat):
-            table = _spoilt_by(table, match, player)
+            table = spoilt_by(table, match, player)
     if name in (*seated, *watchers) and not is_bot:
         table = replace(table, barred=(*table.barred, name)[-MAX_ITEMS:])
     return seating.vacate(room, table, name, seat, f"{player} removed {name}.")
@@ -105,7 +105,7 @@ def end(room: Room, player: str) -> Change:
     note = f"{player} ended the game."
     if room.match is None:
         return seating.close(room, note)
-    return _ended(room, _spoilt_by(room.table, room.match, player), note)
+    return _ended(room, spoilt_by(room.table, room.match, player), note)
 
 
 def agree_to_end(room: Room, player: str) -> Change:
@@ -115,8 +115,9 @@ def agree_to_end(room: Room, player: str) -> Change:
         room.playing(player)
     else:
         _check_host(room, player, "ask to end the game")
-        if room.match is None or not attendance.may_ask_to_end(table, player):
-            raise RefusalError("There is nobody here to ask.", Code.NOT_ALLOWED)
+    alone = {*attendance.agreed} <= {player}
+    if room.match is None or (alone and not attendance.may_ask_to_end(table, player)):
+        raise RefusalError("There is nobody here to ask.", Code.NOT_ALLOWED)
     if attendance.present <= {*attendance.agreed, player}:
         return _ended(room, table.unrated(), "The game was ended by agreement.")
     room.tracker.note_agreement(player)
@@ -154,7 +155,7 @@ def removal_spoils(table: Table, seat: int) -> bool:
     return table.rated and seat < table.seats_at_start and not table.sitter(seat).away
 
 
-def _spoilt_by(table: Table, match: Match, player: str) -> Table:
+def spoilt_by(table: Table, match: Match, player: str) -> Table:
     """The table after this player has spoilt its game: their loss, or else unrated."""
     seat = table.seated.get(player)
     if seat is not None and table.counts_for(seat, match):

@@ -96,7 +96,10 @@ def by_clock(room: Room, seat: int) -> Change | None:
         table = table.with_seat(seat, replace(sitter, bank_used=table.clock.bank))
         note = f"{sitter.name} ran out of time, and loses."
         return room.prepare(table.with_forfeit(seat), after, [move], note)
-    action = match.default_action(seat)
+    absent = sitter.away or seat in room.clocks.skipped
+    action, fold = match.default_action(seat), match.game.fold
+    if absent and match.tally.lineups and fold is not None and fold in match.legal(seat):
+        action = fold
     can_sit_out = "sit_out" in match.game.room_requests
     bank_used = sitter.bank_used if room.clocks.interval else table.clock.bank
     if action.needs_consent and can_sit_out:
@@ -106,7 +109,7 @@ def by_clock(room: Room, seat: int) -> Change | None:
         return room.prepare(table.with_seat(seat, sitter), after, [move], note)
 
     after, move = match.play(seat, action)
-    if sitter.away or seat in room.clocks.hurried or seat in room.clocks.skipped:
+    if absent or seat in room.clocks.hurried:
         return room.prepare(table, after, [move])
     if not room.attendance.directed and _nobody_is_playing(room, seat, after):
         return None

@@ -136,9 +136,9 @@ def resign(room: Room, player: str) -> Change:
 
 
 def leave(room: Room, player: str) -> Change | None:
-    """None if there is nothing to give up. In a freezeout a seat stays, and is folded."""
-    table, in_freezeout = room.table, room.match and room.match.tally.lineups
-    if table.status == "over" or player not in table.members or in_freezeout:
+    """None if there is nothing to give up."""
+    table = room.table
+    if table.status == "over" or player not in table.members:
         return None
     return vacate(room, table, player, table.seated.get(player), f"{player} left the table.")
 

@@ -6,7 +6,7 @@ from cardd.core.game import Lineup
 from cardd.core.match import Match
 from cardd.core.tournament.director import Outcome
 from cardd.protocol.messages import Request
-from cardd.server.rooms import seating
+from cardd.server.rooms import hosting, seating
 from cardd.server.rooms.room import Change, Room
 from cardd.server.table import Sitter, Table
 
@@ -23,6 +23,9 @@ class Order(Request, kw_only=True):
     lineup: Lineup | None = None
     withdrawn: list[str] = []  # noqa: RUF012
     close: bool = False
+    quitters: list[str] = []  # noqa: RUF012
+    """Those who withdrew of their own accord. Otherwise it is the `host` who cuts a game short."""
+    host: str = ""
     live: bool = False
     paced: bool = False
     """Whether an entrant is at a screen, so that tables of bots should not race ahead."""
@@ -37,13 +40,23 @@ def follow_order(room: Room, order: Order) -> Change | None:
     if room.is_damaged or (order.close and match is None):
         return seating.close(room)
     if order.close and match:
-        quitters = [seat for seat, one in enumerate(table.sitters) if one.name in order.withdrawn]
-        return _end(room, match, table if quitters else table.unrated(), quitters)
+        quitters = [seat for seat, one in enumerate(table.sitters) if one.name in order.quitters]
+        if not quitters and not match.tally.lineups:
+            table = hosting.spoilt_by(table, match, order.host)
+        return _end(room, match, table, quitters)
     if order.lineup and order.hand > (match.tally.lineups if match else 0):
         return _deal(room, order, order.lineup)
     if match is None:
         return None if order.hand else seating.begin(room, table)
     return None if match.tally.lineups else _forfeit_absentees(room, match)
+
+
+def leave(room: Room, player: str) -> Change | None:
+    """Leaving forfeits a game at once. In a freezeout the seat stays, and is folded."""
+    table, match, seat = room.table, room.match, room.table.seated.get(player)
+    if match is None or seat is None or table.status == "over" or match.tally.lineups:
+        return None
+    return _end(room, match, table, [seat])
 
 
 def _deal(room: Room, order: Order, lineup: Lineup) -> Change:
@@ -62,13 +75,13 @@ def _deal(room: Room, order: Order, lineup: Lineup) -> Change:
 
 
 def _forfeit_absentees(room: Room, match: Match) -> Change | None:
-    """Ends the game if someone has left, is away, sits out for good or has not appeared in time."""
+    """Ends the game if someone is away, sits out for good or has not appeared in time."""
     table, attendance, losers = room.table, room.attendance, []
     stalled = attendance.standstill and not match.deciding
     for seat, sitter in enumerate(table.sitters):
-        if sitter.name in attendance.overdue and not sitter.left:
+        if sitter.name in attendance.overdue:
             table = table.with_seat(seat, sitter := replace(sitter, away=True))
-        if sitter.left or sitter.away or (stalled and not match.grants(seat, "sit_out")):
+        if sitter.away or (stalled and not match.grants(seat, "sit_out")):
             losers.append(seat)
     if not losers:
         return None

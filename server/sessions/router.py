@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import trio
 from msgspec.structs import replace
 
 from cardd.protocol import messages
@@ -21,6 +22,7 @@ from cardd.server.tournaments.coordinator import Coordinators
 
 # Their chat is still heard. A bot that plays on and on and never leaves must not hold them all.
 _FINISHED_ROOMS_FOLLOWED = 8
+_SECONDS_TO_SAY_WHAT_FOR = 2
 
 
 class Router:
@@ -38,6 +40,9 @@ class Router:
             self.screen = BigScreen(connection, client, self._tournaments)
         self.has_screen = scenes
         self.taken_to: dict[str, str] = {}
+        self._asked_about: set[str] = set()
+        """The tournaments of its requests, and an empty code if it has asked for a table itself."""
+        self._opened_at = trio.current_time()
         self._closed = self._has_opened_a_page = False
 
     def open(self) -> None:
@@ -60,6 +65,8 @@ class Router:
             return await self.screen.handle(request)
         if isinstance(request, messages.ToRoom):
             return await self._ask_room(request)
+        if isinstance(request, Create | Join):
+            self._asked_about.add("")
         if isinstance(request, Create):
             await self._enter(await self.client.create(request), request, None)
         elif isinstance(request, Join):
@@ -97,6 +104,13 @@ class Router:
             if before:
                 self._unfollow(before)
 
+    def waits_for(self, tournament: str) -> bool:
+        if self.screen:
+            return self.screen.is_at_tournament(tournament)
+        if self._asked_about:
+            return tournament in self._asked_about
+        return trio.current_time() >= self._opened_at + _SECONDS_TO_SAY_WHAT_FOR
+
     def tell(self, info: messages.TournamentInfo) -> None:
         if not self.screen:
             self._connection.send(info)
@@ -112,7 +126,11 @@ class Router:
             await tournaments.run(request)
             if not isinstance(request, messages.Register | messages.Standings):
                 return Ok(id=request.id)
-        return replace(await tournaments.coordinators[code].info(), id=request.id)
+        coordinator = tournaments.coordinators[code]
+        info = await coordinator.info()
+        self._asked_about.add(info.code)
+        coordinator.wake()
+        return replace(info, id=request.id)
 
     async def _from_history(
         self, request: messages.History | messages.Leaderboard | messages.Export

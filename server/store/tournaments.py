@@ -193,11 +193,12 @@ def write_placing(
     db.execute("INSERT INTO placings VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
 
 
-def _placings(t: Tournament, final: Sequence[Placing] | None) -> list[tuple[str, int, int]]:
-    """Each person's name, place and net."""
+def _placings(t: Tournament, final: Sequence[Placing] | None) -> list[tuple[str, int | None, int]]:
+    """Each person's name, place and net. A place counts only if it was played to its end."""
+    counts = not t.progress.ended_by_host or t.terms.format == "ladder"
     entries = {entrant.name: entrant.entries for entrant in t.entrants.values()} if final else {}
     return [
-        (row.name, row.place, row.prize - t.terms.buy_in * entries[row.name])
+        (row.name, row.place if counts else None, row.prize - t.terms.buy_in * entries[row.name])
         for row in final or ()
         if row.place and not row.bot
     ]

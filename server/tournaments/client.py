@@ -55,7 +55,7 @@ class TournamentClient:
         if isinstance(request, messages.Register):
             await self._register(coordinator, request)
         elif not isinstance(request, messages.Standings):
-            await coordinator.change(partial(self._change, request))
+            await coordinator.change(partial(self._change, coordinator, request))
 
     async def _register(self, coordinator: Coordinator, request: messages.Register) -> None:
         terms, known = await coordinator.read(lambda t: (t.terms, t.entrant(self._player)))
@@ -93,7 +93,9 @@ class TournamentClient:
         name = next(one for one in itertools.chain([name], numbered) if one not in t.by_name)
         director.register(t, Entrant(0, name, level))
 
-    def _change(self, request: messages.ToTournament, t: Tournament) -> None:
+    def _change(
+        self, coordinator: Coordinator, request: messages.ToTournament, t: Tournament
+    ) -> None:
         player = self._player
         match request:
             case messages.AgreeToDeal():
@@ -102,6 +104,8 @@ class TournamentClient:
                 request.name is None or _named(t, request.name).name == player
             ):
                 return director.withdraw(t, _named(t, player), by_host=False)
+            case messages.ResumeTournament() if coordinator.is_stalled and player != t.terms.host:
+                return director.overrule_pause(t, _named(t, player))
         if player != t.terms.host:
             raise RefusalError(f"Only the host, {t.terms.host}, may do that.", Code.NOT_ALLOWED)
         if t.progress.status == "over" and not isinstance(request, messages.Correct):

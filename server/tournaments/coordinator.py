@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from cardd.core.tournament import director
 from cardd.core.tournament.director import Outcome
-from cardd.core.tournament.state import AnyTable, Progress, Terms, Tournament
+from cardd.core.tournament.state import AnyTable, Entrant, Progress, Terms, Tournament
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import LevelInfo, TournamentInfo
 from cardd.protocol.text import quote, room_code
@@ -37,7 +37,8 @@ _SECONDS_AFTER_A_FAILURE = 1.0
 _SECONDS_IDLE = 30
 # In bot pauses: the time to see a showdown, and to see how a game has ended.
 _REST_AFTER_A_HAND, _REST_AFTER_A_GAME = 8, 14
-_LEAST_REST_ON_A_LADDER = 1.0
+# Where play could go round and round with nobody deciding anything.
+_LEAST_REST = 1.0
 _FAULT = "The tournament met a fault in the server. The host's log has the cause."
 
 
@@ -50,6 +51,9 @@ class Guest(Protocol):
 
     async def take_seat(self, room: str, tournament: str) -> None:
         """Shows them the table, if they have a seat there."""
+
+    def waits_for(self, tournament: str) -> bool:
+        """Whether they are there for that ladder, and so can be given a new game."""
 
     def tell(self, info: TournamentInfo) -> None: ...
 
@@ -77,6 +81,9 @@ class Coordinator:
         self.code = code
         self.terms: Terms
         self.progress: Progress
+        self.is_stalled = False
+        """A host who plays, or is absent, has paused it for so long that entrants may resume."""
+        self._paused_since = math.inf
         self.listeners: set[Callable[[TournamentInfo], None]] = set()
         self._registry, self._lobby = registry, registry.lobby
         self._store = registry.lobby.store.tournaments
@@ -88,6 +95,7 @@ class Coordinator:
         self._now, self._ticking_since = 0.0, math.inf
         self._next_tick = self._next_redraw = self._last_job = -math.inf
         self._people: set[str] = set()
+        self._withdrawn: set[str] = set()
         self._field = -1, -1
         self._elsewhere: dict[str, tuple[float, Mapping[str, bool]]] = {}
         self._announced: Mapping[str, bool] = {}
@@ -200,6 +208,7 @@ class Coordinator:
 
         online = self._online()
         self._set_ticking(t, online)
+        self._time_pause(t, online)
         self._announce(before is not t.progress, ticks)
         for table in t.unclosed.values() if ticks else self._due_an_order(t, changed):
             self._send_soon(nursery, t, table, online)
@@ -255,21 +264,29 @@ class Coordinator:
     def _take_on(self, t: Tournament) -> None:
         """Lets others see what is now known to be stored."""
         ended = self._people and self.progress.status != t.progress.status == "over"
+        entrants = [part for part in t.changed.values() if isinstance(part, Entrant)]
+        withdrawn = {entrant.name for entrant in entrants if entrant.withdrawn}
+        told = self._people if ended else (withdrawn - self._withdrawn) & self._people
+        self._withdrawn -= {entrant.name for entrant in entrants}
+        self._withdrawn |= withdrawn
         if (len(t.entrants), t.progress.removals) != self._field:
             self._field = len(t.entrants), t.progress.removals
             self._people = {t.terms.host, *(e.name for e in t.entrants.values() if not e.level)}
         self.terms, self.progress = t.terms, t.progress
         t.changed.clear()
-        if ended:
+        if guests := [self._registry.guests[name] for name in told & self._registry.guests.keys()]:
             info = self._info(t)
-            for name in self._connected_here():
-                self._registry.guests[name].tell(info)
+            for guest in guests:
+                guest.tell(info)
 
     def _record(self, found: Outcome, t: Tournament) -> None:
         rest = _REST_AFTER_A_GAME if found.hand is None else _REST_AFTER_A_HAND
-        seconds = rest * self._lobby.settings.bot_pause * any(self._online().values())
-        if t.terms.format == "ladder":
-            seconds = max(seconds, _LEAST_REST_ON_A_LADDER)
+        online, table = self._online(), t.tables.get(found.table)
+        seconds = rest * self._lobby.settings.bot_pause * any(online.values())
+        seated = [t.entrants[number] for number in table.ring] if table else []
+        plays = any(e.level or (e.name in online and not e.withdrawn) for e in seated)
+        if (table and not plays) or t.terms.format == "ladder":
+            seconds = max(seconds, _LEAST_REST)
         game = self._lobby.catalog[t.terms.game].game
         director.record(t, orders.by_entrant(game, found)._replace(rest=seconds))
 
@@ -278,7 +295,12 @@ class Coordinator:
     def _connected_here(self) -> dict[str, bool]:
         """The entrants and the host, if they are connected to this server, with `has_screen`."""
         guests = self._registry.guests
-        return {name: guests[name].has_screen for name in self._people if name in guests}
+        here = {name: guests[name] for name in self._people if name in guests}
+        return {
+            name: guest.has_screen
+            for name, guest in here.items()
+            if self.terms.format != "ladder" or guest.waits_for(self.code)
+        }
 
     def _online(self) -> dict[str, bool]:
         online = self._connected_here()
@@ -290,7 +312,17 @@ class Coordinator:
         """False while its people are all disconnected, which adjourns it as it would a table."""
         if online or t.terms.format == "ladder":
             return bool(online)
-        return all(one.level or one.out or one.withdrawn for one in t.entrants.values())
+        return not director.awaits_people(t)
+
+    def _time_pause(self, t: Tournament, online: Mapping[str, bool]) -> None:
+        now, host = self._lobby.uptime.now(), t.terms.host
+        paused = t.progress.paused and t.progress.status == "playing"
+        self._paused_since = min(self._paused_since, now) if paused else math.inf
+        # A ladder has no end to keep anyone from, and a teacher may well pause it overnight.
+        suspect = t.terms.format != "ladder" and (host in t.by_name or host not in online)
+        stalled = suspect and now >= self._paused_since + director.SECONDS_OF_A_LONG_PAUSE
+        if stalled != self.is_stalled:
+            self.is_stalled, self._shown_version = stalled, 0
 
     def _set_ticking(self, t: Tournament, online: Mapping[str, bool]) -> None:
         runs = t.progress.status == "playing" and not t.progress.paused
@@ -332,7 +364,7 @@ class Coordinator:
     def _due_an_order(self, t: Tournament, changed: list[AnyTable]) -> list[AnyTable]:
         """The changed tables, and those to which someone here has yet to be taken."""
         tables = {table.number: table for table in changed if not table.closed}
-        for name in self._connected_here():
+        for name in self._people & self._registry.guests.keys():
             entrant = t.entrant(name)
             table = t.unclosed.get(entrant.table or 0) if entrant else None
             elsewhere = table and self._registry.guests[name].taken_to.get(self.code) != table.room
@@ -369,12 +401,16 @@ class Coordinator:
             del self._unsent[number]
 
     async def _send(self, number: int, code: str, order: Order, players: list[str]) -> None:
+        key = f"{self.code}/{number}"
         if not code and order.close:
-            return self.note_outcome(Outcome(number, None))
+            # Its room may have been made, and not yet noted.
+            code = await self._lobby.store.code_for_key("", key) or ""
+            if not code:
+                return self.note_outcome(Outcome(number, None))
         if not code:
             hosted = self._lobby.catalog[self.terms.game]
             table = orders.new_table(hosted, self.code, number, self.terms, order)
-            code = await self._lobby.add(table, f"{self.code}/{number}")
+            code = await self._lobby.add(table, key)
             self._add(self._changes, lambda t: director.set_room(t, number, code))
             return None
 

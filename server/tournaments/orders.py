@@ -19,6 +19,8 @@ def order_for(
         seats=_seats(hosted, entrants),
         withdrawn=[entrant.name for entrant in entrants if entrant.withdrawn],
         close=t.progress.status == "over",
+        quitters=[entrant.name for entrant in entrants if entrant.withdrawn and not entrant.barred],
+        host=t.terms.host,
         live=live,
         paced=paced,
     )

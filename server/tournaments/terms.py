@@ -47,6 +47,8 @@ def read_terms(
         _check_whole_games(game, options, request)
     elif request.levels is not None:
         _check_levels(request.levels)
+    if request.reentries and not request.late_levels:
+        _refuse("Re-entry needs late entry: say up to which level it is open.")
     if request.rounds and format != "swiss":
         _refuse("Only a Swiss has a number of rounds.")
     if request.payouts is not None:

@@ -204,6 +204,11 @@ def test_a_fitting_structure_lasts_the_evening_and_ends_it(stack, field, minutes
     assert 15 <= stack * field / bigs[-1] <= 26
 
 
+def test_many_who_are_paid_by_chips_each_have_the_lowest_prize_left():
+    by_place = [200, 100, *[10] * 18, 5]
+    assert prizes.share_by_chips([900, *[100] * 19], by_place) == [100, *[20] * 19]
+
+
 def test_a_deal_needs_everyone_at_the_same_stacks():
     t = poker(3, payouts=(70, 30), buy_in=100)
     freezeout.agree_to_deal(t, t.entrants[0], True)

@@ -61,6 +61,16 @@ async def ticks(wait, seconds):
         await wait(3)
 
 
+async def make_moves(players, count):
+    while count:
+        await settle()
+        for player in players:
+            await player.sync()
+            if count and player.update and player.update["legal"]:
+                await player.act(**player.update["legal"][0])
+                count -= 1
+
+
 async def test_a_freezeout_goes_from_three_tables_to_a_winner_and_into_its_season(server):
     terms = QUICK | {"levels": LEVELS, "buy_in": 20, "payouts": [50, 30, 20], "season": "Winter"}
     names = ["ana", "bo", "cy", "di", "=ed"]
@@ -118,6 +128,7 @@ async def test_a_plug_in_for_two_has_every_format(server, format):
         ({"levels": [{"blinds": [10, 5], "seconds": 9}]}, "small blind"),
         ({"levels": [{"seconds": 9}]}, "last level needs blinds"),
         ({"levels": []}, "last level needs blinds"),
+        ({"reentries": 1}, "needs late entry"),
         ({"table_size": 10}, "2 to 9"),
         ({"format": "swiss", "levels": LEVELS}, "Only a freezeout"),
         ({"format": "swiss", "options": {"rebuy": True}}, "no end of its own"),
@@ -158,7 +169,9 @@ async def test_an_absent_player_pays_blinds_and_is_folded_at_once(mock_clock, wa
         assert (await ana.refused(request, room=room))[0] == "not_allowed"
     await ana.do("join", room=room)
     ana.inbox[:] = [{"type": "joined", "room": room}, ana.update]
-    final, _ = await play_until_over(ana)
+    # She only calls, so he could check for nothing.
+    final, _ = await play_until_over(ana, lambda legal: legal[1])
+    assert not any(b"check" in move for move in await server.service.lobby.store.moves(room, 0))
     assert [(row["name"], row["score"]) for row in final["standings"]] == [("ana", 120), ("bo", 0)]
 
 
@@ -217,9 +230,9 @@ async def test_the_host_withdraws_an_entrant_corrects_a_result_and_ends_it(serve
     await ana.do("start_tournament", tournament=code)
     await bo.next(type="joined")
     await ana.do("withdraw", tournament=code, name="BO")
-    assert (await bo.next(type="update", status="over"))["result"]["forfeits"] == [
-        bo.update["seat"]
-    ]
+    await bo.next(type="update", status="over")
+    told = await bo.next(type="tournament")
+    assert [row["name"] for row in told["standings"] if row["out"]] == ["bo"]
     assert (await bo.refused("register", tournament=code))[0] == "kicked"
     lost = next(g for g in (await cy.do("standings", tournament=code))["games"] if g["points"])
     assert (await cy.refused("correct", tournament=code, number=lost["number"]))[0] == "not_allowed"
@@ -273,3 +286,116 @@ async def test_a_cash_game_counts_towards_its_season(server):
     rows = await server.service.lobby.store.tournaments.season("winter")
     assert [(row.points, row.net, row.events) for row in rows] == [(0, 5, 1), (0, -5, 1)]
     assert rows[1].name == folder.welcome["name"]
+
+
+@pytest.mark.parametrize(
+    ("who", "request_type", "fields", "loser"),
+    [
+        (0, "withdraw", {"name": "bo"}, "ana"),
+        (0, "end_tournament", {}, "ana"),
+        (0, "correct", {"number": 1, "winner": "ana"}, "ana"),
+        (1, "withdraw", {}, "bo"),
+    ],
+)
+async def test_whoever_cuts_a_game_short_loses_the_rated_game(
+    tmp_path, who, request_type, fields, loser
+):
+    async with serving(tmp_path, Triad()) as server:
+        code, *players = await entered(server, "ana", "bo", game="triad", format="knockout")
+        await players[0].do("start_tournament", tournament=code)
+        await make_moves(players, 6)
+        await players[who].do(request_type, tournament=code, **fields)
+        result = (await players[0].next(type="update", status="over"))["result"]
+        assert [result["players"][seat] for seat in result["forfeits"]] == [loser]
+        leaders = (await players[0].do("leaderboard", game="triad"))["leaders"]
+        assert leaders[-1]["name"] == loser
+
+
+@pytest.mark.parametrize("first", [0, 1])
+async def test_the_first_to_leave_a_table_loses(tmp_path, first):
+    async with serving(tmp_path, Triad()) as server:
+        code, *players = await entered(server, "ana", "bo", game="triad", format="knockout")
+        await players[0].do("start_tournament", tournament=code)
+        await make_moves(players, 1)
+        for player in players[first], players[1 - first]:
+            await player.do("leave", room=player.update["room"])
+        final = await players[0].next(type="tournament", status="over")
+        assert final["standings"][1]["name"] == ["ana", "bo"][first]
+
+
+async def test_a_freezeout_that_is_ended_is_paid_by_chips_and_gives_no_points(server):
+    terms = {"game": "holdem", "format": "freezeout", "buy_in": 1000, "season": "Winter"}
+    code, ana, bo = await entered(server, "ana", "bo", levels=LEVELS, **terms)
+    await ana.do("start_tournament", tournament=code)
+    await make_moves([ana, bo], 1)
+    await settle()
+    await ana.do("end_tournament", tournament=code)
+    rows = (await ana.do("standings", tournament=code))["standings"]
+    assert [(row["score"], row["prize"]) for row in rows] == [(1005, 1005), (995, 995)]
+    season = await server.service.lobby.store.tournaments.season("Winter")
+    assert [(row.points, row.net) for row in season] == [(0, 5), (0, -5)]
+    assert "is over" in (await bo.refused("withdraw", tournament=code))[1]
+
+
+async def test_a_host_who_plays_cannot_keep_it_paused(mock_clock, wait, server):
+    code, ana, bo = await entered(server, "ana", "bo", levels=LEVELS, **QUICK)
+    await ana.do("start_tournament", tournament=code)
+    await ana.do("pause_tournament", tournament=code)
+    await ticks(wait, 291)
+    assert (await bo.refused("resume_tournament", tournament=code))[0] == "not_allowed"
+    await ticks(wait, 15)
+    await bo.do("resume_tournament", tournament=code)
+    assert "play must come first" in (await ana.refused("pause_tournament", tournament=code))[1]
+
+
+async def test_a_ladder_leaves_alone_one_who_came_for_something_else(mock_clock, wait, server):
+    terms = {"game": "guess", "format": "ladder", "options": {"digits": 2}}
+    code, ana, bo = await entered(server, "ana", "bo", **terms)
+    await bo.close()
+    await ana.do("start_tournament", tournament=code)
+    bo = await server.player("bo")
+    await bo.do("create", game="guess")
+    await ticks(wait, 9)
+    assert (await ana.do("standings", tournament=code))["games"] == []
+    await bo.close()
+    bo = await server.player("bo")
+    await ticks(wait, 9)
+    assert (await bo.next(type="joined"))["tournament"] == code
+
+
+async def test_bots_play_on_when_the_last_person_is_knocked_out_and_gone(
+    mock_clock, wait, tmp_path
+):
+    async with serving(tmp_path, Triad()) as server:
+        terms = {"game": "triad", "format": "knockout", "bots": ["random"] * 3}
+        code, ana = await entered(server, "ana", **terms)
+        await ana.do("start_tournament", tournament=code)
+        await ana.do("leave", room=(await ana.next(type="joined"))["room"])
+        await ana.close()
+        for _ in range(100):
+            await ticks(wait, 3)
+        assert (await server.service.tournaments[code].info()).status == "over"
+
+
+async def test_a_table_that_is_closed_as_it_is_made_is_not_left_waiting(mock_clock, wait, server):
+    code, ana, _ = await entered(server, "ana", "bo", game="guess", format="knockout")
+    await ana.send("start_tournament", tournament=code)
+    await ana.send("withdraw", tournament=code)
+    await ticks(wait, 9)
+    assert await server.service.lobby.store.waiting_codes() == []
+
+
+async def test_a_freezeout_ends_when_all_have_withdrawn(mock_clock, wait, server):
+    code, ana, bo = await entered(server, "ana", "bo", levels=LEVELS, **QUICK)
+    await ana.do("start_tournament", tournament=code)
+    for player in ana, bo:
+        await player.do("withdraw", tournament=code)
+    assert "have withdrawn" in (await ana.next(type="tournament", status="over"))["notes"][-1]
+
+
+async def test_asking_twice_to_end_a_game_is_not_the_consent_of_one_who_dropped(server):
+    code, ana, bo = await server.table("ana", "bo", game="guess", options={"endless": True})
+    await ana.do("end", room=code, ask=True)
+    await bo.close()
+    await settle()
+    assert "nobody here" in (await ana.refused("end", room=code, ask=True))[1]

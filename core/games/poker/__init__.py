@@ -69,6 +69,7 @@ class Poker(Game[Options, State, View, PokerAction]):
         {"hands": 1, "blinds_double_every": 0, "rebuy": False, "verifiable": False}
     )
     freezeout_options = ("stack", "big_blind_ante", "verifiable")
+    fold = moves.FOLD
 
     def check_options(self, options: Options, seats: int) -> None:
         options.check()
