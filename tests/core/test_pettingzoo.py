@@ -52,6 +52,7 @@ def decisions(table, seeds):
 # Its own environments with masks draw this advice too.
 @pytest.mark.filterwarnings("ignore:Observation space for each agent probably")
 @pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")
+@pytest.mark.filterwarnings("ignore:Observation is not a NumPy array")
 def test_pettingzoos_own_tests(game, settings):
     api_test(env(game, **settings), num_cycles=200)
     seed_test(lambda: env(game, **settings), num_cycles=50)
