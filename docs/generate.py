@@ -32,7 +32,7 @@ def pages() -> dict[Path, str]:
 
 
 def _page(game: AnyGame) -> Iterator[str]:
-    yield f"<!-- Written by `make docs` from core/games/{game.name}/. Edit it there. -->"
+    yield "<!-- Written by `make docs` from the game's code. Edit it there. -->"
     yield f"# {game.title} (`{game.name}`)"
     root = DOCS.parent
     found = (root / "core" / "games").rglob("*.md")

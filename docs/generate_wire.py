@@ -56,8 +56,9 @@ def files(games: Sequence[AnyGame]) -> dict[str, str]:
     talk = list(_conversation(HostedGame(memory)))
     moves = [frame for game in games for frame in _first_move(HostedGame(game), {})]
     examples = [
-        {"from": _sender(frame), "message": msgspec.to_builtins(frame), "hex": pack(frame).hex()}
+        {"from": _sender(frame), "message": message, "hex": pack(message).hex()}
         for frame in (*talk, *moves)
+        for message in [msgspec.to_builtins(frame)]
     ]
     links = ", ".join(f"[`{game.name}`](../schemas/{game.name}.schema.json)" for game in games)
     page = [_INTRODUCTION.format(games=links), *_shown(talk[0])]

@@ -98,7 +98,9 @@ async def test_every_other_message_fits_the_servers_schema(tmp_path):
     assert kinds | {"ping"} == set(validator("server").schema["discriminator"]["mapping"])
 
 
-@pytest.mark.parametrize("change", [{"view": {}}, {"legal": [{"do": "fly"}]}, {"events": [{}]}])
+@pytest.mark.parametrize(
+    "change", [{"view": {"wings": 2}}, {"legal": [{"do": "fly"}]}, {"events": [{}]}]
+)
 def test_an_update_that_is_wrong_does_not_fit(change):
     for update in (frame["message"] for frame in FRAMES if frame["message"]["type"] == "update"):
         assert not validator(update["game"]).is_valid(update | change)

@@ -150,10 +150,11 @@ class FormPage(Page):
             Text(game.summary, "quiet"),
             Text(""),
             Column([field for field in fields if field not in seldom], "start"),
-            *([Column(seldom, "start", folded="More options")] if seldom else []),
             Text(""),
             submit,
             *editor_buttons(game, address),
+            # Last, or a terminal would scroll the usual fields away to show the button.
+            *([Text(""), Column(seldom, "start", folded="More options")] if seldom else []),
         ]
         return Scene(
             page=address,

@@ -147,9 +147,10 @@ def test_the_intervals_of_six_seats_are_not_widened_by_one_large_pot():
 
 @pytest.mark.parametrize("game", [hosted.game.name for hosted in catalog()])
 def test_a_bot_draws_with_itself_since_the_luck_cancels(game):
-    contest = contest_of(game, "easy", "easy", deals=2)
-    standings = standings_of(contest, [stint_of(contest, index) for index in range(2)])
-    assert standings.score(0).mean == (0 if game == "holdem" else 0.5)
+    seats = max(2, catalog()[game].game.min_seats)
+    contest = contest_of(game, "easy", "easy", deals=2, seats=seats)
+    standings = standings_of(contest, [stint_of(contest, index) for index in range(contest.stints)])
+    assert standings.score(0).mean == (0 if game in ("holdem", "omaha") else 0.5)
     assert standings.leads(0, 1) == 0
 
 

@@ -154,7 +154,7 @@ def test_the_javascript_bot_reads_and_writes_the_example_frames():
           deepStrictEqual(decode(encode(message)), message);
           console.log(message.type);
         }"""
-    assert node("--input-type=module", "--eval", script).count("update") == 7
+    assert node("--input-type=module", "--eval", script).count("update") == 10
 
 
 def test_what_standard_output_cannot_spell_is_no_failure(server, tmp_path):

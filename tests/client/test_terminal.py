@@ -77,15 +77,15 @@ def test_two_newcomers_and_a_bot_play_a_game_by_keys_and_by_mouse(cardd, tmp_pat
 
         ana.press(ana.wait_for(r"(\d) Texas")[1])
         ana.wait_for("Seats +‹ 6")
-        ana.press("up", "up", "up")
+        ana.press(*["down"] * 9)
         ana.wait_for("▸Hands")
         ana.press("enter", "many", "enter")
         ana.wait_for("! .*\n Hands: many")
         ana.press("3", "enter")
         ana.wait_for(r"Hands +\[ 3 ")
-        ana.press(*["up"] * 12, "left", "left", "left", "down", "right")
+        ana.press(*["up"] * 20, "left", "left", "left", "down", "right")
         ana.wait_for("Seats +‹ 3 .*\n.*Bots +‹ 1")
-        ana.press(*["down"] * 14, "enter")
+        ana.press(*["down"] * 4, "enter")
         code = ana.wait_for(r"table (\w{4})\b")[1]
 
         ben.click(f"Join {code}")

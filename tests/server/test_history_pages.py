@@ -65,7 +65,8 @@ async def test_each_sees_their_own_view_and_no_trace_of_a_secret_move(server):
 async def test_every_game_fits_and_looks_the_same_in_both_directions(tmp_path, game):
     dice = random.Random(1)
     async with serving(tmp_path, *GAMES.values(), request_rate=10_000) as server:
-        code, ana = await server.table("ana", game=game, bots=["random"])
+        bots = ["random"] * max(1, GAMES[game].min_seats - 1)
+        code, ana = await server.table("ana", game=game, bots=bots)
         for _ in range(20):
             if legal := (await ana.my_turn())["legal"]:
                 await ana.ask("act", room=code, turn=ana.update["turn"], action=dice.choice(legal))

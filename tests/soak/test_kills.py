@@ -112,7 +112,11 @@ def test_no_acknowledged_move_is_lost_or_counted_twice(cardd, count, chance):
         for recorded in played:
             recorded.check(database)
     games = Counter(recorded.game for recorded in played)
-    assert set(games) == set(TABLES) == {game["name"] for game in _games_of(cardd)}
+    assert (
+        set(games)
+        == set(TABLES)
+        == {game["name"] for game in _games_of(cardd) if game["min_seats"] <= 2}
+    )
     assert "Traceback" not in cardd.log.read_text()
     moves = sum(len(moves) for recorded in played for moves in recorded.acknowledged)
     again = sum(recorded.sent_again for recorded in played)

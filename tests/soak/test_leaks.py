@@ -23,8 +23,9 @@ _SPARE_BYTES = 16 << 20
 
 
 async def abandon(port, number):
-    """Every 24 cover each game, waiting and begun, with scenes and without."""
-    game, begun, scenes = list(TABLES)[number % 6], number // 6 % 2, bool(number // 12 % 2)
+    """In turn they cover each game, waiting and begun, with scenes and without."""
+    turn, place = divmod(number, len(TABLES))
+    game, begun, scenes = list(TABLES)[place], turn % 2, bool(turn // 2 % 2)
     async with await trio.open_tcp_stream("127.0.0.1", port) as stream:
         client = Client(stream)
         await client.do("hello", protocol=1, name=f"Guest {number}", scenes=scenes)

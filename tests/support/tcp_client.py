@@ -15,6 +15,7 @@ TABLES = {
     "backgammon": {"cube": True},
     "holdem": {"hands": 4},
     "memory": {"pairs": 4},
+    "omaha": {"hands": 4},
     "pikcards": {},
     "triad": {},
     "tricks": {},
