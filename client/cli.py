@@ -108,7 +108,7 @@ def connect(
 
     The port is 7000 unless you give one. With a port, an IPv6 address is written [::1]:7000.
     """
-    from cardd.client.commands import Display, connect_to_server
+    from cardd.client.connect_and_play import Display, connect_to_server
     from cardd.client.session.player_files import PlayerFiles
 
     address = _address(words[0]) if words and not words[0].startswith("-") else None
@@ -162,7 +162,7 @@ def play(
     Without GAME you begin in the lobby, which lists the games. Repeat -o for each option, and
     --bot for each bot. For example: cardc play holdem -o hands=20 --bot hard --bot easy
     """
-    from cardd.client.commands import Display, play_locally
+    from cardd.client.connect_and_play import Display, play_locally
     from cardd.client.session.player_files import PlayerFiles
     from cardd.protocol.messages import Open
 
@@ -202,7 +202,7 @@ def play(
 @screen_options
 def replay(file: str, name: str | None, **display: bool) -> None:
     """Step through a backgammon match (.mat or .sgf), with its review."""
-    from cardd.client.commands import Display, play_locally
+    from cardd.client.connect_and_play import Display, play_locally
     from cardd.client.session.player_files import PlayerFiles
     from cardd.protocol.messages import Open
 

@@ -3,7 +3,7 @@
 import click
 
 from cardd.client.cli import run, screen_options
-from cardd.client.commands import Display, play_locally
+from cardd.client.connect_and_play import Display, play_locally
 from cardd.client.session.player_files import PlayerFiles
 from cardd.protocol.messages import Open
 

@@ -24,7 +24,7 @@ _PLAIN_TYPES = {
 
 
 def pages() -> dict[Path, str]:
-    games = [hosted.game for hosted in Catalog.installed()]
+    games = sorted((hosted.game for hosted in Catalog.installed()), key=lambda game: game.name)
     ours = [game for game in games if type(game).__module__.startswith("cardd.")]
     files = {f"games/{game.name}.md": "\n\n".join(_page(game)) + "\n" for game in ours}
     files |= runpy.run_path(str(DOCS / "generate_wire.py"))["files"](ours)

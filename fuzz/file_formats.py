@@ -12,7 +12,7 @@ import msgspec
 from cardd.core.games.backgammon.formats import ids
 from cardd.core.movegen import legal_plays
 from cardd.core.options import read_record
-from cardd.protocol.files import MAX_DATA_FILE, BadFileError, decode_json, decode_text
+from cardd.protocol.file_decoding import MAX_DATA_FILE, BadFileError, decode_json, decode_text
 from cardd.server.tools.replay import _REPLAYERS as REPLAYERS
 from fuzz.play import NAMES, load_game, usual_play
 from fuzz.targets import Target

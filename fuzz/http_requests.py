@@ -9,7 +9,7 @@ from wsproto import events
 from wsproto.connection import Connection, ConnectionState, ConnectionType
 
 from cardd.protocol import frames
-from cardd.server.net.handshake import Handshake
+from cardd.server.net.detect_protocol import Handshake
 from cardd.server.net.site import Site
 from fuzz.targets import Target
 

@@ -12,7 +12,7 @@ from cardd.core.games.pikcards.formats.lenient_json import name_of, peek
 from cardd.core.games.pikcards.formats.reader import schema_text
 from cardd.core.games.pikcards.ui.scene import printed
 from cardd.protocol.errors import RefusalError
-from cardd.protocol.files import MAX_DATA_FILE, BadFileError, decode_json, decode_text
+from cardd.protocol.file_decoding import MAX_DATA_FILE, BadFileError, decode_json, decode_text
 from cardd.server.catalog import HostedGame
 from fuzz.games import sit_down
 from fuzz.targets import Target

@@ -16,7 +16,7 @@ from cardd.core.game import Action, Bot
 from cardd.core.match import AnyGame
 from cardd.core.options import read_options, read_setup, unknown
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.files import MAX_BROUGHT
+from cardd.protocol.file_decoding import MAX_BROUGHT
 from cardd.protocol.messages import GameInfo
 from cardd.protocol.text import quote, same_name
 from cardd.server.files import add_host_files

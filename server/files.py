@@ -12,7 +12,13 @@ import click
 import platformdirs
 
 from cardd.protocol.errors import RefusalError
-from cardd.protocol.files import MAX_DATA_FILE, BadFileError, check_size, decode_json, decode_text
+from cardd.protocol.file_decoding import (
+    MAX_DATA_FILE,
+    BadFileError,
+    check_size,
+    decode_json,
+    decode_text,
+)
 from cardd.protocol.text import clean
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from cardd.server.catalog import Catalog
 from cardd.server.cluster.node import Node
 from cardd.server.net.access import Access, Guard
 from cardd.server.net.connection import Connection
-from cardd.server.net.handshake import FrameStream, Handshake
+from cardd.server.net.detect_protocol import FrameStream, Handshake
 from cardd.server.net.poller import Poller
 from cardd.server.net.site import Site
 from cardd.server.rooms.bots import BotPool

@@ -280,7 +280,8 @@ def test_announcements_are_not_trusted(network):
 
 
 def test_neither_end_loads_zeroconf_until_it_is_wanted():
-    code = "import sys, cardd.client.commands, cardd.server.net.discovery; print(*sys.modules)"
+    modules = "sys, cardd.client.connect_and_play, cardd.server.net.discovery"
+    code = f"import {modules}; print(*sys.modules)"
     assert (
         "zeroconf" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )

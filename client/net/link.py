@@ -27,8 +27,8 @@ from cardd.protocol.messages import (
     Pong,
     request_id,
 )
-from cardd.protocol.recognition import proof, token_hash
 from cardd.protocol.text import clean, shorten
+from cardd.protocol.token_proof import proof, token_hash
 
 Message = dict[str, Any]
 

@@ -14,7 +14,7 @@ import trio
 from cardd.client.errors import ClientError, LinkError, RefusedError, first_leaf
 from cardd.client.net.address import Address
 from cardd.client.net.identities import data_folder
-from cardd.protocol.recognition import plain_endpoint
+from cardd.protocol.token_proof import plain_endpoint
 
 DIAL_SECONDS = 5.0
 UNTRUSTED = "certificate"

@@ -11,7 +11,7 @@ import msgspec
 import platformdirs
 
 from cardd.client.errors import ClientError, UsageError
-from cardd.protocol.files import (
+from cardd.protocol.file_decoding import (
     MAX_BROUGHT,
     MAX_DATA_FILE,
     BadFileError,

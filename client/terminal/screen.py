@@ -15,9 +15,9 @@ import trio
 from cardd.client.session.countdown import Countdown
 from cardd.client.session.session import Saved, SceneSource, Unsent
 from cardd.client.terminal.drawing import Drawing, draw
-from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keyboard import Keyboard, UnixKeyboard, WindowsKeyboard
 from cardd.client.terminal.keys import REPORTING_OFF, REPORTING_ON, Event
+from cardd.client.terminal.keys_and_clicks import Inputs, Send
 from cardd.client.terminal.motions import PACE
 from cardd.client.terminal.view import View
 from cardd.protocol.cells.canvas import OWNER_GROUNDS, Ground, Ink, Span, Style

@@ -11,7 +11,7 @@ from msgspec import Struct
 from cardd.core.codec import union
 from cardd.core.game import EVERYONE, Action, RoomRequest, Told
 from cardd.core.match import AnyGame, Move
-from cardd.protocol.files import MIB, BadFileError, decode_json
+from cardd.protocol.file_decoding import MIB, BadFileError, decode_json
 from cardd.protocol.messages import Result, explain
 
 T = TypeVar("T")

@@ -23,7 +23,7 @@ from cardd.server.cluster.messages import (
     decode,
     encode,
 )
-from cardd.server.cluster.relay import RelayingRunner
+from cardd.server.cluster.owner import RelayingRunner
 from cardd.server.net.connection import Connection
 from cardd.server.rooms.audience import ChatLine
 from cardd.server.rooms.bots import BotPool

@@ -11,7 +11,7 @@ from cardd.core.game import Event, Recorded
 from cardd.core.kernels.match_kernel import Deal
 from cardd.core.match import AnyGame, Match, Tally
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.files import MIB
+from cardd.protocol.file_decoding import MIB
 from cardd.protocol.text import MAX_NAME, clean, same_name, shorten
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.files import read_text

@@ -28,7 +28,7 @@ from cardd.server.history.review import Review, can_review, can_show_mistakes, i
 from cardd.server.history.stored_game import StoredGame
 from cardd.server.history.timeline import Steps, Timeline
 from cardd.server.pages import table_status
-from cardd.server.pages.board import LINES_KEPT, Board, TableLog
+from cardd.server.pages.game_view import LINES_KEPT, Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, address_of, button, find_widget
 from cardd.server.pages.preferences import Preferences

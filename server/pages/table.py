@@ -29,7 +29,7 @@ from cardd.server.history.stored_game import StoredGame
 from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu as menu
 from cardd.server.pages import table_status
-from cardd.server.pages.board import Board, TableLog
+from cardd.server.pages.game_view import Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
 from cardd.server.pages.preferences import Preferences

@@ -4,7 +4,7 @@ import secrets
 
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Hello, Ping, Pong
-from cardd.protocol.recognition import proof
+from cardd.protocol.token_proof import proof
 from cardd.server.net.access import Guard
 from cardd.server.store import Store
 from cardd.server.store.names import check_new_name

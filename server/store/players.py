@@ -3,8 +3,8 @@
 import secrets
 import time
 
-from cardd.protocol.recognition import token_hash
 from cardd.protocol.text import name_key
+from cardd.protocol.token_proof import token_hash
 from cardd.server.store.database import Database, Sql
 from cardd.server.store.names import skeletons
 from cardd.server.table import CODE_ALPHABET

@@ -15,7 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from cardd.server.store.database import StoreError, check_version
 from cardd.server.store.players import add_missing_skeletons
-from cardd.server.store.restores import read_origin, reseed_open_tables, write_origin
+from cardd.server.store.restore_detection import read_origin, reseed_open_tables, write_origin
 from cardd.server.store.schema import MIGRATIONS
 
 Query = tuple[str, Sequence[Any]]

@@ -21,7 +21,7 @@ from msgspec import Struct
 from cardd.server.files import DATABASE_FILE
 from cardd.server.store.database import Database, Sql, StoreError, Write, check_version
 from cardd.server.store.players import add_missing_skeletons
-from cardd.server.store.restores import read_origin, reseed_open_tables, write_origin
+from cardd.server.store.restore_detection import read_origin, reseed_open_tables, write_origin
 from cardd.server.store.schema import APPLICATION_ID, MIGRATIONS
 
 NO_MOVES = 1 << 62

@@ -7,7 +7,7 @@ from pathlib import Path
 from cardd.core.export.check import RecordCheck, read_hex
 from cardd.core.export.jsonl import Header, Reader, RecordError
 from cardd.protocol.errors import RefusalError
-from cardd.protocol.files import MIB
+from cardd.protocol.file_decoding import MIB
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.files import failure
 

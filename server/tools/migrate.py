@@ -14,7 +14,7 @@ from cardd.protocol.text import clean
 from cardd.server.files import try_lock
 from cardd.server.flags import data_option, db_option
 from cardd.server.store.database import StoreError, require_psycopg
-from cardd.server.store.restores import COPIED, write_origin
+from cardd.server.store.restore_detection import COPIED, write_origin
 from cardd.server.store.sqlite import READ_RECENT, RecentMoves
 from cardd.server.store.tool_access import connect_sqlite
 

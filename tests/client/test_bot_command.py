@@ -92,7 +92,8 @@ def test_a_file_as_windows_saves_it_can_import_its_neighbour(run, tmp_path):
     ),
 )
 def test_a_traceback_holds_the_authors_line_alone(run, name, function, tables, line, last):
-    ended = run(f"GAME = 'tricks'\n{function}\n", "--tables", tables)
+    # Its first move is never forced, so never played for the bot.
+    ended = run(f"GAME = 'memory'\n{function}\n", "--tables", tables)
     assert ended.returncode == 1
     assert re.findall(r'File ".*/(.*)", line (\d+)', ended.stderr) == [(f"{name}.py", str(line))]
     assert ended.stderr.splitlines()[-1].startswith(last)

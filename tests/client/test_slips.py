@@ -11,9 +11,9 @@ from cardd.client.plain.screen import run_plain
 from cardd.client.session.session import Notice, Reply, SceneSource
 from cardd.client.terminal import screen
 from cardd.client.terminal.drawing import draw
-from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keyboard import UnixKeyboard
 from cardd.client.terminal.keys import Click
+from cardd.client.terminal.keys_and_clicks import Inputs, Send
 from cardd.client.terminal.view import View
 from cardd.protocol.scene import Button, Column, Field, Pickable, Row
 from support.mock_server import scene

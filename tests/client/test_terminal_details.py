@@ -3,8 +3,8 @@
 from itertools import count
 
 from cardd.client.terminal.drawing import draw
-from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Click
+from cardd.client.terminal.keys_and_clicks import Inputs, Send
 from cardd.client.terminal.view import View
 from cardd.protocol.scene import Column, Figure, Line, Log, Pickable, Scene, Spread
 

@@ -6,8 +6,8 @@ import pytest
 
 from cardd.client.session.session import Unsent
 from cardd.client.terminal.drawing import draw
-from cardd.client.terminal.inputs import Inputs, Send
 from cardd.client.terminal.keys import Click, KeyReader, Paste, Wheel
+from cardd.client.terminal.keys_and_clicks import Inputs, Send
 from cardd.client.terminal.motions import PACE
 from cardd.client.terminal.view import View
 from cardd.protocol.scene import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardd.protocol.files import MIB, BadFileError, decode_text
+from cardd.protocol.file_decoding import MIB, BadFileError, decode_text
 
 WORDS = "", "é", "Müller", "€uro", "£5", "½", "ÉÉ", "¡Olé!", "O’Neil", "“Q”", "Þór", "Straße"
 FORMS = "{}", "my{}#1\n", '[{{"name": "{}"}}]', "# coding: cp1252\n" + "x = 1\n" * 2000 + "{}"

@@ -8,7 +8,7 @@ from cardd.core.game import Draft, Picked, RefusalError, Stage
 from cardd.core.games.pikcards import Pikcards
 from cardd.core.games.pikcards.rules import events
 from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Play, Return, Swap
-from cardd.core.games.pikcards.ui.drafts import Choice
+from cardd.core.games.pikcards.ui.unfinished_move import Choice
 from cardd.protocol.cells import to_text
 from cardd.protocol.cells.canvas import Canvas
 from cardd.protocol.cells.layout import lay_out

@@ -6,8 +6,13 @@ from itertools import combinations
 from cardd.core.game import Action
 from cardd.core.games.pikcards.cards.language import Filter
 from cardd.core.games.pikcards.cards.library import MAX_HAND, Card, Library
-from cardd.core.games.pikcards.rules.board import Board, energy_cost, return_cost, time_cost
 from cardd.core.games.pikcards.rules.state import NO_LANE, Held, Piece, State
+from cardd.core.games.pikcards.rules.stats_and_targets import (
+    Board,
+    energy_cost,
+    return_cost,
+    time_cost,
+)
 
 
 class Swap(Action, frozen=True):

@@ -27,7 +27,7 @@ from cardd.core.games.pikcards.rules.actions import (
 )
 from cardd.core.games.pikcards.rules.effects import GameOver, Resolver, resolve
 from cardd.core.games.pikcards.rules.state import Debugger, Held, Pause, Piece, State
-from cardd.protocol.files import MAX_BROUGHT, BadFileError, decode_json
+from cardd.protocol.file_decoding import MAX_BROUGHT, BadFileError, decode_json
 from cardd.protocol.text import quote
 
 MOVES_KEPT = 40

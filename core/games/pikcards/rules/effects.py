@@ -27,8 +27,15 @@ from cardd.core.games.pikcards.cards.language import (
 )
 from cardd.core.games.pikcards.cards.library import MAX_HAND, Card, Library
 from cardd.core.games.pikcards.rules import events
-from cardd.core.games.pikcards.rules.board import ANY_MINION, Board, Hit, Scope, clamp, sum_up_hit
 from cardd.core.games.pikcards.rules.state import Held, Piece, State, Temporary
+from cardd.core.games.pikcards.rules.stats_and_targets import (
+    ANY_MINION,
+    Board,
+    Hit,
+    Scope,
+    clamp,
+    sum_up_hit,
+)
 
 MAX_TRIGGERS = 200
 

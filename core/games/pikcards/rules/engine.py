@@ -26,15 +26,6 @@ from cardd.core.games.pikcards.rules.actions import (
     legal,
     why_not,
 )
-from cardd.core.games.pikcards.rules.board import (
-    HURT_BY_PASSIVES,
-    REACH_THE_BURIED,
-    Hit,
-    clamp,
-    energy_cost,
-    return_cost,
-    time_cost,
-)
 from cardd.core.games.pikcards.rules.effects import (
     GameOver,
     Occurrence,
@@ -43,6 +34,15 @@ from cardd.core.games.pikcards.rules.effects import (
     wear_off,
 )
 from cardd.core.games.pikcards.rules.state import NO_LANE, Held, Piece, Player, State
+from cardd.core.games.pikcards.rules.stats_and_targets import (
+    HURT_BY_PASSIVES,
+    REACH_THE_BURIED,
+    Hit,
+    clamp,
+    energy_cost,
+    return_cost,
+    time_cost,
+)
 from cardd.core.games.pikcards.rules.view import View, view_of
 
 MAX_ACTIONS = 100

@@ -12,9 +12,9 @@ from cardd.core.chance import Chance
 from cardd.core.game import Record
 from cardd.core.games.pikcards.cards.language import ELEMENTS, TRAITS, Element, Phase, Tag, Trait
 from cardd.core.games.pikcards.cards.library import Card, Library
-from cardd.core.games.pikcards.rules.board import Board, time_cost
 from cardd.core.games.pikcards.rules.events import Paused
 from cardd.core.games.pikcards.rules.state import Held, Piece, Player, State, Temporary
+from cardd.core.games.pikcards.rules.stats_and_targets import Board, time_cost
 
 
 class HandCard(Record, frozen=True):

@@ -15,7 +15,7 @@ from cardd.core.games.pikcards.rules.actions import (
 )
 from cardd.core.games.pikcards.rules.debugger import changed_cards
 from cardd.core.games.pikcards.rules.view import Debugging
-from cardd.core.games.pikcards.ui.drafts import card_named
+from cardd.core.games.pikcards.ui.unfinished_move import card_named
 from cardd.protocol.scene import Button, Field, Pickable
 
 NEXT = Button("Next step", "strong", id="next", pick=Pickable("enter", "Take one step."))

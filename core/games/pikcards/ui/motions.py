@@ -22,8 +22,8 @@ from cardd.core.games.pikcards.rules.view import (
     Placed,
     View,
 )
-from cardd.core.games.pikcards.ui import drafts, scene
-from cardd.core.games.pikcards.ui.drafts import PikcardsStage, Spot, player_id
+from cardd.core.games.pikcards.ui import scene, unfinished_move
+from cardd.core.games.pikcards.ui.unfinished_move import PikcardsStage, Spot, player_id
 from cardd.protocol.scene import AnyWidget, Figure, Motion, Row, Spread, Text
 
 _Shown = TypeVar("_Shown", bound=AnyWidget)
@@ -77,7 +77,7 @@ def _changed(was: PikcardsStage, now: PikcardsStage, library: Library) -> list[A
     old, new = was.view, now.view
     widgets: list[AnyWidget] = [
         _figure(was, spot, library)
-        for spot in drafts.spots(old)
+        for spot in unfinished_move.spots(old)
         if _contents(old, spot) != _contents(new, spot)
     ]
     for seat in (0, 1):

@@ -5,8 +5,8 @@ import re
 from cardd.core.game import Draft, Picked, RefusalError, Reload
 from cardd.core.games.pikcards.cards.library import Library
 from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Return, Swap
-from cardd.core.games.pikcards.ui import debugging, drafts, scene
-from cardd.core.games.pikcards.ui.drafts import (
+from cardd.core.games.pikcards.ui import debugging, scene, unfinished_move
+from cardd.core.games.pikcards.ui.unfinished_move import (
     HAND_KEYS,
     Choice,
     Meaning,
@@ -23,7 +23,7 @@ def parse(stage: PikcardsStage, entry: Picked | str, library: Library) -> Meanin
     if debug := stage.view.debug:
         tool = entry if isinstance(entry, Picked) else None
         if isinstance(entry, str) and steps.choice == Choice():
-            tool = debugging.read_words(drafts.tidy(entry), bool(debug.paused))
+            tool = debugging.read_words(unfinished_move.tidy(entry), bool(debug.paused))
         if meaning := tool and debugging.read_pick(tool, debug, steps.seat, library):
             return meaning
         if debug.paused:
@@ -31,13 +31,15 @@ def parse(stage: PikcardsStage, entry: Picked | str, library: Library) -> Meanin
     if isinstance(entry, str):
         return read(steps, entry)
     for place in range(len(stage.view.hand)):
-        if entry.widget == drafts.hand_id(place):
+        if entry.widget == unfinished_move.hand_id(place):
             return steps.take(place)
-    for spot in drafts.spots(stage.view):
+    for spot in unfinished_move.spots(stage.view):
         if entry.widget == spot.id:
             return steps.point_at(spot)
-    for target in drafts.targets(stage, steps.choice):
-        if target.play.target is not None and entry.widget == drafts.target_id(target.play.target):
+    for target in unfinished_move.targets(stage, steps.choice):
+        if target.play.target is not None and entry.widget == unfinished_move.target_id(
+            target.play.target
+        ):
             return target.play
     return _button(steps, entry.widget)
 
@@ -49,14 +51,14 @@ def look_up(stage: PikcardsStage, text: str, library: Library) -> list[Line]:
 
 
 def _button(steps: Steps, widget: str) -> Meaning | None:
-    if widget == drafts.BACK:
+    if widget == unfinished_move.BACK:
         return steps.back()
-    if widget == drafts.CONFIRM:
+    if widget == unfinished_move.CONFIRM:
         return steps.confirm()
-    if widget == drafts.END:
+    if widget == unfinished_move.END:
         return steps.checked(END_TURN)
-    if widget in (drafts.BURY, drafts.RETURN):
-        return steps.order(Bury if widget == drafts.BURY else Return, None)
+    if widget in (unfinished_move.BURY, unfinished_move.RETURN):
+        return steps.order(Bury if widget == unfinished_move.BURY else Return, None)
     return None
 
 
@@ -68,12 +70,12 @@ _ORDER = re.compile(r"(bury|return|u|r)(?: ?(?:in )?(?:lane )?([0-9]{1,3}))?")
 
 def asked_about(steps: Steps, text: str) -> str | None:
     """The name of the card that such words as "card goolix" ask for."""
-    asked = _LOOK_UP.fullmatch(drafts.tidy(text))
+    asked = _LOOK_UP.fullmatch(unfinished_move.tidy(text))
     return _look_up(steps, asked[1]) if asked else None
 
 
 def read(steps: Steps, text: str) -> Meaning | None:
-    words = drafts.tidy(text)
+    words = unfinished_move.tidy(text)
     if words in ("back", "undo"):
         return steps.back()
     if words in ("ok", "confirm", "play", "swap"):
@@ -104,8 +106,8 @@ def _read_swap(steps: Steps, words: str) -> Meaning | None:
 
 
 def _read_play(steps: Steps, words: str) -> Meaning | None:
-    for target in drafts.targets(steps.stage, steps.choice):
-        if words == target.key and not drafts.wants_a_lane(steps.stage, steps.choice):
+    for target in unfinished_move.targets(steps.stage, steps.choice):
+        if words == target.key and not unfinished_move.wants_a_lane(steps.stage, steps.choice):
             return target.play
     rest = words.removeprefix("play ")
     # A card's own name may end in a number.
@@ -124,7 +126,7 @@ def _read_play(steps: Steps, words: str) -> Meaning | None:
             raise RefusalError("That card takes only one lane or target.")
         meaning = steps.point_at(_spot(steps, side, _lane(steps, number)))
     if rest != words and not where and isinstance(meaning, Draft):
-        first = drafts.plays(steps.stage, meaning.value)[0]
+        first = unfinished_move.plays(steps.stage, meaning.value)[0]
         return first if (first.lane, first.target) == (None, None) else meaning
     return meaning
 
@@ -133,7 +135,7 @@ def _spot(steps: Steps, side: str, lane: int) -> Spot:
     own, enemy = steps.seat, 1 - steps.seat
     if side:
         return Spot(lane, {"my": own, "own": own, "area": None}.get(side, enemy))
-    offered = [target.spot for target in drafts.targets(steps.stage, steps.choice)]
+    offered = [target.spot for target in unfinished_move.targets(steps.stage, steps.choice)]
     near = [spot for spot in offered if spot.lane == lane]
     # Otherwise the side on which this card's targets lie, so that the refusal is about that.
     return near[0] if near else Spot(lane, offered[0].seat if offered else own)
@@ -152,17 +154,19 @@ def _held(steps: Steps, words: str) -> int | None:
         if HAND_KEYS.index(words) >= len(hand):
             raise RefusalError(f"You hold no card {words}.")
         return HAND_KEYS.index(words)
-    name = drafts.find_name(words, (held.name for held in hand))
+    name = unfinished_move.find_name(words, (held.name for held in hand))
     if name is None and (card := steps.library.find(words)):
         raise RefusalError(f'You hold no {card.name}. Type "card {words}" to read it.')
     places = [place for place, held in enumerate(hand) if held.name == name]
-    return max(places, key=lambda p: bool(drafts.plays(steps.stage, Choice(p))), default=None)
+    return max(
+        places, key=lambda p: bool(unfinished_move.plays(steps.stage, Choice(p))), default=None
+    )
 
 
 def _demand(steps: Steps, words: str) -> int:
     place = _held(steps, words)
     if place is None:
-        guess = drafts.suggestion(words, (held.name for held in steps.view.hand))
+        guess = unfinished_move.suggestion(words, (held.name for held in steps.view.hand))
         raise RefusalError(f"You hold no card {quote(words)}.{guess}")
     return place
 
@@ -170,4 +174,4 @@ def _demand(steps: Steps, words: str) -> int:
 def _look_up(steps: Steps, words: str) -> str:
     if len(words) == 1 and words in HAND_KEYS:
         return steps.view.hand[_demand(steps, words)].name
-    return drafts.card_named(words, steps.library)
+    return unfinished_move.card_named(words, steps.library)

@@ -10,9 +10,15 @@ from cardd.core.games.pikcards.cards.wording import card_text, listed, signed, t
 from cardd.core.games.pikcards.rules.actions import Bury, Play, Return
 from cardd.core.games.pikcards.rules.engine import WALL_ROUNDS
 from cardd.core.games.pikcards.rules.view import FaceDown, HandCard, Minion, View
-from cardd.core.games.pikcards.ui import debugging, drafts
-from cardd.core.games.pikcards.ui.drafts import HAND_KEYS, Choice, PikcardsStage, Spot, player_id
+from cardd.core.games.pikcards.ui import debugging, unfinished_move
 from cardd.core.games.pikcards.ui.narration import tell_next_step
+from cardd.core.games.pikcards.ui.unfinished_move import (
+    HAND_KEYS,
+    Choice,
+    PikcardsStage,
+    Spot,
+    player_id,
+)
 from cardd.protocol.scene import (
     AnyWidget,
     Banner,
@@ -34,9 +40,13 @@ CLOCK_ID, HAND_ID, CONTROLS_ID, ENDING_ID = "clock", "hand", "controls", "ending
 
 _TIME_RULES = {"morning": "Morning cards add Time.", "afternoon": "Afternoon cards use up Time."}
 _PHASES = {"swap": "Opening", "over": "The end"}
-_BACK = Button("Back", id=drafts.BACK, pick=Pickable("backspace", "Take back your last choice."))
-_PLAY = Button("Play", "strong", id=drafts.CONFIRM, pick=Pickable("enter"))
-_END = Button("End turn", id=drafts.END, pick=Pickable("z", "Play nothing more in this round."))
+_BACK = Button(
+    "Back", id=unfinished_move.BACK, pick=Pickable("backspace", "Take back your last choice.")
+)
+_PLAY = Button("Play", "strong", id=unfinished_move.CONFIRM, pick=Pickable("enter"))
+_END = Button(
+    "End turn", id=unfinished_move.END, pick=Pickable("z", "Play nothing more in this round.")
+)
 
 
 def picture(stage: PikcardsStage, library: Library) -> Picture:
@@ -44,7 +54,7 @@ def picture(stage: PikcardsStage, library: Library) -> Picture:
     paused = view.debug and view.debug.paused
     if paused:
         stage = replace(stage, legal=())
-    field = {spot: on_the_field(stage, spot, library) for spot in drafts.spots(view)}
+    field = {spot: on_the_field(stage, spot, library) for spot in unfinished_move.spots(view)}
     lanes = [
         [field[Spot(lane, seat)] for seat in (1 - near, None, near)]
         for lane in range(len(view.lanes))
@@ -59,7 +69,7 @@ def picture(stage: PikcardsStage, library: Library) -> Picture:
     if stage.seat is not None:
         parts.append(hand(stage, library))
     buttons: Sequence[Button | Field] = _buttons(stage, extras)
-    if view.debug and deciding and drafts.choice_of(stage) == Choice():
+    if view.debug and deciding and unfinished_move.choice_of(stage) == Choice():
         buttons = [*debugging.tools(view.debug, stage.seat), debugging.NEXT if paused else _END]
     steps, end = Row(buttons[:-1], id=CONTROLS_ID), Row(buttons[-1:], id=ENDING_ID)
     crowded = extras or len(buttons) > 3 or view.debug
@@ -86,9 +96,9 @@ def hand(stage: PikcardsStage, library: Library) -> Spread:
 
 
 def _held(stage: PikcardsStage, place: int, library: Library) -> Figure:
-    view, choice, key = stage.view, drafts.choice_of(stage), HAND_KEYS[place]
+    view, choice, key = stage.view, unfinished_move.choice_of(stage), HAND_KEYS[place]
     held = view.hand[place]
-    card = replace(printed(library[held.name], held), id=drafts.hand_id(place))
+    card = replace(printed(library[held.name], held), id=unfinished_move.hand_id(place))
     if not stage.legal:
         return card
     if view.phase == "swap":
@@ -99,7 +109,7 @@ def _held(stage: PikcardsStage, place: int, library: Library) -> Figure:
             "to swap: " * marked + f"{card.words}",
         )
         card.name = f"SWAP {card.name}" if marked else card.name
-    elif drafts.plays(stage, Choice(place)):
+    elif unfinished_move.plays(stage, Choice(place)):
         card.pick = Pickable(key, f"Play {held.name}.", futile=choice.card is not None)
         card.mark = (
             "chosen" if choice.card == place else "highlight" if choice.card is None else None
@@ -123,7 +133,7 @@ def _lane_words(number: int, figures: list[Figure]) -> str:
 
 def _offer(stage: PikcardsStage, field: dict[Spot, Figure], library: Library) -> list[Button]:
     """Marks what can be picked on the field. Items lie under their carriers, so get buttons."""
-    choice, own = drafts.choice_of(stage), stage.seat or 0
+    choice, own = unfinished_move.choice_of(stage), stage.seat or 0
     if choice.card is None:
         for action in stage.legal:
             if isinstance(action, Bury | Return):
@@ -132,8 +142,8 @@ def _offer(stage: PikcardsStage, field: dict[Spot, Figure], library: Library) ->
                 minion.words = f"bury or return {minion.name}"
                 minion.mark = "chosen" if choice.minion == action.lane else minion.mark
         return []
-    name, ways = stage.view.hand[choice.card].name, drafts.plays(stage, choice)
-    if drafts.wants_a_lane(stage, choice):
+    name, ways = stage.view.hand[choice.card].name, unfinished_move.plays(stage, choice)
+    if unfinished_move.wants_a_lane(stage, choice):
         seat = own if library[name].kind == "minion" else None
         for lane in range(len(stage.view.lanes)):
             figure = field[Spot(lane, seat)]
@@ -149,14 +159,14 @@ def _offer_targets(stage: PikcardsStage, field: dict[Spot, Figure], name: str) -
     buttons = []
     for figure in field.values():
         figure.pick = Pickable(futile=True) if figure.words else None
-    for play, target, spot, key in drafts.targets(stage, drafts.choice_of(stage)):
+    for play, target, spot, key in unfinished_move.targets(stage, unfinished_move.choice_of(stage)):
         pick, figure = Pickable(key, f"Play {name} on {target}."), field[spot]
         if figure.mark != "target":
             whose = "" if spot.seat is None else "enemy " if figure.far else "your "
             figure.pick, figure.mark = pick, "target"
             figure.words = f"{whose}{target} in lane {spot.lane + 1}"
         elif play.target is not None:
-            buttons.append(Button(target, id=drafts.target_id(play.target), pick=pick))
+            buttons.append(Button(target, id=unfinished_move.target_id(play.target), pick=pick))
     return buttons
 
 
@@ -167,14 +177,14 @@ def _buttons(stage: PikcardsStage, targets: list[Button]) -> list[Button]:
     """
     if not stage.legal:
         return []
-    choice, swapping = drafts.choice_of(stage), stage.view.phase == "swap"
+    choice, swapping = unfinished_move.choice_of(stage), stage.view.phase == "swap"
     completing = list(targets)
     if swapping or (choice.card is not None and Play(choice.card) in stage.legal):
         completing.append(replace(_PLAY, label=_swap_label(choice)) if swapping else _PLAY)
     if choice.minion is not None and Bury(choice.minion) in stage.legal:
-        completing.append(Button("Bury", id=drafts.BURY, pick=Pickable("u")))
+        completing.append(Button("Bury", id=unfinished_move.BURY, pick=Pickable("u")))
     if choice.minion is not None and Return(choice.minion) in stage.legal:
-        completing.append(Button("Return", id=drafts.RETURN, pick=Pickable("r")))
+        completing.append(Button("Return", id=unfinished_move.RETURN, pick=Pickable("r")))
     has_begun = choice != Choice()
     return [
         _BACK if has_begun and not swapping else _off(_BACK),
@@ -192,7 +202,7 @@ def _swap_label(choice: Choice) -> str:
 
 
 def _prompt(stage: PikcardsStage) -> str:
-    view, choice = stage.view, drafts.choice_of(stage)
+    view, choice = stage.view, unfinished_move.choice_of(stage)
     if stage.over:
         return ""
     if view.debug and view.debug.paused:
@@ -210,7 +220,7 @@ def _prompt(stage: PikcardsStage) -> str:
     if choice.card is None:
         return _first_step(stage)
     name = view.hand[choice.card].name
-    if drafts.wants_a_lane(stage, choice):
+    if unfinished_move.wants_a_lane(stage, choice):
         return f"Pick a lane for {name}."
     return f"Play {name}?" if Play(choice.card) in stage.legal else f"Pick a target for {name}."
 

@@ -16,7 +16,7 @@ from cardd.core.games.pikcards.rules.actions import (
     Swap,
     why_not,
 )
-from cardd.core.games.pikcards.rules.board import Board
+from cardd.core.games.pikcards.rules.stats_and_targets import Board
 from cardd.core.games.pikcards.rules.view import View, sample_state
 from cardd.protocol.text import quote
 

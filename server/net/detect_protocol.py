@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import trio
 
-from cardd.protocol.recognition import plain_endpoint
+from cardd.protocol.token_proof import plain_endpoint
 from cardd.server.net.connection import Route, linger
 from cardd.server.net.http import HealthCheck, answer_http
 from cardd.server.net.site import Site
