@@ -153,9 +153,10 @@ class FormPage(Page):
             Text(""),
             submit,
             *editor_buttons(game, address),
-            # Last, or a terminal would scroll the usual fields away to show the button.
-            *([Text(""), Column(seldom, "start", folded="More options")] if seldom else []),
         ]
+        # Last, or a terminal would scroll the usual fields away to show the button.
+        if seldom:
+            parts += [Text(""), Column(seldom, "start", folded="More options")]
         return Scene(
             page=address,
             stamp=0,
