@@ -75,7 +75,7 @@ class CardScreens(Generic[TableT]):
         return kinds.Seat(
             [*zones, Column([Text(fact, wrap=False) for fact in facts], "start", steady=True)],
             stage.names[seat],
-            [*partner, *["D"] * (view.deals > 0 and seat == view.dealer), str(view.scores[seat])],
+            [*partner, *["D"] * (seat == view.dealer), str(view.scores[seat])],
             active=not stage.over and seat in view.to_act(),
             own=own,
             id=f"seat-{seat}",

@@ -95,6 +95,7 @@ class Shown(TrickTable):
 
     def begin(self, number: int, deck: int, trump: str | None) -> None:
         self.deals, self.trump, self.tricks, self.last_trick = number, trump or "", [0, 0], []
+        self.dealer = -1  # Nobody deals.
         self.hand, self.trick, self.won = [[], []], [[], []], [[], []]
         self.shown_trump = [trump] if trump and deck else []
         self.deck = [HIDDEN] * (deck - len(self.shown_trump))
