@@ -4,7 +4,7 @@ import math
 import re
 import secrets
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -34,6 +34,12 @@ def new_code(length: int) -> str:
     """A table's code, which never begins as a tournament's does."""
     first = secrets.choice(CODE_ALPHABET.replace(TOURNAMENT_LETTER, ""))
     return first + "".join(secrets.choice(CODE_ALPHABET) for _ in range(length - 1))
+
+
+def bot_name(level: str, taken: Collection[str]) -> str:
+    name = f"{level.capitalize()} bot"
+    numbered = (f"{name} {number}" for number in range(2, len(taken) + 2))
+    return next(one for one in (name, *numbered) if one not in taken)
 
 
 def new_tournament_code(extra_length: int) -> str:
@@ -277,6 +283,4 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
         return self.with_seat(empty[-1] if sitter.house else empty[0], sitter)
 
     def new_bot(self, level: str) -> Sitter:
-        name, taken = f"{level.capitalize()} bot", {sitter.name for sitter in self.sitters}
-        numbered = (f"{name} {number}" for number in range(2, len(taken) + 2))
-        return Sitter(next(n for n in (name, *numbered) if n not in taken), True, level)
+        return Sitter(bot_name(level, {sitter.name for sitter in self.sitters}), True, level)

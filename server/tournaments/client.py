@@ -13,7 +13,7 @@ from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import quote, same_name, tidy_name
 from cardd.server.rooms.client import RoomClient
-from cardd.server.table import new_tournament_code
+from cardd.server.table import bot_name, new_tournament_code
 from cardd.server.tournaments.coordinator import Coordinator, Coordinators
 from cardd.server.tournaments.terms import read_terms
 
@@ -88,10 +88,7 @@ class TournamentClient:
         hosted = self._lobby.catalog[t.terms.game]
         level = level or hosted.usual_bot
         hosted.check_bot(level)
-        name = f"{level.capitalize()} bot"
-        numbered = (f"{name} {number}" for number in itertools.count(2))
-        name = next(one for one in itertools.chain([name], numbered) if one not in t.by_name)
-        director.register(t, Entrant(0, name, level))
+        director.register(t, Entrant(0, bot_name(level, t.by_name), level))
 
     def _change(
         self, coordinator: Coordinator, request: messages.ToTournament, t: Tournament

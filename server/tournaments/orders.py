@@ -7,7 +7,7 @@ from cardd.core.tournament.director import Outcome
 from cardd.core.tournament.state import AnyTable, Entrant, FreezeoutTable, Terms, Tournament
 from cardd.server.catalog import HostedGame
 from cardd.server.rooms.tournament_table import Order
-from cardd.server.table import Sitter, Table, new_secret
+from cardd.server.table import Sitter, Table, bot_name, new_secret
 
 
 def order_for(
@@ -39,8 +39,8 @@ def _seats(hosted: HostedGame, entrants: Sequence[Entrant]) -> list[Sitter]:
     if teams := hosted.game.teams:
         seats = {team[0]: sitter for team, sitter in zip(teams, sitters, strict=True)}
         partners = [seat for team in teams for seat in team[1:]]
-        for number, seat in enumerate(partners, 1):
-            name = f"{hosted.usual_bot.capitalize()} bot {len(entrants) * 1000 + number}"
+        for seat in partners:
+            name = bot_name(hosted.usual_bot, {sitter.name for sitter in seats.values()})
             seats[seat] = Sitter(name, True, hosted.usual_bot)
     return [seats[seat] for seat in sorted(seats)]
 
