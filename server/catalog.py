@@ -113,12 +113,19 @@ class Catalog:
         self._host_files: dict[str, list[Path]] = {}
 
     @classmethod
-    def installed(cls) -> "Catalog":
-        """Every installed game that loads. One that does not is named in the log."""
+    def installed(cls, until: str | None = None) -> "Catalog":
+        """Every installed game that loads. One that does not is named in the log.
+
+        A process that needs only one game names it as `until`, and most others are not loaded.
+        """
         hosted_games: dict[str, HostedGame] = {}
         # Ours come first, in the lobby and where two games claim one name.
         entries = metadata.entry_points(group="cardd.games")
-        for entry in sorted(entries, key=lambda entry: not entry.module.startswith("cardd.")):
+        for entry in sorted(
+            entries, key=lambda e: (not e.module.startswith("cardd."), e.name != until)
+        ):
+            if until in hosted_games:
+                break
             try:
                 hosted = HostedGame(entry.load()(), f"{entry.module}:{entry.attr}")
                 if hosted.game.name in hosted_games or not _GAME_NAME.fullmatch(hosted.game.name):

@@ -22,6 +22,7 @@ from cardd.server.table import Sitter, Table
 MAX_BOTS = 64
 MAX_LINEUPS = 5_000
 MAX_GAMES = 100_000_000
+_ENOUGH_STINTS = 24
 
 
 class Limits(Struct, frozen=True):
@@ -61,7 +62,7 @@ class Contest(Struct, frozen=True, kw_only=True):
 
     def hosted(self) -> HostedGame:
         """The game with this contest's material, and its version of the rules if that is kept."""
-        hosted = Catalog.installed()[self.game].with_material(self.material)
+        hosted = Catalog.installed(self.game)[self.game].with_material(self.material)
         return hosted.at_version(self.rules_version)
 
     @property
@@ -115,9 +116,10 @@ class Contest(Struct, frozen=True, kw_only=True):
         return int.from_bytes(derive_key("arena bot", self.seed, deal, seat)[:4])
 
 
-def default_stint(deals: int) -> int:
+def default_stint(deals: int, games_of_a_deal: int) -> int:
     """A stint's length: enough to repay starting the bots, and short enough for many cores."""
-    return min(deals, max(10, round(2 * math.sqrt(deals))), 1000)
+    runs = math.ceil(_ENOUGH_STINTS / games_of_a_deal)
+    return min(deals, max(10, round(2 * math.sqrt(deals)), math.ceil(deals / runs)), 1000)
 
 
 @cache

@@ -4,12 +4,13 @@ That process is a fresh interpreter. It runs no bot's code and is told nothing o
 bot inherits no seed, no deal and nothing of another bot's.
 """
 
+import atexit
 import contextlib
 import gc
 import importlib
+import io
 import json
 import os
-import runpy
 import socket
 import subprocess
 import sys
@@ -127,7 +128,26 @@ def _become_bot(output: int, arguments: list[str], variables: dict[str, str]) ->
     return arguments
 
 
+def _exit_early(preloaded: set[str]) -> None:
+    """Ends a child that has finished well, once the bot's own modules have closed their files.
+
+    Taking the preloaded modules apart would copy all their pages, which costs more than a stint.
+    """
+    if preloaded:
+        for name in sys.modules.keys() - preloaded:
+            del sys.modules[name]
+        gc.collect()
+        for each in gc.get_objects():
+            if issubclass(type(each), io.IOBase):
+                with contextlib.suppress(OSError, ValueError):
+                    each.flush()
+        os._exit(0)
+
+
 def main() -> None:
+    # Filled only when a child has finished well. It is registered first, so that it runs last.
+    skipped_at_exit: set[str] = set()
+    atexit.register(_exit_early, skipped_at_exit)
     for module in _PRELOADED:
         with contextlib.suppress(ImportError):
             importlib.import_module(module)
@@ -138,7 +158,9 @@ def main() -> None:
             sys.argv[1:] = _serve(worker)
         except ConnectionError:
             return
-    runpy.run_module("cardd.client", run_name="__main__")
+    preloaded = set(sys.modules)
+    sys.modules["cardd.client.cli"].main()
+    skipped_at_exit |= preloaded
 
 
 if __name__ == "__main__":

@@ -133,11 +133,12 @@ class OutsideBot:
 
     def _start(self) -> None:
         game = self._game
-        self.session, self._first_game = BotSession(game, self._seat), game.number
+        is_python = self._entrant.kind == "python"
+        self.session, self._first_game = BotSession(game, self._seat, is_python), game.number
         port = self.session.port
         command = self._entrant.command(_HOST, port, game.names[self._seat], game.contest.game)
         try:
-            self._process = BotProcess(command, f"{_HOST}:{port}", self._entrant.kind == "python")
+            self._process = BotProcess(command, f"{_HOST}:{port}", is_python)
         except OSError as error:
             self.session.close()
             raise FaultError("crash", f"It could not be run: {error.strerror}.") from None
@@ -193,10 +194,12 @@ def _error_line(output: str) -> str:
 class BotSession:
     """The server as one bot process sees it: the ordinary protocol, with one table on offer.
 
-    `seated` says whether the present connection has been told of the present game.
+    `seated` says whether the present connection has been told of the present game. The bot library
+    uses nothing but decisions, so with `decisions_only` its process is woken for nothing else.
     """
 
-    def __init__(self, game: ContestGame, seat: int) -> None:
+    def __init__(self, game: ContestGame, seat: int, decisions_only: bool) -> None:
+        self._decisions_only = decisions_only
         self._socket = _BotSocket()
         self._responder = Responder(self._socket.send)
         self.port = self._socket.port
@@ -231,16 +234,25 @@ class BotSession:
         )
         self._socket.send(joined)
         self.seated = True
-        self._send_update(game.events(self._seat)[since:])
+        if self._decisions_only:
+            self.publish()
+        else:
+            self._send_update(game.events(self._seat)[since:])
 
     def publish(self) -> None:
         """Sends an update if the seat has been told something, or its decision has changed."""
-        if self.seated:
-            events, over = self._game.events(self._seat, self._moves_told), self._game.match.over
-            if events or over or self._decision_told != self._decision():
-                self._send_update(events)
-            self._moves_told = len(self._game.moves)
-            self.games_finished += over
+        if not self.seated:
+            return
+        game, seat = self._game, self._seat
+        self.games_finished += game.match.over
+        if self._decisions_only:
+            if seat in game.match.deciding and self._decision_told != self._decision():
+                self._send_update(game.events(seat, self._moves_told))
+            return
+        events = game.events(seat, self._moves_told)
+        if events or game.match.over or self._decision_told != self._decision():
+            self._send_update(events)
+        self._moves_told = len(game.moves)
 
     def listen(self, timeout: float) -> Reply | None:
         """Reads at most one request, and answers it unless it is the reply to a decision."""
@@ -264,7 +276,8 @@ class BotSession:
         return None
 
     def accept(self, request: Request) -> None:
-        self._socket.send(Ok(id=request.id))
+        if not self._decisions_only:
+            self._socket.send(Ok(id=request.id))
 
     def refuse(self, refusal: RefusalError) -> None:
         """Answers the latest request with an error."""

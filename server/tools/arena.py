@@ -289,7 +289,7 @@ def _contest(hosted: HostedGame, asked: dict[str, Any]) -> Contest:
         entrants=_entrants(hosted, hosted.read_options(options, seats), files["setup"], asked),
         seats=seats,
         deals=deals,
-        stint=min(deals, asked["stint"] or default_stint(deals)),
+        stint=min(deals, asked["stint"] or default_stint(deals, tables * seats)),
         limits=Limits(
             asked["start_timeout"], asked["move_time"], asked["time_bank"], asked["max_moves"]
         ),

@@ -198,6 +198,16 @@ def test_a_python_bot_inherits_nothing_from_the_process_before_it(tmp_path):
     assert [text.split()[0] for text in (first, second)] == ["[]", "[]"]
 
 
+def test_a_python_bot_ends_as_any_program_does(tmp_path):
+    kept, notes = tmp_path / "kept", tmp_path / "notes"
+    top = (
+        f"import atexit; sys.kept = open({str(kept)!r}, 'w'); sys.kept.write('kept'); "
+        f"notes = open({str(notes)!r}, 'w'); atexit.register(notes.write, 'learnt')"
+    )
+    stint_of(contest_of("tricks", write_bot(tmp_path / "bot.py", top=top), "easy"))
+    assert (kept.read_text(), notes.read_text()) == ("kept", "learnt")
+
+
 @linux
 def test_a_python_bot_finds_the_library_loaded(tmp_path):
     """What it has to import itself comes after the last module that the fork server loads."""

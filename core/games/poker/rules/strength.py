@@ -145,4 +145,10 @@ def _shares(contenders: list[int], holes: dict[int, str], board: str) -> Sequenc
     if len(contenders) == 1:
         return [1]
     dead = "".join(cards for seat, cards in holes.items() if seat not in contenders)
-    return equity([holes[seat] for seat in contenders], board, dead, threads=1).equity
+    return _equity(tuple(holes[seat] for seat in contenders), board, dead)
+
+
+@lru_cache(maxsize=4096)
+def _equity(hands: tuple[str, ...], board: str, dead: str) -> Sequence[float]:
+    """Cached, since every table of a contest plays the same deals."""
+    return equity(hands, board, dead, threads=1).equity
