@@ -328,9 +328,9 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     """By level: `easy`, `medium` and `hard`. Every game has `random` for free."""
     quick_bots: frozenset[str] = frozenset()
     """The levels that answer within a millisecond. The others think beside the server."""
-    formats: Mapping[str, Callable[[Sequence[str], OptionsT, Sequence[Event]], str]] = {}
-    """By file extension, what writes a game from its names, its options and the events that the
-    reader may know. It raises `RefusalError` for a game that the format cannot hold."""
+    formats: Mapping[str, Callable[[Sequence[str], OptionsT, Iterable[Event]], Iterable[str]]] = {}
+    """By file extension, what writes a game in parts, from its names, its options and the events
+    that the reader may know. It raises `RefusalError` for a game that the format cannot hold."""
     formats_in_play: frozenset[str] = frozenset()
     """Those of `formats` that can be had before the game is over."""
 

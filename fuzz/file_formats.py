@@ -73,7 +73,7 @@ def _replayer(suffix: str) -> Callable[[bytes], None]:
     def run(data: bytes) -> None:
         with contextlib.suppress(BadFileError, click.ClickException):
             text = decode_text(data, MAX_DATA_FILE)
-            for game in REPLAYERS[suffix](Path(f"fuzz{suffix}"), text):
+            for game in REPLAYERS[suffix](Path(f"fuzz{suffix}"), iter([text])):
                 json.dumps(game.fields, allow_nan=False)
 
     return run
@@ -84,4 +84,4 @@ def _export(name: str, form: str, moves: int, given: dict[str, Any]) -> bytes:
     steps = usual_play(game, moves, **given)
     events = [told.event for _, move in steps for told in move.told if told.reaches(0)]
     options = read_record(game.options_type, given, "option")
-    return game.formats[form](NAMES[: game.default_seats], options, events).encode()
+    return "".join(game.formats[form](NAMES[: game.default_seats], options, events)).encode()

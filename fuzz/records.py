@@ -61,4 +61,4 @@ def _record(hosted: HostedGame, whole: bool) -> bytes:
         material=hosted.material,
     )
     result = Result(names, *steps[-1][0].standing())
-    return write_record(header, [move for _, move in steps], result).encode()
+    return "".join(write_record(header, [move for _, move in steps], result)).encode()

@@ -14,6 +14,7 @@ import platformdirs
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.file_decoding import (
     MAX_DATA_FILE,
+    MIB,
     BadFileError,
     check_size,
     decode_json,
@@ -129,10 +130,20 @@ def failure(place: Path | str, reason: str) -> click.ClickException:
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file of at most `limit` bytes, with every line ending as a newline."""
+    return "".join(read_parts(path, limit))
+
+
+def read_parts(path: Path, limit: int) -> Iterator[str]:
+    """As `read_text`, in parts that hold whole lines, so that a long file takes little memory."""
     try:
         with path.open("rb") as file:
             check_size(os.fstat(file.fileno()).st_size, limit)
-            return decode_text(file.read(limit + 1), limit)  # A pipe has no size to ask for.
+            size = 0
+            while part := file.read(MIB):
+                # In UTF-16, a newline's byte can be half of any character.
+                part += file.read(limit) if b"\0" in part else file.readline(limit)
+                check_size(size := size + len(part), limit)  # A pipe has no size to ask for.
+                yield decode_text(part, limit)
     except OSError as error:
         raise failure(path, f"cannot be read: {error.strerror}") from None
     except BadFileError as error:

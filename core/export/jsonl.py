@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -76,15 +77,13 @@ def to_json(value: Any) -> str:
     return json.dumps(_plain(value))
 
 
-def write_record(header: Header, moves: Iterable[Move], result: Result | None) -> str:
-    """The file's text, in the oldest format that can hold it."""
+def write_record(header: Header, moves: Iterable[Move], result: Result | None) -> Iterator[str]:
+    """The file's lines, in the oldest format that can hold it."""
     first = _plain(header)
     if not any(first[field] for field in _NEW_IN_FORMAT_2):
         first = {k: v for k, v in first.items() if k not in _NEW_IN_FORMAT_2} | {"cardd_record": 1}
-    lines = [first, *map(_line, moves)]
-    if result:
-        lines.append(_Line(result=result))
-    return "".join(to_json(line) + "\n" for line in lines)
+    for line in chain([first], map(_line, moves), [_Line(result=result)] if result else []):
+        yield to_json(line) + "\n"
 
 
 def _plain(value: Any) -> Any:
@@ -103,10 +102,13 @@ def _line(move: Move) -> _Line:
 
 
 class Reader:
-    """Reads a line at a time, and raises `RecordError`. `result` is set once `entries` ends."""
+    """Reads a file's parts, which hold whole lines, and raises `RecordError`.
 
-    def __init__(self, text: str) -> None:
-        self._values = _values(text)
+    `result` is set once `entries` ends.
+    """
+
+    def __init__(self, parts: Iterable[str]) -> None:
+        self._values = _values(parts)
         number, first = next(self._values, (1, None))
         version = first.get("cardd_record") if isinstance(first, dict) else None
         if version is None:
@@ -163,8 +165,8 @@ def _told(events: Sequence[Any], line: _Line, number: int) -> list[Told]:
     return list(map(Told, events, audiences))
 
 
-def _values(text: str) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(io.StringIO(text), 1):
+def _values(parts: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(chain.from_iterable(map(io.StringIO, parts)), 1):
         if len(line) > _LONGEST_LINE:
             raise RecordError(f"line {number} is past the limit of {_LONGEST_LINE // MIB} MiB")
         if line := line.strip():

@@ -87,7 +87,7 @@ class StoredGame:
 
     def export(self, format: str) -> str:
         """The game as a file of that format, with nothing hidden."""
-        return exports.export(self._hosted, self._table, self._moves, None, format)
+        return "".join(exports.export(self._hosted, self._table, self._moves, None, format))
 
     def view(self, name: str | None, plain: bool) -> int:
         """Runs the viewer on a store of its own, in that bot's seat, and gives its exit status."""

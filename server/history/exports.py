@@ -1,6 +1,7 @@
 """A stored game as a file: made from its stored events, with only what its reader may know."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -28,55 +29,67 @@ def formats(hosted: HostedGame) -> list[str]:
 def export(
     hosted: HostedGame,
     table: Table,
-    moves: list[bytes],
+    moves: Iterable[bytes],
     seat: int | None,
     format: str,
     *,
     everything: bool = False,
-) -> str:
-    """The game for a seat or a spectator, or a `RefusalError`. `hosted` has the table's material.
+) -> Iterator[str]:
+    """The game in parts, for a seat or a spectator. It may raise `RefusalError` at any part.
 
-    Once the game's secret is public, nothing is left to hide from anyone.
+    `hosted` has the table's material. Once the game's secret is public, nothing is left to hide.
     """
     game, extension = hosted.game, format.strip().lower().lstrip(".")
     if extension not in formats(hosted):
-        known = " or ".join(formats(hosted))
+        offered = " or ".join(formats(hosted))
         raise RefusalError(
-            f"{game.title} is exported as {known}, not {quote(format)}.", Code.BAD_REQUEST
+            f"{game.title} is exported as {offered}, not {quote(format)}.", Code.BAD_REQUEST
         )
-    if not moves:
+    if not table.seats_at_start:
         raise RefusalError(f"Play has not begun at table {table.code}.", Code.NOT_ALLOWED)
     whole = everything or table.fairness.secret is not None
-    try:
-        known_moves = list(_readable_moves(hosted, table, moves))
-        if not whole:
-            known_moves = list(_as_told(known_moves, seat))
-        if extension == _RECORD:
-            return write_record(_header(hosted, table, seat, whole), known_moves, table.result)
+    known = _readable_moves(hosted, table, moves)
+    if not whole:
+        known = _as_told(known, seat)
+    if extension == _RECORD:
+        with _naming_damage(table):
+            header = _header(hosted, table, seat, whole)
+        yield from write_record(header, known, table.result)
+        return
+    with _naming_damage(table):
         options = msgspec.convert(table.options, game.options_type)
+    events = (told.event for move in known for told in move.told)
+    try:
+        yield from game.formats[extension]([one.name for one in table.sitters], options, events)
+    except RefusalError as refusal:
+        if refusal.code == Code.FAULT:
+            raise
+        raise RefusalError(refusal.message, Code.NOT_ALLOWED) from None
+
+
+@contextmanager
+def _naming_damage(table: Table) -> Iterator[None]:
+    try:
+        yield
     except UNREADABLE as error:
         raise RefusalError(
             f"Table {table.code} is damaged in the store: {error}.", Code.FAULT
         ) from None
-    events = [told.event for move in known_moves for told in move.told]
-    try:
-        return game.formats[extension]([sitter.name for sitter in table.sitters], options, events)
-    except RefusalError as refusal:
-        raise RefusalError(refusal.message, Code.NOT_ALLOWED) from None
 
 
-def _readable_moves(hosted: HostedGame, table: Table, moves: list[bytes]) -> Iterator[Move]:
+def _readable_moves(hosted: HostedGame, table: Table, moves: Iterable[bytes]) -> Iterator[Move]:
     """All the moves, or of a table that was closed, those before the first damaged one."""
-    for number, move in enumerate(moves):
-        try:
-            yield hosted.codec.decode_move(move)
-        except UNREADABLE:
-            if table.is_closed and number:
-                return
-            raise
+    with _naming_damage(table):
+        for number, move in enumerate(moves):
+            try:
+                yield hosted.codec.decode_move(move)
+            except UNREADABLE:
+                if table.is_closed and number:
+                    return
+                raise
 
 
-def _as_told(moves: list[Move], seat: int | None) -> Iterator[Move]:
+def _as_told(moves: Iterable[Move], seat: int | None) -> Iterator[Move]:
     """The moves as a seat saw them, with no trace of another's that showed it nothing."""
     for move in moves:
         told = [Told(each.event, EVERYONE) for each in move.told if each.reaches(seat)]

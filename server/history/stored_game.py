@@ -1,6 +1,7 @@
 """A game, opened from the store for one person to replay or export."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
 from typing import NamedTuple, Self
 
 import trio
@@ -60,31 +61,39 @@ class StoredGame(NamedTuple):
             await client.enter(table.code, SeatRequest(watch=True, password=password), None)
         return cls(store, hosted, table, seat)
 
-    async def _moves(self) -> list[bytes]:
-        code, moves = self.table.code, list[bytes]()
-        # In parts, so that others' reads are served in between.
-        while part := await self.store.moves(code, len(moves), len(moves) + _MOVES_IN_ONE_READ):
-            moves += part
-        return moves
+    def _moves(self) -> Iterator[bytes]:
+        """For a thread. They are read in parts, so that others' reads are served in between."""
+        code, read = self.table.code, self.store.moves
+        for start in count(0, _MOVES_IN_ONE_READ):
+            part = trio.from_thread.run(read, code, start, start + _MOVES_IN_ONE_READ)
+            yield from part
+            if len(part) < _MOVES_IN_ONE_READ:
+                return
 
     async def draw(self, sheet: Callable[[Sequence[Event]], AnyWidget], moves: int) -> AnyWidget:
         """A sheet, drawn in a thread from what the reader was told in the first `moves`."""
-        stored = map(self.hosted.codec.decode_move, (await self._moves())[:moves])
+        stored = map(self.hosted.codec.decode_move, islice(self._moves(), moves))
         events = (told.event for move in stored for told in move.told if told.reaches(self.seat))
         return await trio.to_thread.run_sync(lambda: sheet(list(events)), limiter=THREADS)
 
     async def export(self, extension: str, request_id: RequestId = None) -> File:
-        table, moves, extension = self.table, await self._moves(), _bare(extension)
-        text = await trio.to_thread.run_sync(
-            exports.export, self.hosted, table, moves, self.seat, extension, limiter=THREADS
-        )
-        if len(text.encode()) > MAX_SERVER_FRAME - _ENVELOPE:
-            raise RefusalError(
-                f"That file is past the limit of {MAX_SERVER_FRAME >> 20} MiB."
-                f" The server's host can write it with `cardd export {table.code}`.",
-                Code.LIMIT,
-            )
-        return File(id=request_id, name=f"{table.game}-{table.code}.{extension}", text=text)
+        extension = _bare(extension)
+        text = await trio.to_thread.run_sync(self._write, extension, limiter=THREADS)
+        name = f"{self.table.game}-{self.table.code}.{extension}"
+        return File(id=request_id, name=name, text=text)
+
+    def _write(self, extension: str) -> str:
+        """It stops as soon as the text is too long for a frame."""
+        text = bytearray()
+        for part in exports.export(self.hosted, self.table, self._moves(), self.seat, extension):
+            text += part.encode()
+            if len(text) > MAX_SERVER_FRAME - _ENVELOPE:
+                raise RefusalError(
+                    f"That file is past the limit of {MAX_SERVER_FRAME >> 20} MiB."
+                    f" The server's host can write it with `cardd export {self.table.code}`.",
+                    Code.LIMIT,
+                )
+        return text.decode()
 
 
 def _bare(extension: str) -> str:

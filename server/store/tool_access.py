@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ from cardd.server.store.sqlite import (
 )
 from cardd.server.store.tournaments import READ_PARTS, READ_PROGRESS, decode_parts, decode_progress
 from cardd.server.table import Table
+
+_MOVES_IN_ONE_READ = 2000
 
 
 class ListedGame(NamedTuple):
@@ -62,14 +65,21 @@ class StoreReader:
             raise StoreError(f"Table {code} is damaged in {self._name}.")
         return None
 
-    def moves(self, code: str) -> list[bytes]:
+    def moves(self, code: str) -> Iterator[bytes]:
+        """The moves that there are now. They are read in parts, as they are taken."""
         recent = self._read(READ_RECENT) if isinstance(self._source, Path) else ()
         try:
             run = RecentMoves(recent).runs.get(code) or Run(0, NO_MOVES, [])
         except StoreError as error:
             raise StoreError(f"Cannot read {self._name}: {error}.") from None
-        query = "SELECT record FROM moves WHERE code = ? AND number < ? ORDER BY number"
-        return [record for (record,) in self._read(query, code, run.start)] + run.records
+        below = "FROM moves WHERE code = ? AND number < ?"
+        [(filed,)] = self._read(f"SELECT COALESCE(MAX(number) + 1, 0) {below}", code, run.start)
+        query = f"SELECT record {below} AND number >= ? ORDER BY number"
+        parts = (
+            self._read(query, code, min(start + _MOVES_IN_ONE_READ, filed), start)
+            for start in range(0, filed, _MOVES_IN_ONE_READ)
+        )
+        return chain((record for part in parts for (record,) in part), run.records)
 
     def tournament(self, code: str) -> Tournament | None:
         for _, record in self._read(READ_PROGRESS, code):

@@ -1,6 +1,6 @@
 """Opens an exported game, for `cardd replay` and `cardd verify`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,11 +15,11 @@ HISTORY_LIMIT = 256 * MIB
 
 
 @contextmanager
-def open_record(path: Path, text: str) -> Iterator[tuple[HostedGame, Reader]]:
+def open_record(path: Path, parts: Iterable[str]) -> Iterator[tuple[HostedGame, Reader]]:
     """The record and its game. A fault in the block becomes one line that names the file."""
     note = ""
     try:
-        reader = Reader(text)
+        reader = Reader(parts)
         header = reader.header
         hosted = Catalog.installed()[header.game].with_material(header.material)
         hosted = hosted.at_version(header.rules_version)

@@ -1,5 +1,7 @@
 """`cardd export`: writes a stored game in a format that other programs read."""
 
+import sys
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -65,8 +67,8 @@ def command(
         for reader in readers:
             if table := reader.table(code):
                 wanted = wanted or _format_of(output)
-                text = _write(reader, table, wanted, player, everything)
-                return _save(text, output, force, folders)
+                parts = _write(reader, table, wanted, player, everything)
+                return _save(parts, output, force, folders)
         raise StoreError(f"There is no table {quote(code)} in {where}. `cardd export` lists them.")
     except (StoreError, RefusalError) as error:
         raise click.ClickException(clean(str(error))) from None
@@ -82,7 +84,7 @@ def _describe(game: ListedGame) -> str:
 
 def _write(
     reader: StoreReader, table: Table, wanted: str | None, player: str | None, everything: bool
-) -> str:
+) -> Iterator[str]:
     hosted = Catalog.installed()[table.game]
     if table.material != hosted.material_hash:
         hosted = hosted.with_material(reader.material(table))
@@ -109,9 +111,9 @@ def _format_of(output: Path | None) -> str | None:
     return suffix if known else None
 
 
-def _save(text: str, output: Path | None, force: bool, folders: list[Path]) -> None:
+def _save(parts: Iterator[str], output: Path | None, force: bool, folders: list[Path]) -> None:
     if output is None or str(output) == "-":
-        click.echo(text.encode(), nl=False)
+        sys.stdout.buffer.writelines(map(str.encode, parts))
     else:
-        with new_file(output, force, folders) as draft:
-            draft.write_bytes(text.encode())
+        with new_file(output, force, folders) as draft, draft.open("wb") as file:
+            file.writelines(map(str.encode, parts))

@@ -9,7 +9,7 @@ from cardd.core.chance import commitment_to
 from cardd.core.export.check import read_hex
 from cardd.core.export.jsonl import Header, RecordError
 from cardd.protocol.text import clean, quote
-from cardd.server.files import read_text
+from cardd.server.files import read_parts
 from cardd.server.tools._record_file import (
     HISTORY_LIMIT,
     open_record,
@@ -32,7 +32,7 @@ def command(file: Path, commitment: str | None, entropies: tuple[str, ...]) -> N
     """
     if commitment is not None and read_hex(commitment) is None:
         raise click.UsageError("--commitment takes the whole hash: 64 hexadecimal digits.")
-    with open_record(file, read_text(file, HISTORY_LIMIT)) as (hosted, reader):
+    with open_record(file, read_parts(file, HISTORY_LIMIT)) as (hosted, reader):
         header = reader.header
         secret = _promised_secret(header, commitment)
         _check_entropies(header, entropies)

@@ -60,7 +60,7 @@ async def test_every_reader_sees_every_move_that_was_reported(where, monkeypatch
                 nursery.start_soon(play, store, code)
         for code, count in counts.items():
             moves = [move for _, move in numbered(0, count)]
-            assert await store.moves(code, 0) == StoreReader(where).moves(code) == moves
+            assert await store.moves(code, 0) == [*StoreReader(where).moves(code)] == moves
 
 
 async def test_sqlite_keeps_no_move_in_memory_of_a_room_that_was_put_away(tmp_path):
@@ -130,7 +130,7 @@ async def test_a_bad_save_stores_nothing_and_fails_no_other(where):
             table = replace(table, status=None) if lease.code == "C" else table
             store.save_soon(lease, table, numbered(0, 1), None, None, errors.append)
     assert [type(error) for error in errors] == [type(None), RefusalError, type(None)]
-    assert [StoreReader(where).moves(code) for code in "BCD"] == [[b"0"], [], [b"0"]]
+    assert [[*StoreReader(where).moves(code)] for code in "BCD"] == [[b"0"], [], [b"0"]]
 
 
 async def test_reads_at_one_moment_get_their_own_rows_and_a_bad_one_fails_alone(where):

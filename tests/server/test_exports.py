@@ -11,11 +11,13 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
+from cardd.core.games.poker.formats import phh_reader
 from cardd.core.match import Move
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.messages import Result
+from cardd.server import files
 from cardd.server.catalog import Catalog, HostedGame
-from cardd.server.history.exports import export
+from cardd.server.history import exports
 from cardd.server.rooms.journal import start_match
 from cardd.server.store import Lease
 from cardd.server.table import Sitter, Table
@@ -34,6 +36,10 @@ GAMES = ["holdem", "backgammon", "memory", "triad", "tricks", "pikcards"]
 
 def run(tool, *arguments):
     return CliRunner().invoke(tool.command, list(map(str, arguments)), catch_exceptions=False)
+
+
+def export(*arguments, **keywords):
+    return "".join(exports.export(*arguments, **keywords))
 
 
 def played(name, most=100_000, verifiable=True, reseeds=(), setup=None, **given):
@@ -375,3 +381,27 @@ async def test_the_command_writes_for_a_spectator_a_player_or_the_host(tmp_path)
     noted = players[0].welcome["next_commitment"]
     assert "unfinished" in run(verify, out, "--commitment", noted, "--entropy", "42").stdout
     assert "did not play" in run(export_tool, code, "--data", data, "--player", "Cy").stderr
+
+
+@pytest.mark.parametrize("format", ["jsonl", "phhs"])
+def test_an_export_reads_no_further_than_it_has_written(format):
+    hosted, table, moves = played("holdem", hands=20)
+    unread = iter(moves)
+    parts = exports.export(hosted, table, unread, None, format)
+    next(parts), next(parts)
+    assert len(list(unread)) > len(moves) * 3 / 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("format", ["jsonl", "phhs"])
+def test_a_file_is_replayed_the_same_in_small_parts(format, encoding, tmp_path, monkeypatch):
+    text = export(*played("holdem", hands=12), None, format)
+    if format == "phhs":
+        text = text.replace("variant =", '_note = """\n[no heading]\n"""\nvariant =')
+    path = tmp_path / f"game.{format}"
+    path.write_text(text, encoding, newline="\r\n")
+    whole = run(replay, path, "--json")
+    monkeypatch.setattr(files, "MIB", 10)
+    monkeypatch.setattr(phh_reader, "_MOST_CHARACTERS", 1000)
+    assert whole.exit_code == 0
+    assert run(replay, path, "--json").output == whole.output

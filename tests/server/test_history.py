@@ -86,7 +86,7 @@ async def test_whoever_leaves_a_bot_to_finish_ranks_last_though_it_wins(server):
     assert await board(ana) == [(1, "ana", 1, 1), (2, "bo", 1, 0)]
     assert (await bo.do("history"))["games"][0]["rank"] == 2
 
-    reader = Reader((await ana.do("export", room=code, format="jsonl"))["text"])
+    reader = Reader([(await ana.do("export", room=code, format="jsonl"))["text"]])
     hosted = server.service.lobby.catalog["guess"]
     playback = start_check(hosted, reader, (await server.service.lobby.store.table(code)).secret)
     assert list(playback.differences()) == []

@@ -62,7 +62,9 @@ class Backgammon(Game[Options, State, View, BackgammonAction]):
     room_requests = frozenset({"resign"})
     bots = LEVELS
     quick_bots = frozenset({"easy"})
-    formats = MappingProxyType({"mat": mat.write_mat})
+    formats = MappingProxyType(
+        {"mat": lambda names, options, told: [mat.write_mat(names, options, list(told))]}
+    )
     cost_unit = "Costs are in equity: winning the game is 1, and losing it is -1."
 
     def at_version(self, version: int) -> Self:

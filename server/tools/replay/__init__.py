@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from cardd.protocol.text import clean
-from cardd.server.files import failure, read_text
+from cardd.server.files import failure, read_parts
 from cardd.server.tools._record_file import HISTORY_LIMIT
 from cardd.server.tools.replay.backgammon import has_match, replay_matches
 from cardd.server.tools.replay.html_report import write_report
@@ -26,7 +27,7 @@ _REPLAYERS: dict[str, Callable[..., Iterator[Replayed]]] = {
 
 
 def replayer_for(path: Path, text: str) -> Callable[..., Iterator[Replayed]]:
-    """By the file's ending, or else by what it holds."""
+    """By the file's ending, or else by the text that it begins with."""
     if replayer := _REPLAYERS.get(path.suffix.lower()):
         return replayer
     if re.match(r"\s*\{", text):
@@ -41,8 +42,9 @@ def replayer_for(path: Path, text: str) -> Callable[..., Iterator[Replayed]]:
 
 
 def _replay_file(path: Path, review: bool) -> Iterator[Replayed]:
-    text = read_text(path, HISTORY_LIMIT)
-    games = replayer_for(path, text)(path, text, review)
+    parts = read_parts(path, HISTORY_LIMIT)
+    start = next(parts, "")
+    games = replayer_for(path, start)(path, chain([start], parts), review)
     first = next(games, None)
     if first is None:
         raise failure(path, "there is nothing in it to replay")

@@ -1,6 +1,6 @@
 """Replays backgammon matches from a `.mat` or an `.sgf` file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cardd.core.game import Event
@@ -16,9 +16,9 @@ def has_match(text: str) -> bool:
     return sgf.is_sgf(text) or mat.has_match(text)
 
 
-def replay_matches(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
+def replay_matches(path: Path, parts: Iterable[str], review: bool = False) -> Iterator[Replayed]:
     try:
-        for match in read_matches(text):
+        for match in read_matches("".join(parts)):
             steps: list[Outcome] = []
             if games := recorded.replay(match, steps):
                 replayed = _tell_match(path, match, games)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import isclose, isinf
 from pathlib import Path
 
@@ -21,16 +22,17 @@ def has_poker(text: str) -> bool:
     return bool(_VARIANT.search(text) or _SITE_HISTORY.search(text))
 
 
-def replay_phh(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
+def replay_phh(path: Path, parts: Iterator[str], review: bool = False) -> Iterator[Replayed]:
     if review:
         raise failure(path, "poker hands cannot be reviewed")
-    if not _VARIANT.search(text) and _SITE_HISTORY.search(text):
+    start = next(parts, "")
+    if not _VARIANT.search(start) and _SITE_HISTORY.search(start):
         raise failure(
             path,
             "it is a poker site's own hand history. PokerKit converts those to PHH, which can be "
             "replayed: see its HandHistory.from_pokerstars and the like",
         )
-    for section in phh_reader.sections(text):
+    for section in phh_reader.sections(chain([start], parts)):
         place = str(path) if section.name is None else f"{path}, hand {section.name[:40]}"
         try:
             record = phh_reader.read_hand(section)

@@ -1,6 +1,6 @@
 """Replays a game that cardd exported as JSON Lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cardd.protocol.messages import Result
@@ -10,8 +10,10 @@ from cardd.server.tools._record_file import open_record, secret_of, start_check,
 from cardd.server.tools.replay.report import Replayed, add_review
 
 
-def replay_jsonl(path: Path, text: str, review: bool = False) -> Iterator[Replayed]:
-    with open_record(path, text) as (hosted, reader):
+def replay_jsonl(path: Path, parts: Iterable[str], review: bool = False) -> Iterator[Replayed]:
+    if review:
+        parts = list(parts)  # It is read twice.
+    with open_record(path, parts) as (hosted, reader):
         game, header, secret = hosted.game, reader.header, secret_of(reader.header)
         names, log, difference = header.names, [], None
         if secret is None:
@@ -49,7 +51,7 @@ def replay_jsonl(path: Path, text: str, review: bool = False) -> Iterator[Replay
     lines = [heading, *(f"  {line}" for line in lines)]
     replayed = Replayed(fields, lines, difference is not None, secret is not None)
     if review:
-        with open_record(path, text) as (hosted, reader):
+        with open_record(path, parts) as (hosted, reader):
             if not can_review(game):
                 raise failure(path, f"a game of {game.title} cannot be reviewed")
             known = (each for entry in reader.entries(game) for each in entry.told)

@@ -189,7 +189,7 @@ def test_a_game_that_began_under_version_1_keeps_its_rule():
 
 def test_an_export_of_the_first_release_verifies_under_its_own_version():
     def first_difference(game):
-        reader = Reader(Path(__file__).with_name("resigned_in_0.1.0.jsonl").read_text("utf-8"))
+        reader = Reader([Path(__file__).with_name("resigned_in_0.1.0.jsonl").read_text("utf-8")])
         secret, options = bytes.fromhex(reader.header.secret), Options(**reader.header.options)
         return next(RecordCheck(game, reader, secret, options, [Record()] * 2).differences(), None)
 

@@ -40,7 +40,7 @@ class Game(Sitting):
 
     def phhs(self, seat=None):
         told = [told.event for told in self.history if told.reaches(seat)]
-        return write_phhs(self.state.variant, NAMES, self.state.options, told)
+        return "".join(write_phhs(self.state.variant, NAMES, self.state.options, told))
 
 
 def random_game(seed, leaving, sitting_out=0, **options):
@@ -76,7 +76,7 @@ def random_game(seed, leaving, sitting_out=0, **options):
 
 
 def hands(text):
-    return [(s, phh_reader.read_hand(s)) for s in phh_reader.sections(text) if s.name]
+    return [(s, phh_reader.read_hand(s)) for s in phh_reader.sections([text]) if s.name]
 
 
 @pytest.mark.parametrize(

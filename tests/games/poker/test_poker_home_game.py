@@ -184,7 +184,9 @@ def test_the_figures_count_hands_and_luck():
 def test_the_ledger_has_money_and_keeps_names_as_text():
     table = Sitting([1000] * 3, CARDS, rebuy=True, chip_worth="0,005").play(FOLD, "all in", CALL)
     assert "Ben pays 5.000 to Ana." in texts(sheet(table.next_hand(), "ledger"))
-    text = GAME.formats["csv"](["=1+1", 'B, "b"', "007"], table.state.options, told_to(table, None))
+    [text] = GAME.formats["csv"](
+        ["=1+1", 'B, "b"', "007"], table.state.options, told_to(table, None)
+    )
     rows = list(csv.reader(text.splitlines()))
     assert rows[3:5] == [
         ["buy_in", "'007", "1000", "5.000", "1", ""],
@@ -253,7 +255,9 @@ def test_no_chip_is_made_or_lost_and_the_ledger_adds_up_to_zero(game, games):
                 assert phh_reader.replay(record) == record.finishing_stacks
 
         rows = list(
-            csv.DictReader(game.formats["csv"](NAMES[: match.seats], options, told).splitlines())
+            csv.DictReader(
+                next(game.formats["csv"](NAMES[: match.seats], options, told)).splitlines()
+            )
         )
         totals = Counter()
         for row in rows:
@@ -307,5 +311,5 @@ def test_no_mucked_or_unshown_card_reaches_anyone(game, seed):
         allowed = known.get(seat, set()) | known.get(None, set())
         assert cards_in(sent) <= allowed
         if stage.view.wins:
-            assert cards_in(game.formats["phhs"](NAMES, options, told)) <= allowed
+            assert cards_in("".join(game.formats["phhs"](NAMES, options, told))) <= allowed
             assert cards_in(sent) == allowed

@@ -20,7 +20,7 @@ RECORD = gzip.decompress((HERE / "version_1.jsonl.gz").read_bytes()).decode()
 
 
 def check(game):
-    reader = Reader(RECORD)
+    reader = Reader([RECORD])
     options = msgspec.convert(reader.header.options, Options)
     return RecordCheck(game, reader, bytes.fromhex(reader.header.secret), options, [None] * 4)
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cardd.core.game import Event
 from cardd.core.games.poker.rules import ledger
@@ -10,10 +10,10 @@ from cardd.core.games.poker.rules.options import Options
 from cardd.protocol.text import clean
 
 
-def write_ledger(names: Sequence[str], options: Options, told: Sequence[Event]) -> str:
+def write_ledger(names: Sequence[str], options: Options, told: Iterable[Event]) -> Iterator[str]:
     """The ledger after the last finished hand."""
-    buy_ins, nets = ledger.buy_ins(told), [0] * len(names)
-    for hand in ledger.played_hands(told):
+    buy_ins, nets = ledger.BuyIns(), [0] * len(names)
+    for hand in ledger.played_hands(map(buy_ins.note, told)):
         for seat in hand.start.seats:
             nets[seat] += hand.won[seat] - hand.paid[seat]
     players, text = list(map(_as_text, names)), io.StringIO()
@@ -25,15 +25,15 @@ def write_ledger(names: Sequence[str], options: Options, told: Sequence[Event]) 
             (entry, players[seat], chips, ledger.money(chips, options.chip_worth), hand, to)
         )
 
-    for seat, number, chips in buy_ins:
+    for seat, number, chips in buy_ins.found:
         write("buy_in", seat, chips, number)
     for seat, net in enumerate(nets):
-        write("stack", seat, net + sum(one.chips for one in buy_ins if one.seat == seat))
+        write("stack", seat, net + sum(one.chips for one in buy_ins.found if one.seat == seat))
     for seat, net in enumerate(nets):
         write("net", seat, net)
     for payer, payee, chips in ledger.payments(nets):
         write("payment", payer, chips, to=players[payee])
-    return text.getvalue()
+    yield text.getvalue()
 
 
 def _as_text(name: str) -> str:

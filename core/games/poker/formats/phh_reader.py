@@ -2,8 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import chain
 from math import inf
 from typing import Annotated, Any, NamedTuple
 
@@ -104,18 +105,24 @@ class Section(NamedTuple):
     text: str
 
 
-def sections(text: str) -> Iterator[Section]:
-    """Cuts a file at its headings, so that a long one is never parsed whole."""
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as in text pasted from a web page
-    name, line, start = None, 1, 0
-    for match in _HEADING.finditer(text):
-        if match.end() - start > 2 * _MOST_CHARACTERS:
+def sections(parts: Iterable[str]) -> Iterator[Section]:
+    """Cuts a file, which comes in parts, at its headings. So a long one is never held whole."""
+    name, line, text = None, 1, ""
+    for part in chain(parts, [None]):
+        text += (part or "").replace("\N{NO-BREAK SPACE}", " ")  # as when pasted from a web page
+        # What is near a part's end may be in a string that the next part closes.
+        start, end = 0, len(text) - (0 if part is None else _MOST_CHARACTERS)
+        for match in _HEADING.finditer(text):
+            if match.start() > end or match.end() - start > 2 * _MOST_CHARACTERS:
+                break
+            if match["name"]:
+                yield Section(name, line, text[start : match.start()])
+                line += text.count("\n", start, match.start())
+                name, start = match["name"].strip("\"'"), match.end()
+        text = text[start:]
+        if len(text) > 3 * _MOST_CHARACTERS:
             break  # `read_hand` refuses what is left.
-        if match["name"]:
-            yield Section(name, line, text[start : match.start()])
-            line += text.count("\n", start, match.start())
-            name, start = match["name"].strip("\"'"), match.end()
-    yield Section(name, line, text[start:])
+    yield Section(name, line, text)
 
 
 def read_hand(section: Section) -> HandRecord | None:

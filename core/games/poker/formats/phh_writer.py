@@ -1,7 +1,7 @@
 """Writes a game's finished hands in the PHH format, from the events that the reader may know."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from cardd.core.game import Event, RefusalError
@@ -13,13 +13,15 @@ from cardd.protocol.text import clean
 
 
 def write_phhs(
-    variant: Variant, names: Sequence[str], options: Options, told: Sequence[Event]
-) -> str:
+    variant: Variant, names: Sequence[str], options: Options, told: Iterable[Event]
+) -> Iterator[str]:
     """The text of a `.phhs` file, with each hand that was played to its end."""
-    hands = [_write_hand(variant, names, hand) for hand in played_hands(told)]
-    if not hands:
+    gap = ""
+    for hand in played_hands(told):
+        yield gap + _write_hand(variant, names, hand)
+        gap = "\n"
+    if not gap:
         raise RefusalError("No hand has been played to its end yet.")
-    return "\n".join(hands)
 
 
 def _write_hand(variant: Variant, names: Sequence[str], hand: PlayedHand) -> str:

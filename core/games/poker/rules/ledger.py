@@ -1,7 +1,7 @@
 """A game's accounts, read from its events: the hands played, the buy-ins, and who pays whom."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cardd.core.game import Event
@@ -23,12 +23,13 @@ class PlayedHand(NamedTuple):
         return {seat: stack - self.paid[seat] + self.won[seat] for seat, stack in before}
 
 
-def played_hands(told: Sequence[Event]) -> Iterator[PlayedHand]:
-    start, first, paid, won = None, 0, Counter[int](), Counter[int]()
-    for index, event in enumerate(told):
+def played_hands(told: Iterable[Event]) -> Iterator[PlayedHand]:
+    start, since, paid, won = None, list[Event](), Counter[int](), Counter[int]()
+    for event in told:
+        since.append(event)
         match event:
             case events.HandStarted():
-                start, first, paid, won = event, index + 1, Counter(), Counter()
+                start, since, paid, won = event, [], Counter(), Counter()
             case events.Posted() | events.Called() | events.Raised():
                 paid[event.seat] += event.amount
             case events.Returned():
@@ -36,7 +37,7 @@ def played_hands(told: Sequence[Event]) -> Iterator[PlayedHand]:
             case events.Won():
                 won.update(dict(zip(event.seats, event.shares, strict=True)))
                 if start and event.ends_hand:
-                    yield PlayedHand(start, told[first : index + 1], paid, won)
+                    yield PlayedHand(start, since.copy(), paid, won)
 
 
 class BuyIn(NamedTuple):
@@ -47,25 +48,32 @@ class BuyIn(NamedTuple):
     chips: int
 
 
-def buy_ins(told: Sequence[Event]) -> list[BuyIn]:
-    """Every first stack, rebuy and top-up, in their order."""
-    found: list[BuyIn] = []
-    known, dealt = set[int](), 0
-    for event in told:
+class BuyIns:
+    """Gathers every first stack, rebuy and top-up in `found`, from the events that pass by."""
+
+    def __init__(self, told: Iterable[Event] = ()) -> None:
+        self.found: list[BuyIn] = []
+        self._known: set[int] = set()
+        self._dealt = 0
+        for event in told:
+            self.note(event)
+
+    def note(self, event: Event) -> Event:
         match event:
             case events.HandStarted():
-                stacks = zip(event.seats, event.stacks, strict=True)
-                found += [
-                    BuyIn(s, event.number, chips) for s, chips in sorted(stacks) if s not in known
-                ]
-                known, dealt = known | set(event.seats), event.number
-            case events.Joined(seat, chips) if chips and seat not in known:
-                found.append(BuyIn(seat, dealt + 1, chips))
-                known.add(seat)
+                for seat, chips in sorted(zip(event.seats, event.stacks, strict=True)):
+                    if seat not in self._known:
+                        self._add(BuyIn(seat, event.number, chips))
+                self._dealt = event.number
+            case events.Joined(seat, chips) if chips and seat not in self._known:
+                self._add(BuyIn(seat, self._dealt + 1, chips))
             case events.Rebought(seat, chips) | events.ToppedUp(seat, chips):
-                found.append(BuyIn(seat, dealt + 1, chips))
-                known.add(seat)
-    return found
+                self._add(BuyIn(seat, self._dealt + 1, chips))
+        return event
+
+    def _add(self, buy_in: BuyIn) -> None:
+        self.found.append(buy_in)
+        self._known.add(buy_in.seat)
 
 
 class Payment(NamedTuple):

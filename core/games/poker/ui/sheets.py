@@ -58,7 +58,7 @@ def ledger_sheet(stage: Stage[View, Any], told: Sequence[Event]) -> Column:
     ranked = sorted(view.players, key=lambda player: -player.net)
     bought = [
         (_short(names[seat]), f"{hand:,}", f"{chips:,}", money(chips, view.chip_worth, ","))
-        for seat, hand, chips in ledger.buy_ins(told)
+        for seat, hand, chips in ledger.BuyIns(told).found
     ]
     headings = "Player", "For hand", "Chips", "Money" * bool(view.chip_worth)
     playing = view.phase not in (Phase.WAITING, Phase.OVER)
