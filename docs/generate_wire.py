@@ -36,8 +36,8 @@ These are for testing a client in another language against [the protocol](protoc
 | [`frames.json`](../schemas/frames.json) | Frames as `{{from, message, hex}}`: a conversation, \
 and an `update` and an `act` of each game. |
 
-The schemas are JSON Schema 2020-12, and describe a frame's map as if it were JSON. They allow
-unknown fields, as the protocol does.
+The schemas are JSON Schema 2020-12, and describe a frame's map as if it were JSON, with a delta's
+`bin` as base64. They allow unknown fields, as the protocol does.
 
 Each frame is exact to the byte, and begins with its 4-byte length. Your decoder must give the
 message from the bytes. Your encoder may order the keys differently, or use wider integers. Text

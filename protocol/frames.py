@@ -11,7 +11,8 @@ MAX_SERVER_FRAME = 4 * 1024 * 1024
 MAX_NESTING = 16
 MAX_ITEMS = 1024
 
-_encode = msgspec.msgpack.Encoder().encode
+encode = msgspec.msgpack.Encoder().encode
+"""The body of a message's frame."""
 
 
 class BadFrameError(Exception):
@@ -24,7 +25,11 @@ class FrameTooLargeError(Exception):
 
 def pack(message: object) -> bytes:
     """One whole frame for a message record or a plain map."""
-    body = _encode(message)
+    body = encode(message)
+    return len(body).to_bytes(HEADER_BYTES, "big") + body
+
+
+def framed(body: bytes) -> bytes:
     return len(body).to_bytes(HEADER_BYTES, "big") + body
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import msgpack
+import msgspec
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -87,13 +88,16 @@ async def test_every_other_message_fits_the_servers_schema(tmp_path):
         await ana.do("pair")
         await ana.do("create_tournament", game="holdem", format="freezeout")
         await ana.refused("join", room="ZZZZ")
+        eve = await server.player("eve", deltas=True)
+        for _ in range(2):
+            await eve.do("join", room=room, watch=True)
         await server.player("ana")
         await ana.next(type="bye")
-    kinds, unread = set(), ana.received
+    kinds, unread = set(), ana.received + eve.received
     while unread:
         end = 4 + int.from_bytes(unread[:4], "big")
         message, unread = msgpack.unpackb(unread[4:end]), unread[end:]
-        check(message)
+        check(msgspec.to_builtins(message))
         kinds.add(message["type"])
     assert kinds | {"ping"} == set(validator("server").schema["discriminator"]["mapping"])
 

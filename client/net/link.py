@@ -16,6 +16,7 @@ from cardd.client.net.address import Address
 from cardd.client.net.identities import Identity, identity_for, require_proof, saved_tokens
 from cardd.client.net.transport import open_tcp, open_tls
 from cardd.protocol import frames
+from cardd.protocol.deltas import DeltaReader
 from cardd.protocol.errors import ByeCode, Code
 from cardd.protocol.messages import (
     MAX_PROOFS,
@@ -52,6 +53,7 @@ class Link:
         self._stream = stream
         self._address = address
         self._reader = frames.FrameReader(frames.MAX_SERVER_FRAME)
+        self._deltas = DeltaReader()
         self._sending = trio.StrictFIFOLock()
         self._first_bytes = b""
         self._greeted = False
@@ -139,6 +141,7 @@ class Link:
             password=identity.password,
             claim=identity.claim,
             scenes=scenes,
+            deltas=True,
         )
         welcome = await self._exchange(hello, "welcome")
         self._greeted = True
@@ -168,7 +171,7 @@ class Link:
         try:
             while (body := self._reader.next_body()) is None:
                 self._reader.feed(await self._next_bytes())
-            return frames.unpack_from_server(body)
+            return self._deltas.read(body)
         except (frames.BadFrameError, frames.FrameTooLargeError):
             raise self._unreadable() from None
 

@@ -35,6 +35,7 @@ class Hello(Request, kw_only=True):
     claim: Annotated[str, Meta(max_length=64)] | None = None
     scenes: bool = False
     screen: bool = False
+    deltas: bool = False
 
 
 class Challenge(Struct):

@@ -144,6 +144,16 @@ class Update(ServerMessage):
     adjourned: bool = False
 
 
+class Delta(ServerMessage):
+    """An update or a scene, as the bytes in which it differs from the one before.
+
+    Each part is added to the end of that one's body: bytes as they are, and `[start, length]` as a
+    copy of what is there already. All that was added is the new body.
+    """
+
+    parts: Sequence[bytes | tuple[int, int]]
+
+
 class Said(ServerMessage, tag="chat", kw_only=True):
     room: str
     name: str

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import trio
 
-from cardd.protocol.frames import MAX_CLIENT_FRAME, FrameReader, FrameTooLargeError, pack
-from cardd.protocol.messages import Bye
+from cardd.core.kernels.delta_kernel import parts_of
+from cardd.protocol.frames import MAX_CLIENT_FRAME, FrameReader, FrameTooLargeError, framed, pack
+from cardd.protocol.messages import Bye, Delta
 from cardd.server.net.poller import Poller
 from cardd.server.runtime import metrics
 
@@ -124,6 +125,7 @@ class Inbox:
 log = logging.getLogger(__name__)
 
 _SECONDS_TO_SAY_BYE = 1.0
+_LONGEST_BASE = 128 * 1024
 
 
 class Route(NamedTuple):
@@ -153,6 +155,8 @@ class Connection:
         route: Route = _UNKNOWN_ROUTE,
     ) -> None:
         self.route = route
+        self.takes_deltas = False
+        self._base = b""
         self.inbox = Inbox(stream, first, poller)
         self.reading = trio.CancelScope()
         self._stream, self._poller, self._max_unsent = stream, poller, max_unsent
@@ -167,6 +171,19 @@ class Connection:
 
     def send(self, message: object) -> None:
         self.send_frame(pack(message))
+
+    def send_state(self, body: bytes) -> None:
+        """Sends the body of an update or a scene, as a delta if the client takes those."""
+        base = self._base
+        if self.takes_deltas:
+            self._base = body if len(body) <= _LONGEST_BASE else b""
+        if base and len(delta := pack(Delta(parts_of(body, base)))) < len(body):
+            self.send_frame(delta)
+        else:
+            self.send_frame(framed(body))
+
+    def send_next_whole(self) -> None:
+        self._base = b""
 
     def send_frame(self, frame: bytes) -> None:
         if self._mute:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.frames import pack
+from cardd.protocol.frames import encode
 from cardd.protocol.messages import Ok, Open, Request, SeatRequest
 from cardd.protocol.scene import AnyWidget, Column, Scene, Text
 from cardd.server.net.site import qr_code
@@ -127,7 +127,7 @@ class BigScreen(Screen):
     def send(self, shown: Shown) -> None:
         """Sends a copy without the menu, since spectators share their scenes."""
         scene = replace(shown.scene, menu=(), qr=shown.scene.qr or qr_code(self.site_url))
-        super().send(Shown(scene, pack(scene)))
+        super().send(Shown(scene, encode(scene)))
 
 
 class _Display(Page):

@@ -17,10 +17,10 @@ from cardd.server.tournaments.client import TournamentClient
 
 
 class Shown(NamedTuple):
-    """A scene, and the frame that it was sent as."""
+    """A scene, and the body of its frame."""
 
     scene: Scene
-    frame: bytes
+    body: bytes
 
 
 class Navigator(Protocol):
@@ -46,6 +46,9 @@ class Navigator(Protocol):
         """Draws the page anew and sends it, unless `in_request`."""
 
     def send(self, shown: Shown) -> None: ...
+
+    def send_next_whole(self) -> None:
+        """Keeps the next scene from going as a delta."""
 
     def send_file(self, file: File) -> None:
         """For their client to save."""

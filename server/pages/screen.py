@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.frames import pack
+from cardd.protocol.frames import encode
 from cardd.protocol.messages import (
     Bring,
     File,
@@ -81,12 +81,15 @@ class Screen:
             return None
         scene = self._page.draw()
         scene.alert = alert or scene.alert
-        self.send(shown := Shown(scene, pack(scene)))
+        self.send(shown := Shown(scene, encode(scene)))
         return shown
 
     def send(self, shown: Shown) -> None:
         self.scene = shown.scene
-        self._connection.send_frame(shown.frame)
+        self._connection.send_state(shown.body)
+
+    def send_next_whole(self) -> None:
+        self._connection.send_next_whole()
 
     async def handle(self, request: Request) -> bool:
         """`open` is answered before its scene, and a pick or a typed line after."""

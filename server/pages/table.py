@@ -144,6 +144,8 @@ class TablePage(Page):
     def on_chat(self, line: ChatLine) -> None:
         self._log.add_chat(line)
         if line.speaker:
+            # Even under TLS, a delta's size would tell whether the words repeat a secret.
+            self.screen.send_next_whole()
             self._refresh()
 
     def on_dismissal(self, code: Code, message: str) -> None:

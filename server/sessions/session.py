@@ -117,7 +117,7 @@ class Session:
         self._router = Router(
             connection, RoomClient(lobby, self._rooms, player), self._coordinators, hello.scenes
         )
-        self._responder.greeted = True
+        self._responder.greeted, connection.takes_deltas = True, hello.deltas
         if not self._router.screen:
             connection.inbox.fast_path = _FastPath(connection, self._rooms, player).take
         games = [hosted.info for hosted in lobby.catalog]

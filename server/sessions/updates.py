@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cardd.core.game import Event
 from cardd.protocol.errors import Code
-from cardd.protocol.frames import MAX_SERVER_FRAME, pack
+from cardd.protocol.frames import MAX_SERVER_FRAME, encode
 from cardd.protocol.messages import Error, Said, Update
 from cardd.server.net.connection import Connection
 from cardd.server.rooms.audience import ChatLine, SeatUpdate
@@ -38,16 +38,16 @@ class UpdateFeed:
 
     def on_update(self, news: SeatUpdate) -> None:
         self.over = news.table.status == "over"
-        frame = news.shared.get("update")
-        if frame is None:
+        body = news.shared.get("update")
+        if body is None:
             update = build_update(
                 news.table, news.match, news.seat, news.seats, news.clock, news.events, news.plan,
                 news.attendance.adjourned,
             )  # fmt: skip
-            if len(frame := pack(update)) > MAX_SERVER_FRAME:
-                frame = _shortened_frame(update)
-            news.shared["update"] = frame
-        self._connection.send_frame(frame)
+            if len(body := encode(update)) > MAX_SERVER_FRAME:
+                body = _shortened(update)
+            news.shared["update"] = body
+        self._connection.send_state(body)
 
     def on_chat(self, line: ChatLine) -> None:
         if line.speaker is not None:
@@ -58,10 +58,10 @@ class UpdateFeed:
         self._connection.send(Error(code=code, message=message, room=self._code))
 
 
-def _shortened_frame(update: Update) -> bytes:
-    """The update's frame, without as many of its oldest events as keep it from fitting."""
-    frame = pack(update)
-    while len(frame) > MAX_SERVER_FRAME and update.events:
+def _shortened(update: Update) -> bytes:
+    """The update's body, without as many of its oldest events as keep it from fitting."""
+    body = encode(update)
+    while len(body) > MAX_SERVER_FRAME and update.events:
         update.events = update.events[(len(update.events) + 1) // 2 :]
-        frame = pack(update)
-    return frame
+        body = encode(update)
+    return body

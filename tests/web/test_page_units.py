@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,7 +10,9 @@ from pathlib import Path
 import msgpack
 import pytest
 
+from cardd.core.kernels.delta_kernel import parts_of
 from cardd.server.net.site import join_modules
+from support.delta_streams import record_evening
 from support.needs import need
 
 HERE = Path(__file__).parent
@@ -43,6 +46,19 @@ def test_msgpack_agrees_with_pythons(node, tmp_path):
     assert node("--test", HERE / "msgpack.test.mjs", MSGPACK_CASES=str(tmp_path)) == ""
     encoded = json.loads((tmp_path / "encoded.json").read_text())
     assert [msgpack.unpackb(bytes.fromhex(frame)) for frame in encoded] == requests
+
+
+@pytest.mark.slow
+async def test_deltas_give_the_scenes_that_were_meant(node, tmp_path, monkeypatch):
+    links = await record_evening(tmp_path, monkeypatch, seed=2)
+    chance, cases = random.Random(2), []
+    for _ in range(200):
+        pieces = [chance.randbytes(chance.randrange(40)) for _ in range(4)]
+        base, body = (b"".join(chance.choices(pieces, k=chance.randrange(30))) for _ in range(2))
+        cases.append([base.hex(), msgpack.packb(parts_of(body, base)).hex(), body.hex()])
+    links = [[[body.hex() for body in read], meant] for read, meant in links]
+    (tmp_path / "cases.json").write_text(json.dumps({"links": links, "cases": cases}))
+    assert node("--test", HERE / "deltas.test.mjs", DELTA_CASES=str(tmp_path)) == ""
 
 
 def test_layout(node):

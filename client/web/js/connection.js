@@ -1,7 +1,8 @@
 // The WebSocket to the server: saying hello, requests and their answers, and coming back after a cut.
 
 import { byId, deviceStore, download, isBigScreen, keepInCookie, showText, tabStore } from "./browser.js";
-import { decode, encode } from "./msgpack.js";
+import { deltaReader } from "./deltas.js";
+import { encode } from "./msgpack.js";
 import { PACE } from "./pace.js";
 
 /** A new name, or a code from another device. @typedef {{name: string, claim?: string}} Credentials */
@@ -67,10 +68,11 @@ export function connect(given = credentials) {
   disconnect();
   credentials = given;
   const opened = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws`);
+  const read = deltaReader();
   socket = opened;
   opened.binaryType = "arraybuffer";
   opened.addEventListener("open", () => opened === socket && sendHello());
-  opened.addEventListener("message", (event) => opened === socket && receive(/** @type {Wire.Message} */ (decode(event.data))));
+  opened.addEventListener("message", (event) => opened === socket && receive(read(event.data)));
   opened.addEventListener("close", () => opened === socket && retry());
   watchdog = setTimeout(retry, PACE.silence * 1000);
 }
@@ -147,7 +149,7 @@ function keepIdentity(name, token) {
 }
 
 function sendHello() {
-  request({ type: "hello", protocol: 1, scenes: true, ...identity(), password: tabStore.get("password") || undefined }, (error) => {
+  request({ type: "hello", protocol: 1, scenes: true, deltas: true, ...identity(), password: tabStore.get("password") || undefined }, (error) => {
     if (!error) {
       const code = /^\/t\/(\w+)/.exec(location.pathname)?.[1];
       openPage(code ? `join/${code}` : lastPage);
