@@ -43,7 +43,7 @@ def test_noughts_and_crosses_conforms(bench):
     check_game(bench._load.noughts.Noughts(), options={"rounds": 5})
 
 
-@pytest.mark.parametrize("kind", ["Player", "SceneClient"])
+@pytest.mark.parametrize("kind", ["Player", "SceneClient", "DeltaClient"])
 def test_the_moves_that_are_counted_are_those_that_the_server_made(bench, server, load, kind):
     clients = bench._load.clients
     load.add_tables(2, clients.seating(clients.NOUGHTS, server.addresses, getattr(clients, kind)))
@@ -60,6 +60,17 @@ def test_play_goes_on_in_a_rematch(bench, server, load, kind):
     game = clients.NOUGHTS | {"options": {"rounds": 1}}
     load.add_tables(1, clients.seating(game, server.addresses, getattr(clients, kind)))
     assert load.play(30, lambda: load.moves >= 30) >= 30
+
+
+@pytest.mark.parametrize("kind", ["Player", "SceneClient"])
+@pytest.mark.slow
+def test_play_goes_on_after_the_clock_has_moved_for_a_player(bench, server, load, kind):
+    clients = bench._load.clients
+    game = clients.NOUGHTS | {"clock": {"move": 0.3, "bank": 0}}
+    load.add_tables(1, clients.seating(game, server.addresses, getattr(clients, kind)))
+    first = load.tables[0].deciding[0].__self__
+    load.loop.run_until(lambda: first._turn is None, "the clock's move")
+    assert load.play(30, lambda: load.moves >= 10) >= 10
 
 
 def test_a_refused_move_ends_the_bench(bench, server, load):

@@ -1,4 +1,4 @@
-"""Clients of cardd that decode no more than they need, and fail at any refusal."""
+"""Clients of cardd that decode no more than they need, and fail at a refusal."""
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Raw, Struct, msgpack
 
 from bench._load.loop import Address, Link, LoadError, LoadTable, Loop
+from cardd.protocol.deltas import apply_delta
 from cardd.protocol.frames import HEADER_BYTES, pack
 
 NOUGHTS = {"game": "noughts", "seats": 2}
@@ -20,6 +21,7 @@ class Message(Struct, gc=False):
 
     type: str
     id: int | None = None
+    code: str = ""
     message: str = ""
     room: str | None = None
     status: str = ""
@@ -32,6 +34,7 @@ class Message(Struct, gc=False):
     your_turn: bool = False
     over: bool = False
     body: Raw = Raw()
+    parts: list[bytes | tuple[int, int]] = []
 
 
 class _Pick(Struct):
@@ -52,14 +55,16 @@ _decode_widget = msgpack.Decoder(_Widget).decode
 class Client(Link):
     """A connection that says hello, by default as someone new, and answers pings."""
 
-    scenes = False
+    scenes = deltas = False
 
     def __init__(self, loop: Loop, address: Address, **hello: Any) -> None:
         super().__init__(loop, address)
         self.loop = loop
         self.latest: dict[str, Message] = {}
         """The latest message of each type."""
-        self.request("hello", protocol=1, **{"name": _new_name(), "scenes": self.scenes} | hello)
+        self._base = b""
+        usual = {"name": _new_name(), "scenes": self.scenes, "deltas": self.deltas}
+        self.request("hello", protocol=1, **usual | hello)
 
     def request(self, kind: str, **fields: Any) -> None:
         self.send(pack({"type": kind, **fields}))
@@ -78,9 +83,13 @@ class Client(Link):
         while (body := start + HEADER_BYTES) <= size:
             if (end := body + int.from_bytes(data[start:body])) > size:
                 break
-            message, start = _decode(data[body:end]), end
+            message, start = _decode(whole := data[body:end]), end
+            if message.type == "delta":
+                message = _decode(whole := apply_delta(self._base, message.parts))
+            if message.type in ("update", "scene"):
+                self._base = whole
             self.latest[message.type] = message
-            if message.type in ("error", "bye"):
+            if message.type in ("error", "bye") and not self.excuses(message):
                 raise LoadError(f"cardd said: {message.message}")
             if message.type == "ping":
                 self.request("pong")
@@ -91,37 +100,56 @@ class Client(Link):
     def on_message(self, message: Message) -> None:
         pass
 
+    def excuses(self, refusal: Message) -> bool:
+        return False
+
 
 def _new_name() -> str:
     return f"p{secrets.token_hex(6)}"
 
 
 class Player(Client):
-    """A bot that sends one of `legal` at random, and asks for a rematch at the end."""
+    """A bot that sends one of `legal` at random, and asks for a rematch at the end.
+
+    Its table may stand idle for long enough that the server's clock moves for it.
+    """
 
     def __init__(self, table: LoadTable, address: Address, on_joined: Callable[[], None]) -> None:
         super().__init__(table.load.loop, address)
         self.table, self._on_joined = table, on_joined
         table.players.append(self)
-        self._room, self._turn, self._finished = "", -1, ""
+        self._room, self._finished = "", ""
+        self._turn: int | None = None
+        """That of the open decision, if there is one."""
+        self._answered: int | None = None
         self._legal: Sequence[Raw] = ()
 
     def on_message(self, message: Message) -> None:
         if message.type == "update":
             self._enter(message.room or "")
-            if message.legal and message.turn != self._turn:
-                self._turn, self._legal = message.turn, message.legal
-                self.table.offer(self._decide)
-            elif message.status == "over":
+            self._legal = message.legal
+            self._follow(message.turn if message.legal else None)
+            if message.status == "over":
                 self._play_again()
-        elif message.type == "ok":
-            self.table.accepted()
+        elif message.type in ("ok", "error"):
+            self.table.accepted(moved=message.type == "ok")
+
+    def excuses(self, refusal: Message) -> bool:
+        """Whether the move crossed the clock's on the wire."""
+        return refusal.code == "stale" and self._turn != self._answered
+
+    def _follow(self, turn: int | None) -> None:
+        if turn != self._turn:
+            self._turn = turn
+            self.table.withdraw(self._decide)
+            if turn is not None:
+                self.table.offer(self._decide)
 
     def _enter(self, room: str) -> None:
         if room not in (self._room, self._finished):
             is_first = not self._room
             self._room = self.table.room = room
-            self._turn = -1
+            self._follow(None)
             if is_first:
                 self.table.absent -= 1
                 self._on_joined()
@@ -132,7 +160,7 @@ class Player(Client):
             self.request("rematch", room=self._room)
 
     def _decide(self) -> None:
-        action = choice(self._legal)
+        action, self._answered = choice(self._legal), self._turn
         self.send(pack({"type": "act", "room": self._room, "turn": self._turn, "action": action}))
 
 
@@ -144,11 +172,11 @@ class SceneClient(Player):
     def on_message(self, message: Message) -> None:
         if message.type == "scene" and message.page.startswith("table/"):
             self._enter(message.page.removeprefix("table/"))
-            if message.your_turn and message.stamp != self._turn:
-                self._turn = message.stamp
-                self.table.offer(self._decide)
-            elif message.over:
+            self._follow(message.stamp if message.your_turn else None)
+            if message.over:
                 self._play_again()
+        elif message.type == "error":
+            self.table.accepted(moved=False)
         elif message.type == "ok" and message.id is not None:
             # A pick is answered after its scene, which shows whether the decision is still open.
             scene = self.latest["scene"]
@@ -159,7 +187,14 @@ class SceneClient(Player):
 
     def _decide(self) -> None:
         widget = choice(list(_onward(_decode_widget(self.latest["scene"].body))))
+        self._answered = self._turn
         self.request("pick", id=self._turn, widget=widget, stamp=self._turn)
+
+
+class DeltaClient(SceneClient):
+    """A player who is sent scenes as deltas, as `cardc` and the page are."""
+
+    deltas = True
 
 
 def _onward(widget: _Widget) -> Iterator[str]:

@@ -69,6 +69,7 @@ class Link:
         self.socket.settimeout(None)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self.send = self.socket.sendall
+        self.bytes_read = 0
         self._rest = b""
         loop.selector.register(self.socket, selectors.EVENT_READ, self)
 
@@ -79,6 +80,7 @@ class Link:
             data = b""
         if not data:
             raise LoadError("The server closed a connection.")
+        self.bytes_read += len(data)
         data = self._rest + data
         self._rest = data[self.consume(data) :]
 
@@ -178,6 +180,10 @@ class LoadTable:
         self.deciding.append(decide)
         self.load.loop.ready.append(self)
 
+    def withdraw(self, decide: Callable[[], None]) -> None:
+        if decide in self.deciding:
+            self.deciding.remove(decide)
+
     def move(self) -> None:
         if self._sent is None and self.deciding and (self.load.flat_out or self.due):
             self.load.in_flight += 1
@@ -188,7 +194,7 @@ class LoadTable:
         del self.due[self._sent is not None :]
 
     def accepted(self, moved: bool = True) -> None:
-        """Counts a granted request. One that has not `moved` was a step towards a move."""
+        """Counts an answer. A request that has not `moved` was a step towards a move, or late."""
         if self._sent is None:
             raise LoadError("The server accepted a move that was not sent.")
         load = self.load

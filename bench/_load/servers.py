@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import click
 import psutil
 
+from bench import _release
 from bench._load.loop import PATIENCE, Address, LoadError
 
 ROOT = Path(__file__).parents[2]
@@ -65,14 +66,18 @@ def scratch_folder() -> Iterator[Path]:
 
 @contextmanager
 def cardd(
-    wrapper: str = "", addresses: Sequence[Address] = (), data: Path | None = None
+    wrapper: str = "",
+    addresses: Sequence[Address] = (),
+    data: Path | None = None,
+    released: bool = False,
 ) -> Iterator[Servers]:
     """A new server that has noughts and crosses too, or those that run at `addresses`."""
     if addresses:
         yield Servers(list(addresses), [_listener(port) for _, port in addresses])
         return
     with scratch_folder() as folder:
-        command = [sys.executable, "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
+        python = str(_release.programs() / "python") if released else sys.executable
+        command = [python, "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
         command += ["--data", str(data or folder)]
         with _child(command, wrapper, {"PYTHONPATH": plugin_path()}) as server:
             yield server
