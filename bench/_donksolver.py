@@ -1,4 +1,4 @@
-"""PyPI's donksolver as a heads-up bot for the arena, and its training.
+"""PyPI's donksolver as a heads-up bot, and its training.
 
 Of its two players the small blind acts first on every street, where by our rules the big blind
 does from the flop on. So its core is built from source, with that one line changed.
@@ -6,7 +6,6 @@ does from the flop on. So its core is built from source, with that one line chan
 
 import importlib
 import os
-import random
 import subprocess
 import sys
 import tarfile
@@ -16,15 +15,17 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from cardd.core.handeval import parse_cards
+from cardd.core.game import Chance
+from cardd.core.games.poker.bots.analysis import PokerSight, call_if
+from cardd.core.games.poker.rules import events
+from cardd.core.games.poker.rules.moves import PokerAction, Raise
+from cardd.core.games.poker.rules.strength import card_numbers
 
 VERSION = "0.1.0"
 FOLDER = user_cache_path("cardd-bench") / f"donksolver-{VERSION}"
 BUNDLE, _CORE = FOLDER / "bundle.json", FOLDER / "core.so"
 _TRAINING_SECONDS = 600
 _THEIR_OPENER, _OUR_OPENER = "begin_betting(0);", "begin_betting(n == 2 ? 1 : 0);"
-
-_told: list[dict[str, Any]] = []
 
 
 def _build() -> None:
@@ -72,22 +73,18 @@ def _bundle() -> Any:
     return _peer().Bundle(str(BUNDLE), verify=False)
 
 
-def play(update: dict[str, Any]) -> dict[str, Any]:
+def play(sight: PokerSight, chance: Chance) -> PokerAction:
     """donksolver's move. Its seat 0 is the button, which we list last."""
-    for event in update["events"]:
-        if event["type"] == "hand_started":
-            _told.clear()
-        _told.append(event)
-    start, view = _told[0], update["view"]
+    view = sight.view
+    start = next(event for event in sight.events if isinstance(event, events.HandStarted))
     history = [
-        (1 - start["seats"].index(event["seat"]), False, event.get("amount", 0))
-        for event in _told
-        if event["type"] in ("checked", "called", "raised")
+        (1 - start.seats.index(event.seat), False, getattr(event, "amount", 0))
+        for event in sight.events
+        if isinstance(event, events.Checked | events.Called | events.Raised)
     ]
-    hole, board = (list(parse_cards("".join(view[key]))) for key in ("cards", "board"))
-    answer = _bundle().act(
-        [start["stacks"][::-1]], [start["blinds"]], [hole], [board], [history], [random.random()]
-    )
+    hole, board = list(card_numbers(view.cards)), list(card_numbers(view.board))
+    stacks, blinds = list(start.stacks[::-1]), list(start.blinds)
+    answer = _bundle().act([stacks], [blinds], [hole], [board], [history], [chance.fraction()])
     names = _peer().policy
     kind, status = names.KINDS[answer["kind"][0]], names.STATUS[answer["status"][0]]
     if status == "no_node":
@@ -95,11 +92,7 @@ def play(update: dict[str, Any]) -> dict[str, Any]:
         kind = "call"
     elif status not in ("ok", "offtree"):
         raise RuntimeError(f"donksolver has no move: {status}")
-    if kind in ("raise", "allin") and update["ranges"]:
-        limits = update["ranges"][0]
-        to = view["players"][view["seat"]]["bet"] + int(answer["chips"][0])
-        to = limits["max"] if kind == "allin" else max(limits["min"], min(to, limits["max"]))
-        return {"do": "raise", "to": to}
-    if not view["to_call"]:
-        return {"do": "check"}
-    return {"do": "fold" if kind == "fold" else "call"}
+    if kind in ("raise", "allin") and sight.ranges:
+        limits, to = sight.ranges[0], view.me.bet + int(answer["chips"][0])
+        return Raise(limits.max if kind == "allin" else max(limits.min, min(to, limits.max)))
+    return call_if(sight, kind != "fold")

@@ -1,4 +1,4 @@
-"""Hold'em's house bots in the arena: against each other, simple players and donksolver."""
+"""Hold'em's house bots in the arena: at a full table, and against simple players."""
 
 import json
 import subprocess
@@ -10,10 +10,7 @@ from typing import NamedTuple
 import rich
 from rich.table import Table
 
-from bench import _donksolver
-
 _SIMPLE = "bench._holdem_rivals:"
-_DONKSOLVER = "bench._donksolver:play"
 
 
 class Pairing(NamedTuple):
@@ -22,30 +19,25 @@ class Pairing(NamedTuple):
     bot: str
     rival: str
     hands: int
-    target: float | None = 0
+    target: float = 0
     seats: int = 2
     depth: int = 100
 
 
 PAIRINGS = (
-    Pairing("hard", "medium", 20_000),
-    Pairing("hard", "medium", 9_000, seats=6),
-    Pairing("hard", _SIMPLE + "always_call", 2_000, target=2),
-    Pairing("hard", _SIMPLE + "always_min_raise", 8_000, target=2),
+    Pairing("hard", "medium", 9_000, seats=6, depth=10),
+    Pairing("hard", "medium", 9_000, seats=6, depth=22),
+    Pairing("hard", "medium", 6_000, seats=6),
+    Pairing("hard", _SIMPLE + "always_call", 1_000, target=2),
+    Pairing("hard", _SIMPLE + "always_min_raise", 1_000, target=2),
     Pairing("hard", _SIMPLE + "always_all_in", 10_000, target=2),
-    Pairing("hard", "random", 4_000),
-    Pairing("hard", "medium", 6_000, depth=22),
-    Pairing("hard", "medium", 6_000, depth=200),
+    Pairing("hard", "random", 2_000),
     Pairing("medium", "easy", 6_000),
     Pairing(_SIMPLE + "beginner", "easy", 10_000),
-    Pairing("hard", _DONKSOLVER, 40_000, target=None),
 )
 
 
 def run() -> None:
-    if not _donksolver.BUNDLE.exists():
-        print("Training donksolver for ten minutes, once")
-        _donksolver.train()
     columns = "bot", "against", "seats", "depth", "hands", "won", "95% interval", "target"
     table = Table(*columns, title="Hold'em, in big blinds a hand", padding=0)
     for pairing in PAIRINGS:
@@ -57,7 +49,6 @@ def play(pairing: Pairing) -> list[str]:
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "cardd.server", "arena", "holdem"]
         command += [pairing.bot, pairing.rival]
-        # These are the blinds that donksolver trains with, so that its bets need no rounding.
         command += ["-o", "blinds=100/200", "-o", f"stack={200 * pairing.depth}", "--seed", "1"]
         command += ["--games", str(pairing.hands), "--seats", str(pairing.seats), "--stint", "1000"]
         command += ["--move-time", "30", "--start-timeout", "120", "--json", "--out", folder]
@@ -70,15 +61,11 @@ def play(pairing: Pairing) -> list[str]:
     if faults := bot["first_faults"] + rival["first_faults"]:
         raise RuntimeError(f"A bot failed, so the result would be no measure: {faults}")
     low, high = bot["ci95"]
-    verdict = ""
-    if pairing.target is not None:
-        verdict = f"{pairing.target:g} " + ("[green]met" if low > pairing.target else "[red]missed")
+    verdict = f"{pairing.target:g} " + ("[green]met" if low > pairing.target else "[red]missed")
     sizes = [f"{size:,}" for size in (pairing.seats, pairing.depth, pairing.hands)]
     won = f"[bold]{bot['mean']:+.2f}", f"{low:+.2f} to {high:+.2f}"
     return [_name(pairing.bot), _name(pairing.rival), *sizes, *won, verdict]
 
 
 def _name(bot: str) -> str:
-    if bot == _DONKSOLVER:
-        return f"donksolver {_donksolver.VERSION}"
     return bot.removeprefix(_SIMPLE).replace("_", " ")

@@ -86,7 +86,9 @@ async def test_every_game_fits_and_looks_the_same_in_both_directions(tmp_path, g
                 assert (client.scene["prompt"], log(client)[-10:]) == expected
 
 
-async def test_stepping_by_deal(server):
+async def test_stepping_by_deal(server, monkeypatch):
+    # Before a mistake, the prompt tells of that instead.
+    monkeypatch.setattr(type(GAMES["holdem"]), "review", lambda *_: ())
     code, *players = await server.table("ana", "bo", game="holdem", options={"hands": 3})
     while players[0].update["status"] != "over":
         for player in players:

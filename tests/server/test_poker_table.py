@@ -1,5 +1,7 @@
 """A poker table in the server: the time between hands, moves that need no turn, and the sheets."""
 
+import re
+
 import pytest
 
 from support.screens import choices, pick, say, screen
@@ -116,3 +118,31 @@ async def test_a_screen_buys_in_tops_up_shows_and_reads_the_sheets(server):
     assert "pays" in screen(ana)
     await say(ana, "figures")
     assert "Biggest pots" in screen(ana)
+
+
+@pytest.mark.parametrize("unrated", [False, True])
+async def test_only_an_unrated_table_gives_hints(server, unrated):
+    code, ana, _ = await server.table("ana", "bo", game="holdem", options={"rebuy": unrated})
+    mover = await server.player(("ana", "bo")[ana.update["view"]["to_move"]], scenes=True)
+    await mover.do("open", page=f"table/{code}")
+    assert ("* Hint" in screen(mover)) == unrated
+    if unrated:
+        await mover.do("typed", text="hint")
+        assert "Pot odds: a call needs 25%." in str(mover.scene["log"])
+    else:
+        assert "rated" in (await mover.refused("typed", text="hint"))[1]
+
+
+async def test_the_replay_lists_ones_own_costly_decisions(server):
+    code, *players = await server.table("ana", "bo", game="holdem", options={"hands": 1})
+    seat = players[0].update["view"]["to_move"]
+    await players[seat].act(do="call")
+    await players[1 - seat].sync()
+    # Whatever the cards, it is a mistake to fold where one could check.
+    await players[1 - seat].act(do="fold")
+    viewer = await server.player(("ana", "bo")[1 - seat], scenes=True)
+    await viewer.do("open", page=f"replay/{code}")
+    await viewer.do("typed", text="worst")
+    while "Looking for" in screen(viewer):
+        await viewer.next(type="scene")
+    assert re.search(r"fold with \S+ \S+ Better: stay in, by \d", screen(viewer))

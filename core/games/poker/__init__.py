@@ -1,6 +1,6 @@
 """Poker: no-limit Texas hold'em and pot-limit Omaha, which share all but their `Variant`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import partial
 from importlib import resources
@@ -22,8 +22,9 @@ from cardd.core.game import (
     RoomRequest,
     Standing,
     Step,
+    Verdict,
 )
-from cardd.core.games.poker.bots import check_or_fold, easy, hard, medium
+from cardd.core.games.poker.bots import check_or_fold, coach, easy, hard, medium
 from cardd.core.games.poker.bots.analysis import PokerSight
 from cardd.core.games.poker.encoding import PokerEncoding
 from cardd.core.games.poker.formats.ledger_csv import write_ledger
@@ -167,6 +168,16 @@ class Holdem(Poker):
     cover = (Card("up", "A", "s"), Card("up", "K", "h"))
     variant = HOLDEM
     formats = MappingProxyType({"phhs": partial(write_phhs, HOLDEM), "csv": write_ledger})
+    cost_unit = (
+        "Costs are in big blinds, by what the player knew then."
+        " Only hands that were dealt to you or shown are judged."
+    )
+
+    def hint(self, sight: PokerSight) -> Sequence[Line]:
+        return coach.hint(sight)
+
+    def review(self, options: Options, events: Sequence[Event]) -> Iterable[Verdict]:
+        return coach.review(events)
 
     def at_version(self, version: int) -> Self:
         if version != 1:

@@ -20,10 +20,13 @@ cdef extern from "holdem_profile.h" nogil:
     ctypedef struct Outlook:
         float boards, against_any, squared, against_good
 
+    ctypedef struct Split:
+        int trait
+        float at
+
     int holding_of(int low, int high)
     int starting_class(int low, int high)
-    int is_good_start(int low, int high)
-    void outlook_add(Outlook *outlook, float against_any, float against_good)
+    int bucket_of(const float *traits, const Split *splits, int buckets)
     void outlook_traits(const Outlook *outlook, float *traits)
     float random_fraction(uint64_t *state)
     uint8_t draw_card(uint64_t *state, uint64_t *used)
@@ -81,73 +84,133 @@ cpdef int holding(bytes hole) except -1:
     return holding_of(min(hole), max(hole))
 
 
-def starting_bucket(bytes hole not None):
-    """Which of the 169 kinds of starting hand this is."""
-    cdef int own = holding(hole)
-    return starting_class(LOW[own], HIGH[own])
+STARTING_BUCKETS = bytes([starting_class(LOW[each], HIGH[each]) for each in range(HOLDINGS)])
 
 
-cdef void show_down(Outlook *outlook, Hand board, int own, uint64_t used) noexcept nogil:
-    """Cards of one rank are alike but for one that can make a flush, so one stands for the rest."""
-    cdef int card, rank, low, high, theirs, ways, good_ways, halves, alike, kinds = 0
-    cdef int any_halves = 0, good_halves = 0, any_count = 0, good_count = 0, flush_suit = -1
-    cdef int mine = rank_of(board, own)
-    cdef int[4] suits = [0, 0, 0, 0]
-    cdef int[26] sizes
-    cdef uint8_t[26][4] cards
-    cdef Hand with_high
-    cdef uint8_t other
-    for card in range(52):
-        suits[card % 4] += (used ^ bits_of(own)) >> card & 1
-        if suits[card % 4] == 3:
-            flush_suit = card % 4
-    for rank in range(13):
-        for alike in range(2):
-            sizes[kinds] = 0
-            for card in range(4 * rank, 4 * rank + 4):
-                if not used & bit(card) and alike == (card % 4 != flush_suit):
-                    cards[kinds][sizes[kinds]] = card
-                    sizes[kinds] += 1
-            kinds += sizes[kinds] > 0
-    for high in range(kinds):
-        with_high = hand_add(t, board, cards[high][0])
-        for low in range(high + (sizes[high] > 1)):
-            ways = sizes[low] * sizes[high] if low < high else sizes[low] * (sizes[low] - 1) // 2
-            other = cards[low][low == high]
-            theirs = hand_rank(t, hand_add(t, with_high, other), 7)
-            halves = (mine > theirs) + (mine >= theirs)
-            good_ways = ways * is_good_start(other, cards[high][0])
-            any_halves += ways * halves
-            any_count += ways
-            good_halves += good_ways * halves
-            good_count += good_ways
-    outlook_add(outlook, <float>any_halves / (2 * any_count), <float>good_halves / (2 * good_count))
+def buckets(bytes board not None, splits):
+    """Each holding's bucket from the flop on, by its traits over every way to complete the board."""
+    cdef Outlook[HOLDINGS] outlooks
+    cdef Outlook *lists = outlooks
+    cdef Split[255] forks
+    cdef float[TRAITS] traits
+    cdef uint8_t[HOLDINGS] found
+    cdef uint8_t[5] full
+    cdef uint64_t used = 0
+    cdef int each, turn, river, size = len(board), count = len(splits)
+    hand_of(board, &used)
+    if size < 3:
+        raise ValueError("there is no flop")
+    if count > 255 or count & (count + 1) or not all([0 <= split[0] < TRAITS for split in splits]):
+        raise ValueError("the splits are no tree of buckets")
+    for each in range(count):
+        forks[each].trait, forks[each].at = splits[each]
+    for each in range(size):
+        full[each] = board[each]
+    memset(outlooks, 0, sizeof(outlooks))
+    with nogil:
+        if size == 5:
+            add_showdown(t, full, &lists, 1)
+        for river in range(52 if size < 5 else 0):
+            full[4] = river
+            if size == 4 and not used & bit(river):
+                add_showdown(t, full, &lists, 1)
+            for turn in range(river if size == 3 else 0):
+                full[3] = turn
+                if not used & (bit(turn) | bit(river)):
+                    add_showdown(t, full, &lists, 1)
+        for each in range(HOLDINGS):
+            found[each] = 0
+            if outlooks[each].boards:
+                outlook_traits(&outlooks[each], traits)
+                found[each] = bucket_of(traits, forks, count + 1)
+    return found[:HOLDINGS]
 
 
-cdef void look_ahead(Outlook *outlook, Hand board, int own, uint64_t used, int left,
-                     int below) noexcept nogil:
-    cdef int card
-    if not left:
-        show_down(outlook, board, own, used)
-        return
-    for card in range(below):
-        if not used & bit(card):
-            look_ahead(outlook, hand_add(t, board, card), own, used | bit(card), left - 1, card)
+def with_suits(bytes by_holding not None, bytes suits not None):
+    """For each holding, the entry of the one that it becomes when suit n is renamed `suits[n]`."""
+    cdef uint8_t[HOLDINGS] found
+    cdef const uint8_t *entries = by_holding
+    cdef const uint8_t *names = suits
+    cdef int each, one, other
+    if len(by_holding) != HOLDINGS or sorted(suits) != [0, 1, 2, 3]:
+        raise ValueError("give an entry for each holding, and each suit once")
+    for each in range(HOLDINGS):
+        one, other = LOW[each] & ~3 | names[LOW[each] & 3], HIGH[each] & ~3 | names[HIGH[each] & 3]
+        found[each] = entries[holding_of(min(one, other), max(one, other))]
+    return found[:HOLDINGS]
 
 
-def traits(bytes hole not None, bytes board not None):
-    """What decides a hand's bucket, from the flop on, over every way to complete the board."""
-    cdef int own = holding(hole), left = 5 - len(board)
-    cdef uint64_t used = bits_of(own)
-    cdef Hand table = hand_of(board, &used)
-    cdef Outlook outlook = Outlook(0, 0, 0, 0)
-    cdef float[TRAITS] found
+def spread(bytes buckets not None, by_bucket):
+    """A number for each holding, from one for each bucket."""
+    cdef const float[::1] numbers = array("f", by_bucket)
+    cdef const uint8_t *bucket = buckets
+    cdef int each
+    if len(buckets) != HOLDINGS:
+        raise ValueError("give a bucket for each holding")
+    result = array("f", [0]) * HOLDINGS
+    cdef float[::1] found = result
+    for each in range(HOLDINGS):
+        if bucket[each] >= numbers.shape[0]:
+            raise ValueError("a holding's bucket has no number")
+        found[each] = numbers[bucket[each]]
+    return result
+
+
+def weigh(const float[::1] weights not None, const float[::1] odds not None, double doubt):
+    """A range after a move that each holding makes with these odds, by Bayes' rule.
+
+    `doubt` is about the share of the result that is left as it was, and more after a rare move.
+    """
+    if weights.shape[0] != HOLDINGS or odds.shape[0] != HOLDINGS:
+        raise ValueError("a range has a weight for each holding")
+    result = array("f", [0]) * HOLDINGS
+    cdef float[::1] after = result
+    cdef double total = 1e-30, made = 0, floor
+    cdef int each
+    for each in range(HOLDINGS):
+        total += weights[each]
+        made += weights[each] * odds[each]
+    floor = doubt * (made / total + 0.02)
+    for each in range(HOLDINGS):
+        after[each] = weights[each] * (odds[each] + floor) / (made + floor * total + 1e-30)
+    return result
+
+
+def equities(bytes hole not None, bytes board not None):
+    """From the flop on, a hand's exact share of the pot against each holding, or -1 if it is out."""
+    cdef int own = holding(hole), left = 5 - len(board), each, turn, river, mine, theirs, live = 0
+    cdef uint64_t known = bits_of(own), drawn
+    cdef Hand table = hand_of(board, &known), full
+    cdef Hand[HOLDINGS] pairs
+    cdef uint64_t[HOLDINGS] bits
+    cdef int[HOLDINGS] places, halves
     if left > 2:
         raise ValueError("there is no flop")
+    result = array("f", [-1]) * HOLDINGS
+    cdef float[::1] found = result
     with nogil:
-        look_ahead(&outlook, table, own, used, left, 52)
-    outlook_traits(&outlook, found)
-    return tuple(found)
+        for each in range(HOLDINGS):
+            if not known & bits_of(each):
+                pairs[live] = hand_add(t, hand_add(t, Hand(0, 0), LOW[each]), HIGH[each])
+                places[live], bits[live], halves[live] = each, bits_of(each), 0
+                live += 1
+        for river in range(52 if left else 1):
+            for turn in range(river if left == 2 else 1):
+                drawn = (bit(river) if left else 0) | (bit(turn) if left == 2 else 0)
+                if known & drawn:
+                    continue
+                full = hand_add(t, table, river) if left else table
+                full = hand_add(t, full, turn) if left == 2 else full
+                mine = rank_of(full, own)
+                for each in range(live):
+                    if not drawn & bits[each]:
+                        theirs = hand_rank(
+                            t, Hand(full.key + pairs[each].key, full.mask + pairs[each].mask), 7
+                        )
+                        halves[each] += (mine > theirs) + (mine >= theirs)
+        for each in range(live):
+            found[places[each]] = halves[each] / (2.0 * (990 if left == 2 else 44 if left else 1))
+    return result
 
 
 def best_first(bytes board not None, int samples):

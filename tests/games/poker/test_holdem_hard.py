@@ -4,17 +4,20 @@ import random
 from array import array
 from collections import Counter
 from importlib.resources import files
+from unittest.mock import ANY
 
 import pytest
+from msgspec.structs import replace
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.equity import equity
-from cardd.core.games.poker.bots import hard, heads_up
-from cardd.core.games.poker.bots.analysis import history_of
+from cardd.core.games.poker.bots import hard, heads_up, policy
+from cardd.core.games.poker.bots.analysis import HOLDINGS, history_of
 from cardd.core.games.poker.bots.heads_up import DEPTHS, file_name, trained
-from cardd.core.games.poker.bots.ranges import HOLDINGS, UNKNOWN, best_first, read_players
+from cardd.core.games.poker.bots.ranges import UNKNOWN, best_first, read_players
 from cardd.core.games.poker.rules.moves import CALL, CHECK, FOLD, Raise
 from cardd.core.games.poker.rules.options import Options
+from cardd.core.games.poker.rules.strength import card_numbers
 from cardd.core.handeval import parse_cards
 from cardd.core.kernels.poker import holdem_kernel
 from cardd.core.match import Match
@@ -36,7 +39,9 @@ def choices(sitting, bot=hard):
 
 
 def from_strategy(sight, chance):
-    return heads_up.decide(sight, history_of(sight.events), chance)
+    options = policy.options(history_of(sight.events), sight.seat)
+    mix = policy.mix(options, card_numbers(sight.view.cards))
+    return policy.draw(mix, chance) if mix else None
 
 
 def history(sitting):
@@ -50,7 +55,9 @@ def only(*holes):
     return weights, 0
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 24))]
+)
 def test_hard_is_legal_and_repeats_at_any_table(seed):
     """Against bets of every size, short stacks, odd blinds, antes and players who leave."""
     rng = random.Random(seed)
@@ -68,6 +75,8 @@ def test_hard_is_legal_and_repeats_at_any_table(seed):
         seat = match.deciding[0]
         sight = match.sight(seat)
         action = hard(sight, match.bot_chance(seat))
+        if sight.view.to_move is not None:
+            assert history_of(sight.events).hand == replace(match.state.hand, actor=ANY)
         assert action == hard(sight, match.bot_chance(seat))
         assert action != FOLD or sight.view.to_call
         after, _ = match.play(seat, action)
@@ -84,36 +93,33 @@ def test_the_strategies_are_under_five_megabytes():
     assert sum(len((folder / file_name(depth)).read_bytes()) for depth in DEPTHS) < 5_000_000
 
 
-@pytest.mark.parametrize("stack", [70, 100, 150, 300, 700, 1000, 1500])
-def test_the_strategy_plays_heads_up(stack):
-    assert not {None, FOLD} & set(choices(table(1, "As Ah", stack=stack), from_strategy))
+@pytest.mark.parametrize("stack", [30, 70, 100, 150, 300, 700, 1000, 1500])
+@pytest.mark.parametrize("antes", [{}, {"ante": 1}, {"ante": 10, "big_blind_ante": True}])
+def test_the_strategy_plays_heads_up(stack, antes):
+    sitting = table(1, "As Ah", stack=stack, **antes)
+    assert not {None, FOLD} & set(choices(sitting, from_strategy))
 
 
-@pytest.mark.parametrize(
-    "options", [{"stack": 60}, {"stack": 1600}, {"ante": 1}, {"blinds": (10, 10)}, {"seats": 3}]
-)
+@pytest.mark.parametrize("options", [{"stack": 1600}, {"blinds": (10, 10)}, {"seats": 3}])
 def test_the_strategy_keeps_out_of_games_that_it_was_not_trained_for(options):
     seat = options.get("seats", 2) - 1
     assert set(choices(table(seat, "As Ah", **options), from_strategy)) == {None}
 
 
 def stakes_read(sitting):
-    coins = [Chance(derive_key(seed)) for seed in range(1000)]
-    betting = history(sitting)
-    nodes = [heads_up.locate(trained(100), betting, sitting.deciding[0], coin) for coin in coins]
-    return Counter(node and node.stake for node in nodes)
+    readings = heads_up.locate(trained(100), history(sitting).actions)
+    return {node.stake: chance for node, chance in readings.items()}
 
 
 @pytest.mark.parametrize(("to", "stake"), [(20, 2), (30, 3), (45, 3), (200, None), (1000, 100)])
 def test_a_raise_is_read_as_a_near_one_or_not_at_all(to, stake):
-    assert set(stakes_read(table(0, "As Ah").play(Raise(to)))) == {stake}
+    assert set(stakes_read(table(0, "As Ah").play(Raise(to)))) == {stake} - {None}
 
 
 def test_a_raise_between_two_sizes_is_read_as_either():
     """¾ of the pot is read as ½ rather than 1 with the chance (¼ × 1½) / (½ × 1¾), or 3/7."""
     stakes = stakes_read(table(0, "As Ah").play(Raise(25)))
-    assert set(stakes) == {2, 3}
-    assert stakes[2] / 1000 == pytest.approx(3 / 7, abs=0.04)
+    assert stakes == pytest.approx({2: 3 / 7, 3: 4 / 7})
 
 
 def test_the_strategy_plays_on_after_a_tiny_bet():
@@ -174,6 +180,14 @@ def test_shares_agree_with_exact_equity(board):
     assert share == pytest.approx(exact, abs=0.01)
 
 
+@pytest.mark.parametrize("board", ["Qh 7h 2s", "Qh 7h 2s 9c", "Qh 7h 2s 9c Kd"])
+def test_equities_against_each_holding_are_exact(board):
+    found = holdem_kernel.equities(parse_cards("Ah Kh"), parse_cards(board))
+    for rival in "QcQd", "AsKc", "8h6h":
+        exact = equity(["AhKh", rival], board).equity[0]
+        assert found[holdem_kernel.holding(parse_cards(rival))] == pytest.approx(exact)
+
+
 @pytest.mark.parametrize("rival", [(only("Kc Kd")[0], 1), only("As Ah"), only()])
 def test_a_careless_or_impossible_range_is_any_two_cards(rival):
     share = holdem_kernel.share(parse_cards("As Ah"), b"", [rival], 20_000, 1)
@@ -195,9 +209,15 @@ def test_holdings_are_ranked_with_their_draws():
 @pytest.mark.parametrize(
     ("function", "arguments"),
     [
-        (holdem_kernel.traits, (b"\0\0", b"\1\2\3")),
-        (holdem_kernel.traits, (b"\0\1", b"\1\2\3")),
-        (holdem_kernel.traits, (b"\0\1", b"")),
+        (holdem_kernel.equities, (b"\0\0", b"\1\2\3")),
+        (holdem_kernel.equities, (b"\0\1", b"\1\2\3")),
+        (holdem_kernel.equities, (b"\0\1", b"")),
+        (holdem_kernel.buckets, (b"\0\1", [])),
+        (holdem_kernel.buckets, (b"\0\1\2", [(3, 0.5)])),
+        (holdem_kernel.buckets, (b"\0\1\2", [(0, 0.5)] * 2)),
+        (holdem_kernel.with_suits, (bytes(HOLDINGS), b"\0\1\2\4")),
+        (holdem_kernel.spread, (b"\1" * HOLDINGS, [0])),
+        (holdem_kernel.weigh, (UNKNOWN.weights, array("f", [1]), 0)),
         (holdem_kernel.best_first, (b"\x34\1\2", 1)),
         (holdem_kernel.best_first, (bytes(range(6)), 1)),
         (holdem_kernel.narrow, (array("f", [1]), array("H"), 1, 1, 1)),
@@ -207,5 +227,5 @@ def test_holdings_are_ranked_with_their_draws():
     ],
 )
 def test_the_kernel_refuses_what_would_take_it_out_of_bounds(function, arguments):
-    with pytest.raises(ValueError, match=r"card|flop|holding|rivals"):
+    with pytest.raises(ValueError, match=r"card|flop|holding|rivals|buckets"):
         function(*arguments)

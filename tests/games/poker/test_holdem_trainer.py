@@ -51,8 +51,8 @@ def solve(kernel, no_buckets, stack, habits=(0, 0, 0), deals=300_000):
 
 
 def plays(strategy, node, holes):
-    rows = [strategy.weights(strategy.node(node), strategy.bucket(hole, b"")) for hole in holes]
-    return np.mean([row[1] / sum(row) for row in rows])
+    odds = holdem_kernel.spread(strategy.buckets(b""), strategy.columns(strategy.node(node))[1])
+    return np.mean([odds[holdem_kernel.holding(hole)] for hole in holes])
 
 
 @pytest.mark.slow
@@ -84,17 +84,19 @@ def test_a_checkpoint_resumes_to_the_same_strategy(kernel, no_buckets, tmp_path)
 
 @pytest.mark.parametrize("board", ["Ah Kh 7h", "2c 2d 9s", "Ts 9s 4d"])
 def test_the_bot_and_the_trainer_sort_hands_alike(kernel, board):
-    """One counts each rival's hand in turn, and the other sorts all the holdings at once."""
+    """The bot renames the suits and sorts one board, and the trainer all of a flop's turns."""
     strategy, full = trained(100), parse_cards(board + " 5c Jd")
     early = cards.flop_traits(kernel, np.frombuffer(full[:3], np.uint8))
     late = cards.river_traits(kernel, np.frombuffer(full, np.uint8))
     for size, traits in (3, early[cards.NO_TURN]), (4, early[full[3]]), (5, late):
-        splits = np.array(strategy.splits[size - 3], cards.SPLIT)
-        buckets = cards.sort_into_buckets(kernel, traits, splits)
-        for hole in [hole for hole in HOLES if not set(hole) & set(full)][::83]:
-            place = holdem_kernel.holding(hole)
-            assert holdem_kernel.traits(hole, full[:size]) == pytest.approx(traits[place], abs=2e-3)
-            assert strategy.bucket(hole, full[:size]) == buckets[place]
+        splits = np.array(list(strategy.splits[size - 3]), cards.SPLIT)
+        buckets, found = (
+            cards.sort_into_buckets(kernel, traits, splits),
+            strategy.buckets(full[:size]),
+        )
+        places = [holdem_kernel.holding(hole) for hole in HOLES if not set(hole) & set(full)]
+        # Sums in another order may round a hand across the edge of its bucket.
+        assert sum(found[place] != buckets[place] for place in places) <= 12
 
 
 @pytest.mark.parametrize("depth", DEPTHS)

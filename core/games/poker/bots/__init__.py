@@ -1,7 +1,7 @@
 """The house bots: easy, medium and hard."""
 
 from cardd.core.game import Chance
-from cardd.core.games.poker.bots import heads_up, omaha, ranges
+from cardd.core.games.poker.bots import omaha, policy, ranges
 from cardd.core.games.poker.bots.analysis import (
     PokerSight,
     call_if,
@@ -13,6 +13,7 @@ from cardd.core.games.poker.bots.analysis import (
     rivals_of,
 )
 from cardd.core.games.poker.rules.moves import CHECK, RUN_TWICE, PokerAction
+from cardd.core.games.poker.rules.strength import card_numbers
 
 _EASY_TRIALS, _MEDIUM_TRIALS = 24, 120
 
@@ -61,10 +62,11 @@ def medium(sight: PokerSight, chance: Chance) -> PokerAction:
 
 
 def hard(sight: PokerSight, chance: Chance) -> PokerAction:
-    """Plays its trained strategy where that applies, and elsewhere reads its rivals' ranges."""
+    """Plays a solved or trained strategy where one applies, and elsewhere reads ranges."""
     if sight.view.to_move is None:
         return _go_along(sight)
     history = history_of(sight.events)
     if sight.view.hole_cards == 4:
         return omaha.decide(sight, history, chance)
-    return heads_up.decide(sight, history, chance) or ranges.decide(sight, history, chance)
+    mix = policy.mix(policy.options(history, sight.view.me.seat), card_numbers(sight.view.cards))
+    return policy.draw(mix, chance) if mix else ranges.decide(sight, history, chance)

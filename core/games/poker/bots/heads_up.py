@@ -2,36 +2,34 @@
 
 import lzma
 import struct
+from array import array
 from bisect import bisect
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import accumulate
+from operator import truediv
 from typing import NamedTuple, Self
 
 from msgspec import Struct, msgpack
 
-from cardd.core.chance import derive_key
-from cardd.core.game import Chance
 from cardd.core.games.poker.bots.analysis import (
+    ALL_IN,
+    STARTS,
     History,
+    Option,
     PastAction,
-    PokerSight,
-    all_in,
-    call_if,
-    raise_by,
     street_of,
 )
-from cardd.core.games.poker.bots.ranges import tokens_look_careless
 from cardd.core.games.poker.rules.moves import CHECK, FOLD, PokerAction
-from cardd.core.games.poker.rules.strength import card_numbers
 from cardd.core.kernels.poker import holdem_kernel
 
 NODE = struct.Struct("<iifBBBB")
 # The stacks, in big blinds, for which there is a strategy.
 DEPTHS = (10, 22, 48, 100)
 
-_traits = lru_cache(maxsize=256)(holdem_kernel.traits)
+# It has room for all 1,755 kinds of flop.
+_buckets = lru_cache(maxsize=2048)(holdem_kernel.buckets)
 
 
 class Node(NamedTuple):
@@ -58,7 +56,7 @@ class Strategy(Struct, frozen=True):
 
     nodes: bytes
     odds: bytes
-    splits: list[list[tuple[int, float]]]
+    splits: list[tuple[tuple[int, float], ...]]
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
@@ -73,19 +71,29 @@ class Strategy(Struct, frozen=True):
     def children(self, node: Node) -> list[Node]:
         return [self.node(node.first_child + move) for move in range(node.moves)]
 
-    def bucket(self, hole: bytes, board: bytes) -> int:
+    def buckets(self, board: bytes) -> bytes:
+        """Each holding's bucket. Boards that differ only in their suits share the work."""
         if not board:
-            return holdem_kernel.starting_bucket(hole)
-        traits, splits, fork = _traits(hole, board), self.splits[len(board) - 3], 0
-        while fork < len(splits):
-            trait, at = splits[fork]
-            fork = 2 * fork + 1 + (traits[trait] > at)
-        return fork - len(splits)
+            return holdem_kernel.STARTING_BUCKETS
+        order = sorted(range(4), key=lambda suit: sorted(c // 4 for c in board if c % 4 == suit))
+        suits = bytes(map(order.index, range(4)))
+        plain = bytes(sorted(card - card % 4 + suits[card % 4] for card in board))
+        return holdem_kernel.with_suits(_buckets(plain, self.splits[len(board) - 3]), suits)
 
-    def weights(self, node: Node, bucket: int) -> bytes:
-        """How often to make each move. All are 0 where training hardly ever came."""
-        start = node.row + bucket * node.moves
-        return self.odds[start : start + node.moves]
+    def bucket_count(self, street: int) -> int:
+        return len(self.splits[street - 1]) + 1 if street else STARTS
+
+    def columns(self, node: Node) -> list[list[float]]:
+        """How often each bucket makes each move. All are 0 where training hardly ever came."""
+        end = node.row + self.bucket_count(node.street) * node.moves
+        return _columns(self.odds[node.row : end], node.moves)
+
+
+@lru_cache(maxsize=256)
+def _columns(rows: bytes, moves: int) -> list[list[float]]:
+    columns = [rows[move::moves] for move in range(moves)]
+    totals = [sum(row) or 1 for row in zip(*columns, strict=True)]
+    return [list(map(truediv, column, totals)) for column in columns]
 
 
 def file_name(depth: int) -> str:
@@ -101,75 +109,117 @@ def trained(depth: int) -> Strategy:
 # one bet makes, and in the pot after all of them.
 _DEPTH_SLACK, _BET_SLACK, _POT_SLACK = 1.5, 1.5, 2.0
 
-
-def decide(sight: PokerSight, history: History, chance: Chance) -> PokerAction | None:
-    """The trained strategy's move, or None where it has nothing to say."""
-    view, start = sight.view, history.start
-    small, big = start.blinds
-    stack = min(start.stacks)
-    depth = min(DEPTHS, key=lambda depth: _factor(depth * big, stack))
-    if len(start.seats) > 2 or start.ante or not 0.3 <= small / big <= 0.7:
-        return None
-    if _factor(depth * big, stack) > _DEPTH_SLACK:
-        return None
-    # The tree reads a token bet as a check or a real bet, so it cannot learn from one.
-    if tokens_look_careless(history, sight.seat):
-        return None
-    strategy, hole = trained(depth), card_numbers(view.cards)
-    # Each decision of a hand must read the earlier bets alike, in a way that the rival cannot know.
-    node = locate(strategy, history, sight.seat, Chance(derive_key(hole, start.number)))
-    stake = min(stack, max(player.paid for player in view.players))
-    if not node or not node.moves or node.street != street_of(view.board):
-        return None
-    if start.seats[node.seat] != sight.seat or _factor(node.stake * big, stake) > _POT_SLACK:
-        return None
-    sums = list(accumulate(strategy.weights(node, strategy.bucket(hole, card_numbers(view.board)))))
-    if not sums[-1]:
-        return None
-    move = bisect(sums, chance.below(sums[-1]))
-    if move < node.call:
-        return FOLD if view.to_call else CHECK
-    if move == node.call:
-        # A bet that was read as a check still has a price, which the tree knows nothing of.
-        return None if view.to_call and not node.call else call_if(sight, True)
-    if move == node.moves - 1:
-        return all_in(sight)
-    return raise_by(sight, _size(node, strategy.children(node)[move]))
+Readings = dict[Node, float]
+"""The nodes that may stand for the betting so far, each with its chance."""
 
 
-def locate(strategy: Strategy, history: History, seat: int | None, coin: Chance) -> Node | None:
-    """The node that stands for the betting so far, as `seat` reads it."""
-    node = strategy.node(0)
-    for action in history.actions:
+def depth_for(history: History) -> int | None:
+    """The depth of the strategy that fits this hand, if any does."""
+    start = history.start
+    if len(start.seats) > 2 or not 0.3 <= start.blinds[0] / start.blinds[1] <= 0.7:
+        return None
+    stack = min(start.stacks) / _big_blind(history)
+    depth = min(DEPTHS, key=lambda depth: _factor(depth, stack))
+    return depth if _factor(depth, stack) <= _DEPTH_SLACK else None
+
+
+def _big_blind(history: History) -> float:
+    """The big blind that would make the same pot with no ante."""
+    start = history.start
+    return start.blinds[1] + start.ante / (2 if start.big_blind_ante else 1)
+
+
+def options(strategy: Strategy, history: History, seat: int) -> list[Option]:
+    """The strategy's moves, which have no odds for a holding that training hardly brought here."""
+    hand, position = history.hand, history.position(seat)
+    stake = (min(max(hand.paid), *history.start.stacks) + hand.dead / 2) / _big_blind(history)
+    buckets, street = strategy.buckets(history.board), street_of(history.board)
+    count = strategy.bucket_count(street)
+    by_action: dict[PokerAction, list[float]] = defaultdict(lambda: [0] * count)
+    for node, chance in locate(strategy, history.actions).items():
+        if node.street > street or not node.moves:
+            # The bet was so small that it was read as a check or a call.
+            moves = [(history.call(seat), [1.0] * count)]
+        elif (node.street, node.seat) == (street, position):
+            sizes = [*_sizes(strategy, node)[1:-1], ALL_IN]
+            actions = [FOLD if hand.to_call(position) else CHECK] * node.call + [history.call(seat)]
+            actions += [history.raise_by(seat, size) for size in sizes]
+            moves = list(zip(actions, strategy.columns(node), strict=False))
+        else:
+            continue
+        for action, column in moves if _factor(node.stake, stake) <= _POT_SLACK else ():
+            sums = zip(by_action[action], column, strict=True)
+            by_action[action] = [odds + chance * more for odds, more in sums]
+    totals = [sum(odds) or 1 for odds in zip(*by_action.values(), strict=True)]
+    return [
+        Option(action, holdem_kernel.spread(buckets, list(map(truediv, odds, totals))))
+        for action, odds in by_action.items()
+    ]
+
+
+def likelihoods(strategy: Strategy, actions: Sequence[PastAction]) -> "list[array[float]] | None":
+    """For each action, how often each holding makes it. None if the betting has left the tree."""
+    readings, found = {strategy.node(0): 1.0}, []
+    for action in actions:
+        steps = list(_steps(strategy, readings, action))
+        if not (readings := _after(strategy, steps)):
+            return None
+        odds = [0.0] * strategy.bucket_count(action.street)
+        for node, move, chance in steps:
+            column = [1.0] * len(odds) if move is None else strategy.columns(node)[move]
+            odds = [sofar + chance * more for sofar, more in zip(odds, column, strict=True)]
+        found.append(holdem_kernel.spread(strategy.buckets(action.board), odds))
+    return found
+
+
+def locate(strategy: Strategy, actions: Sequence[PastAction]) -> Readings:
+    readings = {strategy.node(0): 1.0}
+    for action in actions:
+        readings = _after(strategy, list(_steps(strategy, readings, action)))
+    return readings
+
+
+_Step = tuple[Node, int | None, float]
+
+
+def _steps(strategy: Strategy, readings: Readings, action: PastAction) -> Iterator[_Step]:
+    """The tree's moves that a real one may be, each with its node and its chance."""
+    for node, chance in readings.items():
         if node.street > action.street and not action.size:
-            continue  # It calls a raise so small that it was itself read as a call.
-        if not node.moves or node.street != action.street:
-            return None
-        children = strategy.children(node)[node.call :]
-        sizes = [0, *[_size(node, child) for child in children[1:]]]
-        move = _read(action, sizes, coin.fraction() if action.seat != seat else 0.5)
-        if move is None:
-            return None
-        node = children[move]
-    return node
+            # It calls a raise so small that it was itself read as a call.
+            yield node, None, chance
+        elif node.moves and node.street == action.street:
+            for move, share in _read(action, _sizes(strategy, node)).items():
+                yield node, node.call + move, chance * share
 
 
-def _read(action: PastAction, sizes: Sequence[float], lot: float) -> int | None:
-    """The tree's move for a real one. The first size is a call, and the last is all in."""
+def _after(strategy: Strategy, steps: Sequence[_Step]) -> Readings:
+    readings: Readings = defaultdict(float)
+    total = sum(chance for _, _, chance in steps)
+    for node, move, chance in steps:
+        if chance:
+            child = node if move is None else strategy.node(node.first_child + move)
+            readings[child] += chance / total
+    return readings
+
+
+def _read(action: PastAction, sizes: Sequence[float]) -> dict[int, float]:
+    """The chances of the sizes for a real move. The first is a call, and the last is all in."""
     if not action.size:
-        return 0
+        return {0: 1}
     if action.all_in:
         near = len(sizes) > 1 and _factor(1 + sizes[-1], 1 + action.size) <= _POT_SLACK
-        return len(sizes) - 1 if near else None
+        return {len(sizes) - 1: 1} if near else {}
     above = bisect(sizes, action.size)
     moves = [
         move
         for move in (above - 1, above)
         if move < len(sizes) and _factor(1 + sizes[move], 1 + action.size) <= _BET_SLACK
     ]
-    if len(moves) == 2:
-        return moves[lot >= chance_of_smaller(sizes[above - 1], action.size, sizes[above])]
-    return moves[0] if moves else None
+    if len(moves) < 2:
+        return dict.fromkeys(moves, 1)
+    smaller = chance_of_smaller(sizes[above - 1], action.size, sizes[above])
+    return {above - 1: smaller, above: 1 - smaller}
 
 
 def chance_of_smaller(smaller: float, size: float, larger: float) -> float:
@@ -177,8 +227,10 @@ def chance_of_smaller(smaller: float, size: float, larger: float) -> float:
     return (larger - size) * (1 + smaller) / ((larger - smaller) * (1 + size))
 
 
-def _size(node: Node, raised: Node) -> float:
-    return (raised.stake - node.stake) / (2 * node.stake)
+def _sizes(strategy: Strategy, node: Node) -> list[float]:
+    """The call and then each raise, as shares of the pot."""
+    raises = strategy.children(node)[node.call + 1 :]
+    return [0, *[(raised.stake - node.stake) / (2 * node.stake) for raised in raises]]
 
 
 def _factor(one: float, other: float) -> float:

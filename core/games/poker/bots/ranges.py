@@ -1,4 +1,4 @@
-"""The hard bot at any table: it reads each rival's range from their bets, and plays against it."""
+"""The hard bot where nothing is solved: it reads ranges from the bets, and plays against them."""
 
 from array import array
 from collections.abc import Collection, Iterable
@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 from cardd.core.game import Chance
 from cardd.core.games.poker.bots.analysis import (
+    ALL_IN,
+    HOLDINGS,
     History,
     PastAction,
     PokerSight,
-    all_in,
     call_if,
     pot_odds,
     raise_by,
@@ -19,8 +20,6 @@ from cardd.core.games.poker.bots.analysis import (
 from cardd.core.games.poker.rules.moves import CHECK, PokerAction
 from cardd.core.games.poker.rules.strength import card_numbers
 from cardd.core.kernels.poker import holdem_kernel
-
-HOLDINGS = 1326
 
 # By the cards on the board, the ways to complete it over which holdings are ranked.
 _SAMPLES = {0: 3000, 3: 60, 4: 30, 5: 1}
@@ -50,8 +49,14 @@ class Read(NamedTuple):
         careless = self.careless * _CARELESS_ODDS
         return type(self)(weights, careless / (careless + (1 - self.careless) * odds))
 
+    def blended(self) -> "array[float]":
+        """One range for both kinds of player."""
+        scale, rest = (1 - self.careless) / sum(self.weights), self.careless / HOLDINGS
+        return array("f", [scale * weight + rest for weight in self.weights])
 
-UNKNOWN = Read(array("f", [1]) * HOLDINGS, _CARELESS)
+
+ANY_CARDS = array("f", [1]) * HOLDINGS
+UNKNOWN = Read(ANY_CARDS, _CARELESS)
 
 
 def best_first(board: bytes) -> "array[int]":
@@ -185,7 +190,7 @@ class _Spot:
             worthy = min(worthy, 0.3) / (1 + 0.3 * limpers)
         if place < worthy and self._stack > view.to_call:
             short = self._stack <= _SHORT * view.blinds[1]
-            return all_in(self._sight) if short else self._raise(1.0 if limpers else 0.6)
+            return raise_by(self._sight, ALL_IN) if short else self._raise(1.0 if limpers else 0.6)
         if self._stack <= view.to_call:
             return self.answer()
         half_in = 2 * view.to_call <= view.blinds[1]
@@ -240,7 +245,7 @@ class _Spot:
         return (self._stack - view.to_call) / pot if is_all else size
 
     def _raise(self, size: float) -> PokerAction:
-        return raise_by(self._sight, size) if self._real_size(size) == size else all_in(self._sight)
+        return raise_by(self._sight, size if self._real_size(size) == size else ALL_IN)
 
     def _share_if_called(self, size: float) -> float:
         reads = self._reads.values()
