@@ -617,6 +617,10 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """False for a game that was set up or eased, which counts towards no rating."""
         return True
 
+    def starts_slowly(self, options: OptionsT) -> bool:
+        """Whether `start` may take over 10 ms. A server then calls it in a thread."""
+        return False
+
     def match_clock(self, options: OptionsT) -> Clock | None:
         """The clock that these options call for, if any. Whoever runs out on it forfeits."""
         return None

@@ -1,4 +1,4 @@
-"""A store full of finished games: copies of a real one, among many players."""
+"""Finished games in a store: many copies of a real one, or one that is very long."""
 
 import random
 from itertools import product
@@ -9,6 +9,10 @@ from msgspec.structs import replace
 
 from bench._load import clients, servers
 from bench._load.loop import Load, Loop
+from cardd.core.games.poker.rules.moves import Call
+from cardd.protocol.messages import Create, Result
+from cardd.server.rooms.journal import start_match
+from cardd.server.rooms.lobby import Lobby, new_table
 from cardd.server.store import Lease, open_store
 from cardd.server.table import CODE_ALPHABET, Sitter
 
@@ -60,3 +64,26 @@ async def _copy(data: Path, original: str, games: int) -> None:
         async with trio.open_nursery() as writers:
             for _ in range(_WRITERS):
                 writers.start_soon(write)
+
+
+async def add_long_game(lobby: Lobby, code: str, hands: int) -> None:
+    """Stores a finished game of hold'em for six, in which all check or call."""
+    hosted, bots = lobby.catalog["holdem"], ["easy"] * 6
+    options = {"hands": hands, "stack": 1_000_000}
+    request = Create(game="holdem", options=options, bots=bots, watch=True)
+    table = new_table(hosted, lobby.settings, "host", request, bytes(32))
+    table = replace(table, code=code, status="playing", seats_at_start=len(bots))
+    await lobby.store.add_table(table, None, b"")
+    match, move = start_match(hosted, table)
+    moves = [hosted.codec.encode_move(move)]
+    while not match.over:
+        legal = match.legal(seat := match.deciding[0])
+        match, move = match.play(
+            seat, next((a for a in legal if type(a) is Call), None) or match.default_action(seat)
+        )
+        moves.append(hosted.codec.encode_move(move))
+    result = Result([sitter.name for sitter in table.sitters], *match.standing())
+    finished = replace(table, status="over", result=result)
+    await lobby.store.save(
+        Lease(code), finished, list(enumerate(moves)), hosted.codec.encode_snapshot(match)
+    )

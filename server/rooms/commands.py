@@ -1,7 +1,9 @@
 """All that a player can ask of a room, and how each command is run."""
 
+from functools import partial
 from typing import Any
 
+import trio
 from msgspec.structs import replace
 
 from cardd.protocol import messages
@@ -74,6 +76,11 @@ async def run_command(lobby: Lobby, room: Room, player: str, command: Command) -
         change = tournament_table.follow_order(room, command)
     elif room.is_damaged:
         change = _close_damaged(room, player, command)
+    elif isinstance(command, messages.Resign):
+        # What it concedes may take a search, as in backgammon.
+        change = await trio.to_thread.run_sync(seating.resign, room, player)
+    elif isinstance(command, messages.Start | messages.AddBot):
+        change = await seating.may_begin(room, partial(_prepare, room, player, command))
     else:
         change = _prepare(room, player, command)
     if change:
@@ -92,8 +99,6 @@ def _prepare(room: Room, player: str, command: Command) -> Change | None:
             moves.choose_plan(room, player, command.plan)
         case messages.Chat():
             return _chat(room, player, command.text)
-        case messages.Resign():
-            return seating.resign(room, player)
         case messages.SitOut():
             return seating.request(room, player, "sit_out")
         case messages.SitIn():
@@ -161,7 +166,8 @@ async def _enter(lobby: Lobby, room: Room, player: str, command: Enter) -> Chang
         room.check_not_damaged()
         if player != table.host:
             await lobby.check_room_count(player)
-        return seating.sit(room, player, command.setup, command.entropy)
+        sit = partial(seating.sit, room, player, command.setup, command.entropy)
+        return await seating.may_begin(room, sit)
     playing = room.match and table.status != "over" and seat not in room.match.tally.resigned
     return seating.come_back(room, seat) if playing and table.sitter(seat).away else None
 

@@ -1,10 +1,11 @@
 """Prepares the changes of seats: beginning, sitting down, sitting out, resigning and leaving."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+import trio
 from msgspec.structs import replace
 
 from cardd.core.game import Lineup, RoomRequest
@@ -15,6 +16,8 @@ from cardd.server.catalog import HostedGame
 from cardd.server.rooms.journal import start_match
 from cardd.server.rooms.room import Change, Room
 from cardd.server.table import Sitter, Table
+
+ChangeT = TypeVar("ChangeT", bound=Change | None)
 
 
 def new_sitter(
@@ -39,6 +42,14 @@ def begin(room: Room, table: Table, note: str = "", lineup: Lineup | None = None
     )
     match, move = start_match(hosted, table, lineup)
     return room.prepare(table, match, [move], note)
+
+
+async def may_begin(room: Room, prepare: Callable[[], ChangeT]) -> ChangeT:
+    """Prepares a change that may start the game, in a thread if that could hold others up."""
+    game = room.hosted.game
+    if room.match is None and game.starts_slowly(room.table.typed_options(game)):
+        return await trio.to_thread.run_sync(prepare)
+    return prepare()
 
 
 def close(room: Room, note: str = "") -> Change:

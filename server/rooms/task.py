@@ -159,7 +159,8 @@ class LocalRunner(Runner):
         if not exact and table.status != "over":
             await room.commit(room.prepare(table.unrated(), match, note=_RULES_CHANGED))
         if table.status == "waiting" and not table.free_seats and not table.tournament:
-            await room.commit(seating.begin(room, room.table))
+            begin = partial(seating.begin, room, room.table)
+            await room.commit(await seating.may_begin(room, begin))
 
     async def _serve_until_idle(self) -> None:
         failure = None

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+import trio
 
 from cardd.protocol.errors import RefusalError
 from cardd.server.store.database import Database, Done, Sql, Write, until_done
@@ -19,6 +20,9 @@ from cardd.server.store.tournaments import Tournaments
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
+
+# One that holds decks takes a tenth of a millisecond to decode.
+_TABLES_IN_ONE_STEP = 32
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_table = msgspec.msgpack.Decoder(Table).decode
@@ -140,7 +144,9 @@ class Store:
     async def _tables(self, clauses: str, value: object) -> list[Table]:
         tables = []
         rows = await self._database.read(f"SELECT code, record FROM tables {clauses}", value)
-        for code, record in rows:
+        for number, (code, record) in enumerate(rows, 1):
+            if not number % _TABLES_IN_ONE_STEP:
+                await trio.lowlevel.checkpoint()
             try:
                 tables.append(_decode_table(record))
             except (msgspec.DecodeError, UnicodeError, TypeError) as error:

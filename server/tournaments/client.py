@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
+import trio
 
 from cardd.core.tournament import director, freezeout
 from cardd.core.tournament.state import Entrant, Progress, Terms, Tournament
@@ -43,6 +44,7 @@ class TournamentClient:
             director.register(t, await self._entrant(terms, request.setup, request.entropy))
         for level in request.bots or ():
             self._register_bot(level, t)
+            await trio.lowlevel.checkpoint()
         for tries in itertools.count():
             code = new_tournament_code(tries // _TRIES_AT_EACH_LENGTH)
             if await store.add(code, t):

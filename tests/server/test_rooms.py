@@ -1,6 +1,7 @@
 """Making, joining and playing at tables, by updates."""
 
 import random
+import threading
 
 import pytest
 import trio
@@ -326,3 +327,22 @@ async def test_one_names_many_tables_push_no_friends_down_the_list(server):
     for _ in range(31):
         await ana.do("create", game="guess")
     assert [room["host"] for room in (await bo.do("list"))["rooms"][:3]] == ["ana", "bo", "ana"]
+
+
+@pytest.mark.parametrize("way", ["create", "join", "add_bot", "start"])
+async def test_a_game_that_starts_slowly_starts_beside_the_event_loop(server, monkeypatch, way):
+    threads, start = [], GuessGame.start
+
+    def noting_its_thread(*given):
+        threads.append(threading.current_thread())
+        return start(*given)
+
+    monkeypatch.setattr(GuessGame, "start", noting_its_thread)
+    monkeypatch.setattr(GuessGame, "starts_slowly", lambda *_: True)
+    ana, bots = await server.player("ana"), ["random"] * (way in ("create", "start"))
+    made = await ana.do("create", game="guess", seats=2 + (way == "start"), bots=bots)
+    if way != "create":
+        asker = await server.player("bo") if way == "join" else ana
+        await asker.do(way, room=made["room"])
+    assert len(threads) == 1
+    assert threads[0] is not threading.main_thread()

@@ -207,6 +207,9 @@ class Pikcards(Game[Options, State, View, PikcardsAction]):
     def is_rated(self, options: Options, setups: Sequence[Setup]) -> bool:
         return options.scenario is None
 
+    def starts_slowly(self, options: Options) -> bool:
+        return options.scenario is not None
+
     def trim_setup(self, setup: Setup) -> Setup:
         wanted = title_key(setup.deck)
         if wanted in (RANDOM_DECK, ""):
