@@ -34,7 +34,7 @@ soak: $(VENV)/.test
 	SOAK=1 $(BIN)/pytest tests/soak --timeout 3600 --capture no
 
 fuzz: $(VENV)/.fuzz
-	$(BIN)/python -m fuzz $(SECONDS)
+	PYTHONPATH=tests $(BIN)/python -m fuzz $(SECONDS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check

@@ -243,7 +243,7 @@ def test_every_flag_exists():
     for hosted in Catalog.installed():
         flags |= {*flags_of(arena.command, hosted.game.name)}
         flags |= {f"--{file.flag}" for file in hosted.game.local_files}
-    for folder in ("bench", "fuzz", "train"):
+    for folder in ("bench", "tests/fuzz", "train"):
         for script in (ROOT / folder).rglob("*.py"):
             declared = r'(?:click\.option|add_argument)\(\s*"(--[\w-]+)"'
             flags |= {*re.findall(declared, script.read_text("utf-8"))}

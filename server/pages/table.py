@@ -421,6 +421,10 @@ class TablePage(Page):
             case "menu" | "rules" | "about" | "link" | "preferences":
                 self._overlay = command
             case "leave" | "resign" | "end" if self._update.match:
+                if command == "resign" and self._update.seat is not None:
+                    # It may take a search, which the game then remembers for the scene.
+                    warn, stage = self._hosted.game.resign_warning, self._board.stage()
+                    await trio.to_thread.run_sync(warn, stage, limiter=_HINT_THREADS)
                 self._overlay = command
             case "remove" if not text:
                 self._overlay = "people"

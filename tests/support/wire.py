@@ -4,10 +4,12 @@ import itertools
 from contextlib import asynccontextmanager
 
 import msgpack
+import msgspec
 import trio
 import trio.testing
 
 from cardd.core.games.poker import Holdem
+from cardd.protocol.scene import Scene
 from cardd.server.catalog import Catalog, HostedGame
 from cardd.server.service import open_service
 from cardd.server.settings import Settings
@@ -46,6 +48,8 @@ class Client:
             self.received += data
         self._read_to += end
         message = msgpack.unpackb(unread[4:end])
+        if message["type"] == "scene":
+            msgspec.convert(message, Scene)  # A client would show what does not fit as mere words.
         if message["type"] in ("update", "scene", "welcome"):
             setattr(self, message["type"], message)
         self.inbox.append(message)

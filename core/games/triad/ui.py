@@ -54,7 +54,7 @@ from cardd.protocol.scene import (
 TriadStage = Stage[View, Place]
 
 BACK_ID = "back"
-COVER = Tile(edges="7294", words=""), Tile(edges="3A58", owner=1, words="")
+COVER = Tile(edges=[*"7294"], words=""), Tile(edges=[*"3A58"], owner=1, words="")
 
 _MOVE = re.compile(
     r"(?:place |play )?(?:card )?([a-z])?[ ,]*(?:(?:on|at|to) )?(?:cell )?(\d{1,4})?"

@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import atheris  # type: ignore[import-untyped]
+import atheris
 import msgpack
 
 from fuzz.targets import TARGETS, Target

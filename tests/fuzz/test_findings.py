@@ -1,4 +1,4 @@
-"""What `python -m fuzz` has found, each with the outcome that is right."""
+"""The fuzzers' targets work, and what they have found has the outcome that is right."""
 
 import msgpack
 import pytest
@@ -7,6 +7,16 @@ from cardd.core.games.poker import Holdem
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.frames import unpack_from_client
 from cardd.server.catalog import HostedGame
+from fuzz.targets import TARGETS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_target_takes_its_own_seeds(name):
+    target = TARGETS[name]()
+    assert target.seeds
+    for seed in target.seeds:
+        target.run(seed)
 
 
 def test_a_timestamp_among_the_options_is_refused_as_a_wrong_value():

@@ -17,7 +17,7 @@ from cardd.server.catalog import HostedGame
 from fuzz.games import sit_down
 from fuzz.targets import Target
 
-_EXAMPLES = Path(__file__).parent.parent / "examples" / "pikcards"
+_EXAMPLES = Path(__file__).parents[2] / "examples" / "pikcards"
 
 
 def sets() -> Target:

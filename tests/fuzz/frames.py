@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from cardd.client.errors import RefusedError
 from cardd.client.plain.describe import choice, describe
 from cardd.client.session.session import _read as read_received_scene
+from cardd.core.kernels.delta_kernel import parts_of
 from cardd.protocol import frames, messages
 from cardd.protocol.cells import to_text
+from cardd.protocol.deltas import DeltaReader, apply_delta
 from cardd.protocol.errors import RefusalError
 from cardd.protocol.scene import (
     AnyWidget,
@@ -63,6 +65,8 @@ def requests() -> Target:
     }
     fields |= dict.fromkeys(("name", "room", "game", "text", "page", "widget", "entropy"), "ana")
     fields |= {"action": {"do": "fold"}, "clock": {"move": 5, "bank": 1.5}, "bots": ["easy"]}
+    fields |= {"format": "swiss", "tournament": "T7QK", "payouts": [60, 40], "seat": 1}
+    fields |= {"levels": [{"blinds": [10, 20], "ante": 0, "seconds": 600}]}
     seeds = [
         _encode({"type": tag} | {name: fields.get(name) for name in kind.__struct_fields__})
         for tag, kind in messages.REQUESTS.items()
@@ -97,6 +101,22 @@ def scenes() -> Target:
     seeds += [Scene(page="", stamp=0, title="", body=body) for body in bodies]
     hints = {"scrolls": True, "mark": set(get_args(Mark)), "columns": 2}
     return Target(run, list(map(_encode, seeds)), "msgpack", hints)
+
+
+def deltas() -> Target:
+    """Any bytes as a delta, and the delta between any two bodies."""
+    base = frames.pack(scene_after(*usual_play(load_game("holdem"), 3)[-1]))[frames.HEADER_BYTES :]
+
+    def run(data: bytes) -> None:
+        reader, half = DeltaReader(), len(data) // 2
+        reader.read(base)
+        with contextlib.suppress(frames.BadFrameError):
+            reader.read(data)
+        for old, new in (data[:half], data[half:]), (base, data + base[half:] + data):
+            assert apply_delta(old, parts_of(new, old)) == new
+
+    changed = base.replace(b"ana", b"anabel")
+    return Target(run, [_encode({"type": "delta", "parts": parts_of(changed, base)})], "msgpack")
 
 
 def text() -> Target:

@@ -5,7 +5,17 @@ from functools import partial
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
-GAMES = ("backgammon", "holdem", "memory", "pikcards", "triad", "tricks")
+GAMES = (
+    "backgammon",
+    "hearts",
+    "holdem",
+    "memory",
+    "omaha",
+    "pikcards",
+    "spades",
+    "triad",
+    "tricks",
+)
 
 
 class Target(NamedTuple):
@@ -28,14 +38,15 @@ def _make(module: str, function: str, *arguments: str) -> Target:
 
 
 TARGETS: dict[str, Callable[[], Target]] = {
-    **{name: partial(_make, "frames", name) for name in ("requests", "scenes", "text")},
+    **{name: partial(_make, "frames", name) for name in ("requests", "scenes", "deltas", "text")},
     **{name: partial(_make, "http_requests", name) for name in ("http", "websocket")},
     **{f"{game}-wire": partial(_make, "games", "wire", game) for game in GAMES},
     **{f"{game}-typed": partial(_make, "games", "typed", game) for game in GAMES},
     **{
         name: partial(_make, "file_formats", name)
-        for name in ("decoding", "phh", "mat", "positions")
+        for name in ("decoding", "phh", "mat", "sgf", "positions", "ranges")
     },
     **{name: partial(_make, "pikcards", name) for name in ("sets", "decks", "scenarios")},
     "records": partial(_make, "records", "records"),
+    "sessions": partial(_make, "sessions", "sessions"),
 }

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import tempfile
-from pathlib import Path
 from unittest import mock
 
 import click
@@ -19,19 +18,19 @@ from fuzz.targets import Target
 
 
 def records() -> Target:
-    catalog, folder = Catalog.installed(), tempfile.TemporaryDirectory()
-    # Finding the installed games would take most of each run.
-    mock.patch.object(Catalog, "installed", return_value=catalog).start()
+    catalog = Catalog.installed()
 
     def run(data: bytes) -> None:
-        path = Path(folder.name) / "game.jsonl"
-        path.write_bytes(data)
         for command in (replay.command, verify.command):
             with (
+                tempfile.NamedTemporaryFile(suffix=".jsonl", buffering=0) as file,
+                # Finding the installed games would take most of each run.
+                mock.patch.object(Catalog, "installed", return_value=catalog),
                 contextlib.suppress(click.ClickException),
                 contextlib.redirect_stdout(io.StringIO()),
             ):
-                command.main([str(path)], standalone_mode=False)
+                file.write(data)
+                command.main([file.name], standalone_mode=False)
 
     seeds = [_record(hosted, whole) for hosted in catalog for whole in (True, False)]
     hints = {"request": {"join", "leave", "sit_out", "sit_in", "resign", "end", "resume"}}

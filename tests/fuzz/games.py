@@ -18,6 +18,9 @@ from fuzz.targets import Target
 _TYPED = {
     "backgammon": ("24/18 13/11", "bar/22*", "6/off(2)", "8/5/3", "roll", "double", "take", "undo"),
     "holdem": ("raise to 60", "bet 1,000", "r 2.5k", "all in", "half pot", "call", "fold"),
+    "hearts": ("Qs", "pass 2c 3d Ah", "queen of spades"),
+    "omaha": ("pot", "raise to 35", "call", "top up 200", "show"),
+    "spades": ("bid 3", "nil", "4", "play As"),
     "memory": ("a1", "flip b 2", "12"),
     "pikcards": ("play 1 2", "play Red Pikmin in lane 2", "return 1", "ready", "pass", "keep"),
     "triad": ("1 a1", "place 2 on b2", "3 5"),

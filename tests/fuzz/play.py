@@ -1,7 +1,7 @@
 """Random play, which makes the seeds and shows that what was accepted can be used."""
 
 from collections.abc import Iterator
-from importlib import import_module
+from importlib.metadata import entry_points
 from typing import Any
 
 import msgspec
@@ -16,7 +16,7 @@ NAMES = ("ana", "bo", "cy", "di", "ed", "flo", "gus", "hal", "ivy", "jo")
 
 
 def load_game(name: str) -> AnyGame:
-    game: AnyGame = getattr(import_module(f"cardd.core.games.{name}"), name.capitalize())()
+    game: AnyGame = entry_points(group="cardd.games")[name].load()()
     return game
 
 

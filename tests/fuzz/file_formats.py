@@ -9,6 +9,7 @@ from typing import Any
 import click
 import msgspec
 
+from cardd.core.equity import read_spot
 from cardd.core.games.backgammon.formats import ids
 from cardd.core.movegen import legal_plays
 from cardd.core.options import read_record
@@ -27,6 +28,10 @@ actions = ['d dh p1 AhKh', 'd dh p2 ????', 'd dh p3 7c7d', 'p3 cbr 30', 'p1 cc',
   'd db 2c3d9h', 'p1 cbr 70', 'p3 cc', 'p1 sm AhKh', 'p3 sm 7c7d', 'd db Ts', 'd db Jd']
 finishing_stacks = [0, 185, 415]
 """
+_SGF = """(;FF[4]GM[6]MI[length:5][game:0][ws:0][bs:0]PW[Ann]PB[Ben]RU[Crawford]RE[B+4R]
+;B[31qtst];W[62xrmk]C[A comment];B[61lrqr];W[66];B[double];W[take](;B[43aelo];W[21ywxw]))
+(;FF[4]GM[6]MI[length:5][game:1][ws:0][bs:4]RU[Crawford:CrawfordGame]RE[W+1R];W[65xrrm])
+"""
 
 
 def decoding() -> Target:
@@ -40,7 +45,9 @@ def decoding() -> Target:
 
 
 def phh() -> Target:
-    seeds = [_HAND.encode(), f"[1]\n{_HAND}\n['two']\n{_HAND}".encode()]
+    in_cents = _HAND.replace("[5, 10, 0]", "[0.05, 0.10, 0]").replace("300.0", "inf")
+    seeds = [_HAND.encode(), f"[1]\n{_HAND}\n['two']\n{in_cents}".encode()]
+    seeds.append(_export("omaha", "phhs", 30, {"hands": 2}))
     return Target(_replayer(".phhs"), seeds)
 
 
@@ -48,6 +55,25 @@ def mat() -> Target:
     kinds: tuple[dict[str, Any], ...] = ({}, {"cube": True}, {"cube": True, "match": 3})
     seeds = [_export("backgammon", "mat", moves, kind) for kind in kinds for moves in (12, 400)]
     return Target(_replayer(".mat"), seeds)
+
+
+def sgf() -> Target:
+    return Target(_replayer(".sgf"), [_SGF.encode()])
+
+
+def ranges() -> Target:
+    """A board, the dead cards and each player's range, a line each."""
+
+    def run(data: bytes) -> None:
+        board, dead, *players = f"{data.decode(errors='replace')}\n".split("\n")
+        try:
+            read_spot(players[:-1], board, dead)
+        except ValueError as error:
+            if type(error) is not ValueError:
+                raise
+
+    seeds = "2c3d9h\nTs\nQQ+, AKs:0.5\n[15%]\nA5s-A2s 76o", "\n\nAhKhQsJs\n9c9d8c7d"
+    return Target(run, [seed.encode() for seed in seeds], most_bytes=300)
 
 
 def positions() -> Target:
