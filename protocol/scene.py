@@ -84,7 +84,7 @@ class TouchLine(Line, frozen=True):
     touch: str = ""
 
 
-class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_defaults=True):
+class Widget(Struct, tag_field="kind", tag=str.lower, kw_only=True, omit_defaults=True, gc=False):
     """What all widgets have.
 
     `id` is unique in the scene and stable between scenes; whatever is picked or moved needs one.
@@ -375,7 +375,7 @@ _Group = Row | Spread | Column | Grid | Seat | Ring | Board
 AnyWidget = Text | Banner | _Piece | Button | Field | Log | _Group
 
 
-class Motion(Struct, omit_defaults=True):
+class Motion(Struct, omit_defaults=True, gc=False):
     """One step on the way to a scene that is already true.
 
     `move` flies `piece` from the widget `source` to the widget `target`, `flip` turns `target`
@@ -450,6 +450,19 @@ def walk(widget: AnyWidget) -> Iterator[AnyWidget]:
 def pickables(scene: Scene) -> list[AnyWidget]:
     """All that can be picked: the body's widgets, then the menu's."""
     return [widget for widget in (*walk(scene.body), *scene.menu) if widget.pick]
+
+
+def can_pick(widget: AnyWidget, widget_id: str) -> bool:
+    """Whether it, or something within it, has that id and can be picked."""
+    # From the end, where the controls are.
+    ahead = [widget]
+    while ahead:
+        widget = ahead.pop()
+        if widget.id == widget_id and widget.pick:
+            return True
+        if isinstance(widget, Group):
+            ahead += [widget.center, *widget.children] if type(widget) is Ring else widget.children
+    return False
 
 
 def readables(scene: Scene) -> list[AnyWidget]:

@@ -1,7 +1,7 @@
 """The board: its points and their letters, what can be read off a position, and its text form."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from operator import mul
 
 from cardd.core.movegen import Position
@@ -65,8 +65,11 @@ Checkers = tuple[tuple[int, ...], tuple[int, ...]]
 
 SIGNS = ("o", "●")
 # The points along the top and the bottom, as the left half and the right.
-EDGES = ((LETTERS[11:5:-1], LETTERS[5::-1]), (LETTERS[12:18], LETTERS[18:]))
+_QUARTERS = (slice(11, 5, -1), slice(5, None, -1)), (slice(12, 18), slice(18, 24))
+EDGES = [(LETTERS[left], LETTERS[right]) for left, right in _QUARTERS]
+_LETTER_ROWS = ["     ".join(map(" ".join, edge)) for edge in EDGES]
 _ROWS = 5
+_FROM_THE_REAR = ("the bar", *LETTERS[::-1]), ("the bar", *LETTERS)
 
 
 def board_text(position: Position, on_roll: int) -> str:
@@ -83,13 +86,6 @@ def numbered_board_text(position: Position, on_roll: int) -> str:
     return "\n".join([top, board_text(position, on_roll), bottom])
 
 
-def holder(checkers: Checkers, name: str) -> tuple[int, int]:
-    """The seat that holds a lettered point, and its count there."""
-    if white := checkers[WHITE][point_at(WHITE, name) - 1]:
-        return WHITE, white
-    return BLACK, checkers[BLACK][point_at(BLACK, name) - 1]
-
-
 def draw(checkers: Checkers) -> str:
     top, bottom = (_half(checkers, seat) for seat in (BLACK, WHITE))
     return "\n".join([*top, f"    |{' ' * 13}| |{' ' * 13}|", *reversed(bottom)])
@@ -97,17 +93,21 @@ def draw(checkers: Checkers) -> str:
 
 def _half(checkers: Checkers, seat: int) -> list[str]:
     """The lines of the half where that seat bears off, from the letters inwards."""
-    left, right = (" ".join(names) for names in EDGES[seat])
     off = f"{SIDE_NAMES[seat].lower()} bear-off: {CHECKERS - sum(checkers[seat])}"
-    lines = [f"      {left}     {right}   {off}", "     " + "=" * 29]
-    halves = [
-        zip(*[_column(*holder(checkers, n)) for n in names], strict=True) for names in EDGES[seat]
+    black, white = checkers[BLACK], checkers[WHITE][23::-1]
+    left, right = (_quarter(black[places], white[places]) for places in _QUARTERS[seat])
+    bars = [*" " * (_ROWS - 1), checkers[seat][BAR - 1]]
+    rows = [f"    |{left[row]}{f'|{bars[row]}|':>4}{right[row]} |" for row in range(_ROWS)]
+    return [f"      {_LETTER_ROWS[seat]}   {off}", "     " + "=" * 29, *rows]
+
+
+@lru_cache(4096)
+def _quarter(black: tuple[int, ...], white: tuple[int, ...]) -> list[str]:
+    """The rows of six points."""
+    columns = [
+        _column(WHITE, w) if w else _column(BLACK, b) for b, w in zip(black, white, strict=True)
     ]
-    for row, cells in enumerate(zip(*halves, strict=True)):
-        left, right = map("".join, cells)
-        bar = str(checkers[seat][BAR - 1]) if row == _ROWS - 1 else " "
-        lines.append(f"    |{left}{f'|{bar}|':>4}{right} |")
-    return lines
+    return list(map("".join, zip(*columns, strict=True)))
 
 
 @cache
@@ -119,11 +119,8 @@ def _column(seat: int, count: int) -> tuple[str, ...]:
 def describe_side(checkers: Checkers, seat: int) -> str:
     """Where a side's checkers stand, from the rearmost on."""
     side = checkers[seat]
-    places = [
-        f"{side[point - 1]} on {'the bar' if point == BAR else letter(seat, point)}"
-        for point in range(BAR, 0, -1)
-        if side[point - 1]
-    ]
+    named = zip(side[::-1], _FROM_THE_REAR[seat], strict=True)
+    places = [f"{count} on {name}" for count, name in named if count]
     if sum(side) < CHECKERS:
         places.append(f"{CHECKERS - sum(side)} off")
     return f"{SIDE_NAMES[seat]} has {', '.join(places)}."

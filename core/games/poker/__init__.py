@@ -9,16 +9,9 @@ from typing import Any, Self, get_args
 
 from cardd.core.game import (
     Chance,
-    Draft,
     Event,
-    Extra,
     Game,
-    Interval,
     Lineup,
-    Picked,
-    Picture,
-    Plan,
-    Range,
     RoomRequest,
     Standing,
     Step,
@@ -35,11 +28,11 @@ from cardd.core.games.poker.rules.moves import PokerAction
 from cardd.core.games.poker.rules.options import HOLDEM, OMAHA, Options, Variant, read_worth
 from cardd.core.games.poker.rules.state import Phase, State, View, disguise, view_of
 from cardd.core.games.poker.rules.strength import big_blinds_won
-from cardd.core.games.poker.ui import motions
 from cardd.core.games.poker.ui.input import extras, parse, plans
+from cardd.core.games.poker.ui.motions import motions
 from cardd.core.games.poker.ui.narration import narrate
-from cardd.core.games.poker.ui.scene import PokerStage, picture
-from cardd.protocol.scene import Card, Line, Motion
+from cardd.core.games.poker.ui.scene import picture
+from cardd.protocol.scene import Card, Line
 
 __all__ = ["Holdem", "Omaha"]
 
@@ -72,26 +65,25 @@ class Poker(Game[Options, State, View, PokerAction]):
     freezeout_options = ("stack", "big_blind_ante", "verifiable")
     fold = moves.FOLD
 
+    # These are asked for each seat at each move, so no method stands in between.
+    deciding = staticmethod(moves.deciding)
+    legal = staticmethod(moves.legal)
+    ranges = staticmethod(moves.ranges)
+    apply = staticmethod(moves.apply)
+    interval = staticmethod(moves.interval)
+    view = staticmethod(view_of)
+    scene = staticmethod(picture)
+    motions = staticmethod(motions)
+    plans = staticmethod(plans)
+    extras = staticmethod(extras)
+    narrate = staticmethod(narrate)
+    parse = staticmethod(parse)
+
     def check_options(self, options: Options, seats: int) -> None:
         options.check()
 
     def start(self, options: Options, setups: Sequence[Any], chance: Chance) -> Step[State]:
         return phases.start(self.variant, self.version, options, len(setups), chance)
-
-    def deciding(self, state: State) -> Sequence[int]:
-        return moves.deciding(state)
-
-    def legal(self, state: State, seat: int) -> Sequence[PokerAction]:
-        return moves.legal(state, seat)
-
-    def ranges(self, state: State, seat: int) -> Sequence[Range]:
-        return moves.ranges(state, seat)
-
-    def apply(self, state: State, seat: int, action: PokerAction, chance: Chance) -> Step[State]:
-        return moves.apply(state, seat, action, chance)
-
-    def interval(self, state: State) -> Interval | None:
-        return moves.interval(state)
 
     def request(self, state: State, seat: int, request: RoomRequest, chance: Chance) -> Step[State]:
         return moves.request(state, seat, request, chance)
@@ -102,29 +94,8 @@ class Poker(Game[Options, State, View, PokerAction]):
     def result(self, state: State) -> Standing:
         return moves.standing(state)
 
-    def view(self, state: State, seat: int | None) -> View:
-        return view_of(state, seat)
-
     def disguise(self, state: State, seat: int | None, chance: Chance) -> State:
         return disguise(state, seat, chance)
-
-    def scene(self, stage: PokerStage) -> Picture:
-        return picture(stage)
-
-    def motions(self, stage: PokerStage, index: int) -> Sequence[Motion]:
-        return motions.motions(stage, index)
-
-    def plans(self, view: View) -> Sequence[Plan]:
-        return plans(view)
-
-    def extras(self, view: View) -> Sequence[Extra]:
-        return extras(view)
-
-    def narrate(self, event: PokerEvent, names: Sequence[str], seat: int | None) -> Sequence[Line]:
-        return narrate(event, names, seat)
-
-    def parse(self, stage: PokerStage, entry: Picked | str) -> PokerAction | Draft | None:
-        return parse(stage, entry)
 
     def contest_stake(self, options: Options) -> float:
         return options.buy_in_limits[1] / options.blinds[1]

@@ -1,6 +1,7 @@
 """The table as it is drawn, and its prompt."""
 
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,9 +10,11 @@ from cardd.core.game import Picture
 from cardd.core.games.backgammon import board, rules
 from cardd.core.games.backgammon.board import (
     BAR,
+    BLACK,
     OFF,
     SIDE_NAMES,
     WHITE,
+    Checkers,
     by_seat,
     letter,
     point_at,
@@ -52,6 +55,8 @@ from cardd.protocol.scene import (
 )
 
 SHADES: tuple[Shade, Shade] = ("dark", "light")
+
+_POSITIONS_KEPT = 1024
 
 OFFERS = {1: "a single game", 2: "a gammon"}
 
@@ -191,40 +196,83 @@ def _board(stage: BackgammonStage, shown: _Shown) -> Board:
     view, near = shown.view, _own_seat(shown.view) ^ shown.liked.turned
     middle = [_dice(shown), *_cube(view), *[Text("Crawford game", "notice")] * view.crawford]
     beside = [_player(stage, view, 1 - near), *middle, _player(stage, view, near)]
-    far_edge = [replace(stack, grows="down") for stack in _board_edge(shown, 1 - near)]
-    stacks = [*far_edge, *_board_edge(shown, near)]
+    numbered, mirrored, marks = shown.numbered, shown.liked.mirrored, shown.marks
+    stacks = list(_stacks(view.checkers, view.off, near, numbered, mirrored, shown.is_moving))
+    for point, mark in marks.items():
+        at = _places(near, numbered, mirrored)[point]
+        stacks[at] = _marked(stacks[at], point, mark)
     return Board([*stacks, *beside], id="board", words=_board_words(stage, view))
 
 
-def _board_edge(shown: _Shown, seat: int) -> list[Stack]:
-    """The stacks from left to right, along the edge where that seat bears off."""
-    view = shown.view
-    outer, home = ([_point(shown, name) for name in half] for half in board.EDGES[seat])
-    bar = Stack(view.checkers[seat][BAR - 1], SHADES[seat], "bar", label="bar")
-    tray = Stack(view.off[seat], SHADES[seat], "tray", label="off")
-    bar.id, tray.id = place_id(seat, BAR), place_id(seat, OFF)
-    if seat == shown.numbered:
-        _mark(bar, shown, BAR, BAR_KEY)
-        _mark(tray, shown, OFF, OFF_KEY)
-    stacks = [*outer, bar, *home, tray]
-    return stacks[::-1] if shown.liked.mirrored else stacks
+# A position is drawn for each seat, pick and motion, and shares most stacks with the next one. So
+# they are cached, and must not be changed.
 
 
-def _point(shown: _Shown, name: str) -> Stack:
-    seat, count = board.holder(shown.view.checkers, name)
-    number = point_at(shown.numbered, name)
-    stack = Stack(count, SHADES[seat], "point", label=name, number=number, id=name)
-    _mark(stack, shown, number, name)
+@lru_cache(_POSITIONS_KEPT)
+def _stacks(
+    checkers: Checkers,
+    off: tuple[int, int],
+    near: int,
+    numbered: int,
+    mirrored: bool,
+    is_moving: bool,
+) -> list[Stack]:
+    stacks, (black, white) = [], checkers
+    for seat, point, far in _layout(near, mirrored):
+        if point in (OFF, BAR):
+            holder, count = seat, checkers[seat][BAR - 1] if point else off[seat]
+        elif count := white[24 - point]:
+            holder = WHITE
+        else:
+            holder, count = BLACK, black[point - 1]
+        stacks.append(_stack(seat, point, far, holder, count, numbered, is_moving))
+    return stacks
+
+
+@cache
+def _layout(near: int, mirrored: bool) -> list[tuple[int, int, bool]]:
+    """The places along the far edge and then the near one, from left to right.
+
+    Each is a seat, its point, and whether it is far. The lettered points count as Black's.
+    """
+    layout = []
+    for seat in (1 - near, near):
+        outer, home = ([(BLACK, point_at(BLACK, n)) for n in half] for half in board.EDGES[seat])
+        edge = [(*place, seat != near) for place in (*outer, (seat, BAR), *home, (seat, OFF))]
+        layout += edge[::-1] if mirrored else edge
+    return layout
+
+
+@cache
+def _places(near: int, numbered: int, mirrored: bool) -> dict[int, int]:
+    """Where in the layout each of that seat's points is."""
+    ids = [place_id(seat, point) for seat, point, _ in _layout(near, mirrored)]
+    return {point: ids.index(place_id(numbered, point)) for point in range(BAR + 1)}
+
+
+@cache
+def _stack(
+    seat: int, point: int, far: bool, holder: int, count: int, numbered: int, is_moving: bool
+) -> Stack:
+    """An unmarked place. The mover can pick even a wrong one, and is then told why it is wrong."""
+    name, key = letter(seat, point), {BAR: BAR_KEY, OFF: OFF_KEY}.get(point)
+    stack = Stack(count, SHADES[holder], grows="down" if far else "up", label=name)
+    stack.id = place_id(seat, point)
+    if key:
+        stack.place = "bar" if point == BAR else "tray"
+    else:
+        stack.number = point_at(numbered, name)
+    if is_moving and (seat == numbered or not key):
+        stack.pick = Pickable(key or name, futile=True)
     return stack
 
 
-def _mark(stack: Stack, shown: _Shown, point: int, key: str) -> None:
-    """Marks a place. The mover can pick even a wrong one, and is then told why it is wrong."""
-    stack.mark = shown.marks.get(point)
-    if shown.is_moving:
-        stack.pick = Pickable(key, futile=stack.mark not in ("highlight", "target"))
-        if stack.mark:
-            stack.words = stack.label if point in (BAR, OFF) else f"point {point}"
+def _marked(stack: Stack, point: int, mark: Mark) -> Stack:
+    if not stack.pick:
+        return replace(stack, mark=mark)
+    pick = Pickable(stack.pick.key, futile=mark not in ("highlight", "target"))
+    words = stack.label if point in (BAR, OFF) else f"point {point}"
+    return replace(stack, mark=mark, pick=pick, words=words)
 
 
 def _player(stage: BackgammonStage, view: View, seat: int) -> Seat:
@@ -244,15 +292,20 @@ def _player(stage: BackgammonStage, view: View, seat: int) -> Seat:
 
 
 def _dice(shown: _Shown) -> Row:
-    view, left = shown.view, shown.left
-    first, second = view.dice
-    if view.phase is not Phase.PLAY:
-        dice = [Die(value, shade) for value, shade in zip(view.dice, SHADES, strict=True)]
+    view = shown.view
+    return _dice_row(view.dice, view.on_roll if view.phase is Phase.PLAY else None, shown.left)
+
+
+@lru_cache(_POSITIONS_KEPT)
+def _dice_row(values: tuple[int, int], mover: int | None, left: tuple[int, ...]) -> Row:
+    first, second = values
+    if mover is None:
+        dice = [Die(value, shade) for value, shade in zip(values, SHADES, strict=True)]
     else:
         # Of a double, each die stands for two steps.
         unused = (len(left) > 2, bool(left)) if first == second else (first in left, second in left)
-        shade = SHADES[view.on_roll]
-        dice = [Die(value, shade, not free) for value, free in zip(view.dice, unused, strict=True)]
+        shade = SHADES[mover]
+        dice = [Die(value, shade, not free) for value, free in zip(values, unused, strict=True)]
     return Row([replace(die, id=f"die-{index}") for index, die in enumerate(dice)], tight=True)
 
 
@@ -273,10 +326,11 @@ def _cube_value_and_place(view: View) -> tuple[int, str]:
 
 
 def _board_words(stage: BackgammonStage, view: View) -> str:
-    lines = [board.draw(view.checkers)]
+    drawing, *sides = _position_words(view.checkers)
+    lines = [drawing]
     for seat, name in enumerate(stage.names):
         who = f"{name} ({'you, ' * (seat == view.seat)}{board.SIGNS[seat]})"
-        side = f"{board.describe_side(view.checkers, seat)} {counted(view.pips[seat], 'pip')}."
+        side = f"{sides[seat]} {counted(view.pips[seat], 'pip')}."
         score = f" Score {view.score[seat]}{f' of {view.match}' * (view.match > 1)}."
         lines.append(f"{who}: {side}{score * (view.match != 1)}")
     if view.crawford:
@@ -286,6 +340,12 @@ def _board_words(stage: BackgammonStage, view: View) -> str:
     if view.phase is Phase.PLAY:
         lines.append("{}'s dice: {} and {}.".format(SIDE_NAMES[view.on_roll], *view.dice))
     return "\n".join(lines)
+
+
+@lru_cache(_POSITIONS_KEPT)
+def _position_words(checkers: Checkers) -> tuple[str, str, str]:
+    black, white = (board.describe_side(checkers, seat) for seat in (BLACK, WHITE))
+    return board.draw(checkers), black, white
 
 
 def counted(number: int, noun: str) -> str:

@@ -170,7 +170,7 @@ class State(Struct, omit_defaults=True):
 Status = Literal["playing", "all_in", "folded", "not_dealt"]
 
 
-class PlayerView(Record, frozen=True, omit_defaults=True):
+class PlayerView(Record, frozen=True, omit_defaults=True, gc=False):
     """A player, as all can see them.
 
     `stack` is the chips that they have behind, `bet` what they have put in during this round, and
@@ -195,7 +195,7 @@ class PlayerView(Record, frozen=True, omit_defaults=True):
     straddles: bool = False
 
 
-class View(Record, frozen=True, omit_defaults=True):
+class View(Record, frozen=True, omit_defaults=True, gc=False):
     """The table. Between hands, and when the game is over, it still shows the last hand.
 
     `seat`, `cards`, `best_hand` (its name so far) and `to_call` (what a call would cost now) are
@@ -283,26 +283,26 @@ class View(Record, frozen=True, omit_defaults=True):
 _latest: tuple[State, View] | None = None
 
 
-def view_of(state: State, viewer: int | None) -> View:
+def view_of(state: State, seat: int | None) -> View:
     """What that seat, or for None a spectator, may know."""
     global _latest
     latest = _latest
     if latest is None or latest[0] is not state:
         _latest = latest = state, _public_view(state)
-    view, deal = latest[1], state.deal
-    if viewer is None:
+    view, deal, hand = latest[1], state.deal, state.hand
+    if seat is None:
         return view
-    if viewer not in deal.seats or not state.hand.live:
-        return replace(view, seat=viewer)
-    position, players = deal.seats.index(viewer), list(view.players)
-    cards = deal.holes[position]
-    players[viewer] = replace(players[viewer], cards=cards)
+    if seat not in deal.seats or not hand.live:
+        return replace(view, seat=seat)
+    position, players = deal.seats.index(seat), list(view.players)
+    cards, is_live = deal.holes[position], state.phase in BETTING and position in hand.live
+    players[seat] = replace(players[seat], cards=cards)
     return replace(
         view,
-        seat=viewer,
+        seat=seat,
         cards=cards,
         best_hand=hand_name(cards, view.board),
-        to_call=0 if state.live_position(viewer) is None else state.hand.to_call(position),
+        to_call=hand.to_call(position) if is_live else 0,
         players=tuple(players),
     )
 

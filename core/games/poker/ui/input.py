@@ -1,6 +1,8 @@
 """A person's input: picks and typed words as actions, and what needs no turn."""
 
 import re
+from functools import cache, lru_cache
+from itertools import count
 
 from cardd.core.cards import card_label
 from cardd.core.game import Code, Draft, Extra, Picked, Plan, RefusalError, Stage
@@ -39,6 +41,8 @@ _PLAIN: dict[str, PokerAction] = {
     "straddle": Straddle(),
     "no-straddle": Straddle(on=False),
 }
+# Looking up an enum's member is slow.
+_OVER, _WAITING = Phase.OVER, Phase.WAITING
 _ALL_IN = re.compile(r"all[ _-]?in")
 _POT = re.compile(r"(?:(half|1/2)(?:[ _-]?pot)?|pot)")
 _CALL = re.compile(r"call ([0-9,]+)")
@@ -69,10 +73,10 @@ def parse(stage: Stage[View, PokerAction], entry: Picked | str) -> PokerAction |
 def _read(view: View, words: str) -> PokerAction | None:
     if words in _PLAIN:
         return _PLAIN[words]
-    if purchase := _PURCHASE.fullmatch(words):
-        return _buy(view, *purchase.groups())
     if sized := _named_size(view, words):
         return sized
+    if purchase := _PURCHASE.fullmatch(words):
+        return _buy(view, *purchase.groups())
     if call := _CALL.fullmatch(words):
         if view.to_call and call[1].replace(",", "") != str(view.to_call):
             raise RefusalError(f"A call costs {view.to_call:,}, not {quote(call[1])}.")
@@ -128,9 +132,14 @@ def plans(view: View) -> list[Plan]:
     """The moves to choose in advance. No move has their keys, so a late press does nothing."""
     if not _has_a_turn_coming(view):
         return []
-    terms, cost = (view.hand_number, view.phase, view.price), view.to_call
+    cost = view.to_call
+    return _plans((view.hand_number, view.phase, view.price), cost, cost < view.me.stack).copy()
+
+
+@lru_cache(64)
+def _plans(terms: tuple[int, Phase, int], cost: int, leaves_chips: bool) -> list[Plan]:
     offered = [Plan("check_fold", "Check/fold", "k", FOLD if cost else CHECK, terms)]
-    if 0 < cost < view.me.stack:  # No single key stakes everything.
+    if cost and leaves_chips:  # No single key stakes everything.
         # With the cost in its name, a choice that crosses a raise on the wire is refused.
         offered.append(Plan(f"call_{cost}", f"Call {cost:,}", "m", CALL, terms))
     return offered
@@ -155,11 +164,15 @@ def _button(name: str, label: str, key: str, hint: str) -> Button:
     return Button(label, id=name, pick=Pickable(key, hint))
 
 
-_LAST_HAND = _button("last-hand", "Last hand", "h", "Look at the last hand again.")
+_LAST_HAND = Extra(
+    _button("last-hand", "Last hand", "h", "Look at the last hand again."),
+    sheet=sheets.last_hand_sheet,
+)
 _LEDGER = _button("ledger", "Ledger", "$", "Each buy-in, each net, and who owes whom.")
 _FIGURES = _button("figures", "Figures", "f", "A graph of the stacks, the biggest pots, and luck.")
-_SHOW = _button(
-    "show", "Show cards", "s", "Let everyone see what you held. The menu has each card."
+_SHOW = Extra(
+    _button("show", "Show cards", "s", "Let everyone see what you held. The menu has each card."),
+    at_hand=True,
 )
 _STRADDLE = _button("straddle", "Straddle", "d", "Post two big blinds when next you sit after one.")
 _NO_STRADDLE = _button("no-straddle", "No straddle", "d", "Take your straddle back.")
@@ -167,27 +180,35 @@ _NO_STRADDLE = _button("no-straddle", "No straddle", "d", "Take your straddle ba
 
 def extras(view: View) -> list[Extra]:
     """The moves that need no turn, and then the sheets."""
-    over = view.phase is Phase.OVER
+    over = view.phase is _OVER
     offered = (
         [] if over or view.seat is None or view.seat >= len(view.players) else _side_moves(view)
     )
     if view.wins or view.hand_number > 1:
-        offered.append(Extra(_LAST_HAND, sheet=sheets.last_hand_sheet))
+        offered.append(_LAST_HAND)
     if not view.ring:
-        has_stakes = bool(view.buy_in or view.chip_worth)
-        offered.append(Extra(_LEDGER, over and has_stakes, sheets.ledger_sheet, "csv"))
-        offered.append(Extra(_FIGURES, over, sheets.figures_sheet))
+        offered += _accounts(over, bool(view.buy_in or view.chip_worth))
     return offered
 
 
+@cache
+def _accounts(over: bool, has_stakes: bool) -> tuple[Extra, Extra]:
+    ledger = Extra(_LEDGER, over and has_stakes, sheets.ledger_sheet, "csv")
+    return ledger, Extra(_FIGURES, over, sheets.figures_sheet)
+
+
+@cache
+def _show_one(card: str, key: int) -> Extra:
+    return Extra(_button(f"show-{card}", f"Show {card_label(card)}", str(key), ""))
+
+
 def _side_moves(view: View) -> list[Extra]:
-    me, between, offered = view.me, view.phase is Phase.WAITING, []
-    if between and (
-        hidden := [card for card in view.cards if card not in view.cards_shown(me.seat)]
-    ):
-        offered.append(Extra(_SHOW, at_hand=True))
-        for key, card in enumerate(hidden, 1):
-            offered.append(Extra(_button(f"show-{card}", f"Show {card_label(card)}", str(key), "")))
+    me, between = view.me, view.phase is _WAITING
+    offered: list[Extra] = []
+    if between:
+        shown = view.cards_shown(me.seat) if view.shown or view.revealed else ()
+        if hidden := [card for card in view.cards if card not in shown]:
+            offered += _SHOW, *map(_show_one, hidden, count(1))
     if view.straddle:
         players = [view.players[seat] for seat in view.clockwise_from(view.big_blind)[1:]]
         is_next = [p for p in players if p.presence == "sitting_in" and p.stack][1:2] == [me]

@@ -1,43 +1,44 @@
 """How events are replayed on the way to a scene, without giving away what comes next."""
 
-from collections import Counter
-from itertools import takewhile
+from functools import cache
 
 from msgspec.structs import replace
 
 from cardd.core.games.poker.rules import events
 from cardd.core.games.poker.rules.state import Phase, View
 from cardd.core.games.poker.rules.strength import hand_name
-from cardd.core.games.poker.ui import scene
-from cardd.core.games.poker.ui.scene import PokerStage
-from cardd.protocol.scene import AnyWidget, Card, Motion, Pile
+from cardd.core.games.poker.ui import scene, seats
+from cardd.core.games.poker.ui.seats import PokerStage
+from cardd.protocol.scene import AnyWidget, Card, Motion, Pile, Text
 
 _SUSPENSE_SECONDS = 0.6
 _CHANCES_SECONDS = 1.5
 _LAST_LOOK_SECONDS = 2.5
+_MOTIONLESS = frozenset({events.Readied, events.Posted, events.Folded, events.Checked})
+_ENDING_A_HAND = frozenset({events.HandStarted, events.CalledOff})
+_BETS = events.Posted, events.Called, events.Raised
+_NO_HAND_YET = Text("", wrap=False, id="status")
 
 
 def motions(stage: PokerStage, index: int) -> list[Motion]:
     """The motions that replay `stage.fresh[index]`."""
-    if any(
-        isinstance(later, events.HandStarted | events.CalledOff)
-        for later in stage.fresh[index + 1 :]
-    ):
+    if type(stage.fresh[index]) in _MOTIONLESS:
+        return []
+    if not _ENDING_A_HAND.isdisjoint(map(type, stage.fresh[index + 1 :])):
         return []  # The scene no longer shows the hand that this event belongs to.
     if stage.over and not stage.view.ring:
         return _last_hand(stage, index)
-    present = {player.seat for player in scene.seated(stage.view)}
+    present = {player.seat for player in stage.view.players if player.presence != "left"}
     match event := stage.fresh[index]:
-        case events.HandStarted():
-            seats = [seat for seat in event.seats if seat in present]
-            return [
-                _deal_card(stage, seat, n) for n in range(stage.view.hole_cards) for seat in seats
-            ]
-        case events.Dealt() if event.seat in present and _holds_cards(stage.view, event.seat):
-            return _turn_up(stage, event.seat)
         case events.Called() | events.Raised() if event.seat in present:
             target = "pots" if stage.view.wins else f"bet-{event.seat}"
             return [_chips(f"seat-{event.seat}", target, event.amount)]
+        case events.HandStarted():
+            dealt = [seat for seat in event.seats if seat in present]
+            cards = range(stage.view.hole_cards)
+            return [_deal_card(seat, n, seat == stage.seat) for n in cards for seat in dealt]
+        case events.Dealt() if event.seat in present and _holds_cards(stage.view, event.seat):
+            return _turn_up(stage, event.seat)
         case events.Returned() if event.seat in present:
             return [_chips("pots", f"seat-{event.seat}", event.amount)]
         case events.BoardDealt(run=2):
@@ -47,8 +48,8 @@ def motions(stage: PokerStage, index: int) -> list[Motion]:
         case events.RunOut():
             return _show_chances(stage, event)
         case events.TurnedUp() | events.Showed() if event.seat in present:
-            turned_before = isinstance(event, events.Showed) and any(
-                isinstance(earlier, events.TurnedUp) for earlier in stage.events
+            turned_before = type(event) is events.Showed and events.TurnedUp in map(
+                type, stage.events
             )
             return [] if turned_before or event.seat == stage.seat else _turn_up(stage, event.seat)
         case events.Won():
@@ -76,35 +77,35 @@ def _chips(source: str, target: str, amount: int) -> Motion:
     return Motion("move", source, target, Pile(amount, icon=scene.POT_ICON))
 
 
-def _deal_card(stage: PokerStage, seat: int, index: int) -> Motion:
-    place = Card("empty", minor=seat != stage.seat, id=f"hole-{seat}-{index}")
-    stand_ins: list[AnyWidget] = [place, _status_with(stage, None)]
+@cache
+def _deal_card(seat: int, index: int, own: bool) -> Motion:
+    place = Card("empty", minor=not own, id=f"hole-{seat}-{index}")
+    stand_ins: list[AnyWidget] = [place, _NO_HAND_YET]
     return Motion("move", "center", place.id, Card("down", minor=True), stand_ins=stand_ins)
 
 
 def _turn_up(stage: PokerStage, seat: int) -> list[Motion]:
-    own = seat == stage.seat
-    backs = [
-        Card("down", minor=not own, id=f"hole-{seat}-{index}")
-        for index in range(stage.view.hole_cards)
-    ]
-    unnamed = [_status_with(stage, None)] if own else []
-    return [Motion("flip", target=back.id, stand_ins=[back, *unnamed]) for back in backs]
+    return [_flip(seat, index, seat == stage.seat) for index in range(stage.view.hole_cards)]
+
+
+@cache
+def _flip(seat: int, index: int, own: bool) -> Motion:
+    back = Card("down", minor=not own, id=f"hole-{seat}-{index}")
+    return Motion("flip", target=back.id, stand_ins=[back, _NO_HAND_YET] if own else [back])
 
 
 def _gather_bets(stage: PokerStage, dealt: events.BoardDealt) -> list[Motion]:
     """The bets of the round before a street go into the pot, unless the hand is over by now."""
-    bets = Counter[int]()
-    for event in takewhile(lambda event: event != dealt and not stage.view.wins, stage.events):
-        match event:
-            case events.BoardDealt():
-                bets.clear()
-            case events.Posted(kind="ante"):
-                pass
-            case events.Posted() | events.Called() | events.Raised():
-                bets[event.seat] += event.amount
-    seats = [player.seat for player in scene.seated(stage.view) if bets[player.seat]]
-    piles = [Pile(bets[seat], "bet", bet=True, id=f"bet-{seat}") for seat in seats]
+    bets: dict[int, int] = {}
+    for event in () if stage.view.wins else stage.events:
+        if type(event) is events.BoardDealt:
+            if event == dealt:
+                break
+            bets.clear()
+        elif isinstance(event, _BETS) and getattr(event, "kind", "") != "ante":
+            bets[event.seat] = bets.get(event.seat, 0) + event.amount
+    paying = [player.seat for player in seats.seated(stage.view) if bets.get(player.seat)]
+    piles = [Pile(bets[seat], "bet", bet=True, id=f"bet-{seat}") for seat in paying]
     return [Motion("move", p.id, "pots", Pile(p.count, bet=True), stand_ins=[p]) for p in piles]
 
 
@@ -117,7 +118,7 @@ def _second_board(stage: PokerStage, dealt: events.BoardDealt) -> Motion:
 def _turn_board(stage: PokerStage, dealt: events.BoardDealt) -> list[Motion]:
     view = stage.view
     first = view.board.index(dealt.cards[0])
-    status = _status_with(stage, hand_name(view.cards, view.board[:first]) if view.cards else None)
+    status = scene.own_hand(view, hand_name(view.cards, view.board[:first]) if view.cards else None)
     backs = [Card("down", id=f"board-{index}") for index in range(first, first + len(dealt.cards))]
     kept = [status, scene.heading(replace(view, second_board=()))] if dealt.run else [status]
     steps = [Motion("flip", target=back.id, stand_ins=[back, *kept]) for back in backs]
@@ -145,12 +146,8 @@ def _during(stage: PokerStage, run_out: events.RunOut) -> PokerStage:
 
 
 def _figures(stage: PokerStage, run_out: events.RunOut) -> list[AnyWidget]:
-    live = {hand.seat for hand in run_out.hands}
-    return [scene.figures(stage, p) for p in scene.seated(stage.view) if p.seat in live]
-
-
-def _status_with(stage: PokerStage, best_hand: str | None) -> AnyWidget:
-    return scene.status(replace(stage, view=replace(stage.view, best_hand=best_hand, wins=())))
+    live, backdrop = {hand.seat for hand in run_out.hands}, seats.backdrop_of(stage)
+    return [seats.figures(backdrop, p, "") for p in seats.seated(stage.view) if p.seat in live]
 
 
 def _pay(stage: PokerStage, won: events.Won, present: set[int]) -> list[Motion]:
@@ -167,13 +164,17 @@ def _pay(stage: PokerStage, won: events.Won, present: set[int]) -> list[Motion]:
 
 def _unsettled(stage: PokerStage) -> PokerStage:
     """The stage as it was before the pots were paid."""
-    view, winnings = stage.view, scene.winnings(stage.view)
-    winnings.update({e.seat: e.amount for e in stage.fresh if isinstance(e, events.ToppedUp)})
+    view, gains = stage.view, seats.winnings(stage.view.wins)
+    for event in stage.fresh:
+        if type(event) is events.ToppedUp:
+            gains[event.seat] = gains.get(event.seat, 0) + event.amount
     players = []
     for player in view.players:
-        stack = max(0, player.stack - winnings[player.seat])
-        all_in = player.status == "playing" and not stack
-        players.append(replace(player, stack=stack, status="all_in" if all_in else player.status))
+        if player.seat in gains or not player.stack:
+            stack = max(0, player.stack - gains.get(player.seat, 0))
+            all_in = player.status == "playing" and not stack
+            player = replace(player, stack=stack, status="all_in" if all_in else player.status)
+        players.append(player)
     view = replace(view, phase=Phase.RIVER, players=tuple(players), shown=(), wins=())
     return replace(stage, view=view, legal=(), events=())
 
@@ -181,11 +182,11 @@ def _unsettled(stage: PokerStage) -> PokerStage:
 def _before_settling(stage: PokerStage) -> list[AnyWidget]:
     """All that tells who won, as it was before anyone had."""
     stage = _unsettled(stage)
-    view = stage.view
+    view, backdrop = stage.view, seats.backdrop_of(stage)
     widgets: list[AnyWidget] = [scene.status(stage), scene.controls(stage)]
-    widgets += [scene.board_card(view, index) for index in range(len(view.board))]
-    for player in scene.seated(view):
-        widgets.append(scene.figures(stage, player))
+    widgets += scene.board(backdrop, view.board).children[: len(view.board)]
+    for player in seats.seated(view):
+        widgets.append(seats.figures(backdrop, player, ""))
         if player.cards:
-            widgets += scene.hole_cards(view, player)
+            widgets += seats.hole_cards(backdrop, player, player.seat == view.seat).children
     return widgets

@@ -1,6 +1,7 @@
 """The log: each event in words."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from cardd.core.cards import card_label
 from cardd.core.games.poker.rules import events
@@ -10,7 +11,14 @@ from cardd.protocol.scene import Line
 _RUNS = ("", "first", "second")
 
 
-def narrate(event: events.PokerEvent, names: Sequence[str], viewer: int | None) -> list[Line]:
+def narrate(event: events.PokerEvent, names: Sequence[str], seat: int | None) -> list[Line]:
+    has_won = type(event) is events.Won and seat in event.seats
+    return _lines(event, tuple(names), has_won).copy()
+
+
+@lru_cache(64)
+def _lines(event: events.PokerEvent, names: tuple[str, ...], has_won: bool) -> list[Line]:
+    """Cached, so that all the logs of a table hold the same lines."""
     match event:
         case events.HandStarted(number, button, blinds=(small, big)):
             text = f"Hand {number:,}. Blinds {small:,}/{big:,}. {names[button]} has the button."
@@ -23,7 +31,7 @@ def narrate(event: events.PokerEvent, names: Sequence[str], viewer: int | None) 
         case events.RunOut():
             return _tell_chances(event, names)
         case events.Won():
-            return [Line(tell_win(event, names), "good" if viewer in event.seats else "strong")]
+            return [Line(tell_win(event, names), "good" if has_won else "strong")]
         case events.CalledOff():
             return [Line("The hand was called off, and all bets went back.", "notice")]
         case events.GameEnded() | events.Readied():
