@@ -3,7 +3,7 @@
 import functools
 import operator
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -48,6 +48,7 @@ class Codec:
         event: Any = union(game.event_types)
         played: Any = action | Lineup | RoomRequest | None
         decoder = msgspec.msgpack.Decoder
+        self.decode_action: Callable[[Any], Action] = decoder(action).decode
         self._move = decoder(tuple[int | None, played, list[tuple[event, int]]])
         snapshot: Any = _Snapshot
         self._snapshot = decoder(snapshot[game.state_type, action, tuple[event, int]])

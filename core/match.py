@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from cardd.core.chance import Chance, derive_key
 from cardd.core.game import (
@@ -14,6 +14,7 @@ from cardd.core.game import (
     Game,
     Lineup,
     Plan,
+    Range,
     RoomRequest,
     Sight,
     Stage,
@@ -22,7 +23,7 @@ from cardd.core.game import (
     only,
     rank_by_score,
 )
-from cardd.core.kernels.match_kernel import Deal, counted, extended
+from cardd.core.kernels.match_kernel import Deal, counted, extended, told_to
 from cardd.protocol.errors import Code, RefusalError
 
 AnyGame = Game[Any, Any, Any, Any]
@@ -151,7 +152,7 @@ class Match(Struct, frozen=True, dict=True):
     def events(self, seat: int | None) -> list[Event]:
         """Those of the current deal that the seat was told."""
         bit = 1 if seat is None else only(seat)
-        return [told.event for told in self.deal if told.to & bit]
+        return told_to(self.deal, bit)
 
     def legal(self, seat: int) -> Sequence[Action]:
         """What a deciding seat may do, worked out once."""
@@ -179,18 +180,29 @@ class Match(Struct, frozen=True, dict=True):
         fresh: Sequence[Event] = (),
         before: Any = None,
     ) -> Stage[Any, Any]:
-        sight = asdict(self.sight(seat))
-        return Stage(**sight, names=names, over=self.over, draft=draft, fresh=fresh, before=before)
+        legal: Sequence[Action] = ()
+        ranges: Sequence[Range] = ()
+        if seat is not None and seat in self.deciding:
+            legal, ranges = self.legal(seat), self.game.ranges(self.state, seat)
+        view, events = self.shown_view(seat), self.events(seat)
+        return Stage(seat, view, legal, ranges, events, names, self.over, draft, fresh, before)
+
+    def shown_view(self, seat: int | None) -> Any:
+        """The view for the seat's screen, worked out once."""
+        views: dict[int | None, Any] = self.__dict__.setdefault("views", {})
+        if seat not in views:
+            views[seat] = self.game.view(self.state, seat)
+        return views[seat]
 
     def plans(self, seat: int | None) -> Sequence[Plan]:
         game = self.game
         if seat is None or self.over or type(game).plans is Game.plans:
             return ()
-        return game.plans(game.view(self.state, seat))
+        return game.plans(self.shown_view(seat))
 
     def extras(self, seat: int | None) -> Sequence[Extra]:
         game = self.game
-        return () if type(game).extras is Game.extras else game.extras(game.view(self.state, seat))
+        return () if type(game).extras is Game.extras else game.extras(self.shown_view(seat))
 
     def default_action(self, seat: int) -> Action:
         action: Action = self.game.default_action(self.sight(seat), self.bot_chance(seat))

@@ -30,13 +30,17 @@ def apply_delta(base: bytes, parts: object) -> bytes:
         raise BadFrameError(_BAD_DELTA)
     text, limit = bytearray(base), len(base) + MAX_SERVER_FRAME
     for part in parts:
-        match part:
-            case bytes():
-                text += part
-            case [int(start), int(length)] if 0 <= start <= start + length <= len(text):
-                text += text[start : start + length]
-            case _:
+        if type(part) is bytes:
+            text += part
+        else:
+            try:
+                start, length = part
+                copy = text[start : start + length]
+            except (TypeError, ValueError):
+                raise BadFrameError(_BAD_DELTA) from None
+            if start < 0 or len(copy) != length:
                 raise BadFrameError(_BAD_DELTA)
+            text += copy
         if len(text) > limit:
             raise BadFrameError(_BAD_DELTA)
     return bytes(text[len(base) :])

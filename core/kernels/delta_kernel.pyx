@@ -1,16 +1,16 @@
 # cython: language_level=3, binding=False, auto_pickle=False, autotestdict=False
 """Finds the stretches of a message that repeat the one before, as LZ77 does with a dictionary."""
 
-from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 cdef enum:
     WORD = 8
     # A copy takes up to 7 bytes, and the next literal's header 2.
     SHORTEST_COPY = 10
     # Only every so many places of the base are indexed, so a match may be found a little late.
-    STRIDE = 4
+    STRIDE = 8
     # How far a match is followed back over earlier copies, which it then replaces.
     MOST_RETRACED = 512
     MOST_SLOT_BITS = 16
@@ -71,32 +71,69 @@ cdef size_t find_copies(
     return count
 
 
-def parts_of(bytes body not None, bytes base not None):
-    """The `parts` of the delta that makes `body` from `base`."""
-    cdef size_t first = len(base), size = first + len(body), done = first, index
-    if size >> 31:
+cdef inline char *put_number(char *out, int tag, size_t number, int size) noexcept:
+    """Writes a msgpack tag, and then a big-endian number of so many bytes."""
+    out[0] = <char>tag
+    cdef int index
+    for index in range(size):
+        out[size - index] = <char>(number >> 8 * index)
+    return out + 1 + size
+
+
+cdef inline char *put_integer(char *out, size_t number) noexcept:
+    if number < 128:
+        return put_number(out, <int>number, 0, 0)
+    return put_number(out, 0xCD, number, 2) if number < 65536 else put_number(out, 0xCE, number, 4)
+
+
+cdef inline char *put_bytes(char *out, const char *text, size_t size) noexcept:
+    out = put_number(out, 0xC4, size, 1) if size < 256 else put_number(out, 0xC6, size, 4)
+    memcpy(out, text, size)
+    return out + size
+
+
+cdef bytes OPENING = b"\0\0\0\0\x82\xa4type\xa5delta\xa5parts\xdd\0\0\0\0"
+
+
+def delta_frame(bytes body not None, bytes base not None):
+    """The frame of the `Delta` that makes `body` from `base`."""
+    cdef size_t first = len(base), size = first + len(body), done = first, parts = 0, index
+    if size >> 30:
         raise OverflowError("too long for a delta")
     cdef int bits = 8
     while bits < MOST_SLOT_BITS and size >> bits > STRIDE:
         bits += 1
-    cdef bytes joined = base + body
-    cdef const char *text = joined
-    cdef list parts = []
-    cdef Copy copy
-    cdef uint32_t *places = <uint32_t *>PyMem_Calloc(<size_t>1 << bits, sizeof(uint32_t))
-    cdef Copy *copies = <Copy *>PyMem_Malloc((len(body) // SHORTEST_COPY + 1) * sizeof(Copy))
+    # One block holds the hash table, the copies, both texts and the frame. A copy and the header
+    # of the bytes before it take at most 16 bytes, which is less than twice what they replace.
+    cdef size_t slots = <size_t>1 << bits, most = len(body) // SHORTEST_COPY + 1
+    cdef size_t longest = len(OPENING) + 2 * len(body) + 5
+    cdef uint32_t *places = <uint32_t *>PyMem_Malloc(
+        slots * sizeof(uint32_t) + most * sizeof(Copy) + size + longest
+    )
+    if not places:
+        raise MemoryError
+    cdef Copy *copies = <Copy *>(places + slots)
+    cdef char *text = <char *>(copies + most)
+    cdef char *frame = text + size
+    cdef char *out = frame + len(OPENING)
+    memset(places, 0, slots * sizeof(uint32_t))
+    memcpy(text, <const char *>base, first)
+    memcpy(text + first, <const char *>body, size - first)
+    memcpy(frame, <const char *>OPENING, len(OPENING))
+    for index in range(find_copies(text, first, size, places, bits, copies)):
+        if done < copies[index].start:
+            out = put_bytes(out, text + done, copies[index].start - done)
+            parts += 1
+        done = copies[index].end
+        out = put_integer(put_number(out, 0x92, 0, 0), copies[index].source)
+        out = put_integer(out, done - copies[index].start)
+        parts += 1
+    if done < size:
+        out = put_bytes(out, text + done, size - done)
+        parts += 1
+    put_number(frame + len(OPENING) - 5, 0xDD, parts, 4)
+    put_number(frame, <int>((out - frame - 4) >> 24), out - frame - 4, 3)
     try:
-        if not places or not copies:
-            raise MemoryError
-        for index in range(find_copies(text, first, size, places, bits, copies)):
-            copy = copies[index]
-            if done < copy.start:
-                parts.append(text[done : copy.start])
-            parts.append((copy.source, copy.end - copy.start))
-            done = copy.end
+        return frame[: out - frame]
     finally:
         PyMem_Free(places)
-        PyMem_Free(copies)
-    if done < size:
-        parts.append(text[done:size])
-    return parts

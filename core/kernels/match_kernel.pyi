@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import final
 
-from cardd.core.game import Told
+from cardd.core.game import Event, Told
 
 @final
 class Deal:
@@ -11,3 +11,4 @@ class Deal:
 
 def extended(deal: Iterable[Told], told: Sequence[Told]) -> Deal: ...
 def counted(seqs: tuple[int, ...], told: Sequence[Told]) -> tuple[int, ...]: ...
+def told_to(told: Iterable[Told], bit: int) -> list[Event]: ...

@@ -55,6 +55,16 @@ def extended(deal, told):
     return after
 
 
+def told_to(told, bit):
+    """The events whose audience has that bit."""
+    cdef list events = []
+    for item in told:
+        audience = item.to
+        if audience == -1 or audience & bit:
+            events.append(item.event)
+    return events
+
+
 def counted(tuple seqs not None, told):
     """Each seat's count of events, and last the spectators', after these."""
     cdef list counts = list(seqs)

@@ -18,7 +18,7 @@ RequestId = int | str | None
 _Password = Annotated[str, Meta(max_length=MAX_PASSWORD)] | None
 _PageSize = Annotated[int, Meta(ge=1, le=100)]
 _Title = Annotated[str, Meta(max_length=MAX_TITLE)]
-_Entropy = Annotated[str, Meta(max_length=128)] | int | None
+Entropy = Annotated[str, Meta(max_length=128)] | int | None
 
 
 class Request(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True):
@@ -91,7 +91,7 @@ class SeatRequest(Request, kw_only=True):
     watch: bool = False
     password: _Password = None
     setup: dict[str, Any] | None = None
-    entropy: _Entropy = None
+    entropy: Entropy = None
 
 
 class Create(SeatRequest, kw_only=True):
@@ -113,7 +113,7 @@ class Join(SeatRequest, kw_only=True):
 class Rematch(Request, kw_only=True):
     room: str
     setup: dict[str, Any] | None = None
-    entropy: _Entropy = None
+    entropy: Entropy = None
 
 
 class ToRoom(Request, kw_only=True):
@@ -222,7 +222,7 @@ class ToTournament(Request, kw_only=True):
 class Register(ToTournament, kw_only=True):
     password: _Password = None
     setup: dict[str, Any] | None = None
-    entropy: _Entropy = None
+    entropy: Entropy = None
 
 
 class Standings(ToTournament):
@@ -271,7 +271,7 @@ class AgreeToDeal(ToTournament, tag="deal", kw_only=True):
 class Input(Request, kw_only=True):
     """From a screen. `entropy` counts if the input takes a seat."""
 
-    entropy: _Entropy = None
+    entropy: Entropy = None
 
 
 class Open(Input, kw_only=True):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import trio
 
-from cardd.core.kernels.delta_kernel import parts_of
+from cardd.core.kernels.delta_kernel import delta_frame
 from cardd.protocol.frames import MAX_CLIENT_FRAME, FrameReader, FrameTooLargeError, framed, pack
-from cardd.protocol.messages import Bye, Delta
+from cardd.protocol.messages import Bye
 from cardd.server.net.poller import Poller
 from cardd.server.runtime import metrics
 
@@ -48,6 +48,11 @@ class Inbox:
         if isinstance(self._next, FrameTooLargeError):
             raise self._next
         return self._next
+
+    @property
+    def has_more(self) -> bool:
+        """Whether bytes wait behind the frame in hand."""
+        return bool(self._frames)
 
     def carry_on(self) -> None:
         try:
@@ -177,7 +182,7 @@ class Connection:
         base = self._base
         if self.takes_deltas:
             self._base = body if len(body) <= _LONGEST_BASE else b""
-        if base and len(delta := pack(Delta(parts_of(body, base)))) < len(body):
+        if base and len(delta := delta_frame(body, base)) < len(body):
             self.send_frame(delta)
         else:
             self.send_frame(framed(body))

@@ -1,20 +1,27 @@
 """What one person sees of a game: its log, its picture and motions, and their unfinished move."""
 
-from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from heapq import merge
+from itertools import repeat
 from typing import Any
 
+from msgspec import Raw
 from msgspec.structs import replace
 
 from cardd.core.game import Action, Draft, Event, Picked, Picture, Reload, Stage
 from cardd.core.match import AnyGame
+from cardd.protocol.frames import encode
 from cardd.protocol.scene import Line, Log, Motion
 from cardd.server.rooms.audience import ChatLine, SeatUpdate
 from cardd.server.rooms.room import Room
 
 LINES_KEPT = 100
+_HEADER_BYTES = 5
+
+
+def _list_header(length: int) -> bytes:
+    return b"\xdd" + length.to_bytes(_HEADER_BYTES - 1, "big")
 
 
 class TableLog:
@@ -22,7 +29,10 @@ class TableLog:
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
-        self._lines: deque[Line] = deque()
+        # Each line is encoded once, and not for each of the many scenes that repeat it.
+        self._packed = _list_header(0)
+        self._added: list[bytes] = []
+        self._sizes: list[int] = []
         self.fresh = 0
 
     async def recall(self, room: Room, seat: int | None, with_events: bool) -> None:
@@ -57,28 +67,40 @@ class TableLog:
             self.add([Line(f"» {line.speaker}: {line.text}", "notice")])
 
     def add(self, lines: Sequence[Line]) -> None:
-        self._lines += lines
+        for line in map(encode, lines):
+            self._added.append(line)
+            self._sizes.append(len(line))
         self.fresh += len(lines)
 
     def widget(self) -> Log:
-        """Takes the fresh lines, all of which it holds, however many they are."""
+        """Takes the fresh lines, all of which it holds, however many they are.
+
+        They are already encoded, so the widget can only be sent.
+        """
         fresh = self.fresh
-        self.mark_read()
-        return Log(list(self._lines), fresh, id="log")
+        if self._added or fresh or len(self._sizes) > LINES_KEPT:
+            self.mark_read()
+        lines: Any = Raw(self._packed)
+        return Log(lines, fresh, id="log")
 
     def mark_read(self) -> None:
-        while len(self._lines) > max(LINES_KEPT, self.fresh):
-            self._lines.popleft()
+        self._keep(max(LINES_KEPT, self.fresh))
         self.fresh = 0
 
     def cache_key(self) -> object:
-        return self.fresh, tuple(self._lines)
+        return self.fresh, self._packed, tuple(self._added)
 
     def forget_backlog(self) -> None:
         """Drops the older lines while the log is out of sight, so that it does not grow."""
         self.fresh = min(self.fresh, LINES_KEPT)
-        while len(self._lines) > LINES_KEPT:
-            self._lines.popleft()
+        self._keep(LINES_KEPT)
+
+    def _keep(self, count: int) -> None:
+        excess = max(0, len(self._sizes) - count)
+        first = _HEADER_BYTES + sum(self._sizes[:excess])
+        del self._sizes[:excess]
+        lines = b"".join([self._packed, *self._added])[first:]
+        self._packed, self._added = _list_header(len(self._sizes)) + lines, []
 
 
 class Board:
@@ -86,42 +108,44 @@ class Board:
 
     def __init__(self, game: AnyGame, log: TableLog, update: SeatUpdate) -> None:
         self.game, self._log, self._update = game, log, update
-        self._names = update.table.shown_names(game) if update.match else ()
+        self._names = tuple(update.table.shown_names(game)) if update.match else ()
         self._draft: Any = None
         self.last_view: Any = None
         self.private = False
-        # Each fresh event, with the count of fresh log lines before it and after it.
-        self._fresh: list[tuple[Event, int, int]] = []
+        self._fresh: list[Event] = []
+        # For each fresh event, the count of fresh log lines before it and after it.
+        self._line_counts: list[tuple[int, int]] = []
 
     def on_update(self, update: SeatUpdate) -> None:
-        if (update.seat, update.turn) != (self._update.seat, self._update.turn):
+        earlier, self._update, log = self._update, update, self._log
+        if self._draft is not None and (update.seat, update.turn) != (earlier.seat, earlier.turn):
             self._draft = None
-        if update.match and update.table is not self._update.table:
-            self._names = update.table.shown_names(self.game)
-        self._update = update
-        if "narration" not in update.shared:
-            narrate = self.game.narrate
-            update.shared["narration"] = [
-                narrate(one, self._names, update.seat) for one in update.events
-            ]
-        for event, lines in zip(update.events, update.shared["narration"], strict=True):
-            lines_before = self._log.fresh
-            self._log.add(lines)
-            self._fresh.append((event, lines_before, self._log.fresh))
+        if update.match and update.table is not earlier.table:
+            self._names = tuple(update.table.shown_names(self.game))
+        narration = update.shared.get("narration")
+        if narration is None:
+            told = map(self.game.narrate, update.events, repeat(self._names), repeat(update.seat))
+            narration = update.shared["narration"] = list(told)
+        self._fresh += update.events
+        for lines in narration:
+            lines_before = log.fresh
+            if lines:
+                log.add(lines)
+            self._line_counts.append((lines_before, log.fresh))
 
     def skip_motions(self) -> None:
         self.mark_drawn(None)
 
     def mark_drawn(self, view: Any) -> None:
-        self._fresh, self.last_view = [], view
+        self._fresh, self._line_counts, self.last_view = [], [], view
 
     def cache_key(self) -> object:
         """What, with the update and no draft, decides what is drawn."""
-        return self._fresh, self.last_view
+        return self._fresh, self._line_counts, self.last_view
 
     def draw(self, log: Log) -> tuple[Picture, list[Motion]]:
         stage, motions = self.stage(), []
-        for index, (_, lines_before, lines_after) in enumerate(self._fresh):
+        for index, (lines_before, lines_after) in enumerate(self._line_counts):
             for motion in self.game.motions(stage, index):
                 # An event's own lines are read during a hold, but would spoil a move or a flip.
                 told = lines_after if motion.kind == "hold" else lines_before
@@ -152,5 +176,5 @@ class Board:
     def stage(self) -> Stage[Any, Any]:
         update = self._update
         assert update.match
-        fresh = [event for event, _, _ in self._fresh]
+        fresh = self._fresh.copy()
         return update.match.stage(update.seat, self._names, self._draft, fresh, self.last_view)

@@ -3,8 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, Protocol
+from typing import Protocol
 from urllib.parse import urlencode
+
+from msgspec import Struct
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
@@ -16,7 +18,7 @@ from cardd.server.rooms.client import RoomClient
 from cardd.server.tournaments.client import TournamentClient
 
 
-class Shown(NamedTuple):
+class Shown(Struct, gc=False):
     """A scene, and the body of its frame."""
 
     scene: Scene
@@ -32,11 +34,12 @@ class Navigator(Protocol):
     """The one last chosen in a form."""
     entropy: str | int | None
     """That of the input in hand."""
-    scene: Scene
-    """The one that was last sent."""
-
     in_request: bool
     """A request gets one scene, at its end, however much changes on the way."""
+
+    @property
+    def scene(self) -> Scene:
+        """The one that was last sent."""
 
     @property
     def site_url(self) -> str:

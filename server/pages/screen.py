@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.frames import encode
+from cardd.protocol.frames import encode, unpack_from_server
 from cardd.protocol.messages import (
     Bring,
     File,
@@ -22,7 +22,7 @@ from cardd.protocol.messages import (
     TournamentInfo,
     Typed,
 )
-from cardd.protocol.scene import Scene, pickables
+from cardd.protocol.scene import Scene, can_pick, read_scene
 from cardd.protocol.text import clean, quote, room_code
 from cardd.server.catalog import HostedGame, check_brought
 from cardd.server.history.stored_game import StoredGame
@@ -52,14 +52,13 @@ from cardd.server.tournaments.client import TournamentClient
 class Screen:
     """Takes a person's input to their open page, and sends them its scenes."""
 
-    scene: Scene
-
     def __init__(
         self, connection: Connection, client: RoomClient, tournaments: TournamentClient
     ) -> None:
         self.client, self.tournaments = client, tournaments
         self._connection, self._lobby = connection, client.lobby
         self._page: Page | None = None
+        self._sent: Scene | bytes = b""
         self.in_request = False
         self.bot_level = ""
         self.entropy: str | int | None = None
@@ -73,6 +72,12 @@ class Screen:
             return ""
         return site.url if site.fixed else self._connection.route.origin or site.url
 
+    @property
+    def scene(self) -> Scene:
+        if isinstance(self._sent, bytes):
+            self._sent = read_scene(unpack_from_server(self._sent))
+        return self._sent
+
     def close(self) -> None:
         self._turn_to(None)
 
@@ -85,8 +90,10 @@ class Screen:
         return shown
 
     def send(self, shown: Shown) -> None:
-        self.scene = shown.scene
-        self._connection.send_state(shown.body)
+        scene, body = shown.scene, shown.body
+        # Most scenes of a game get no input. Their widgets are far cheaper to free while fresh.
+        self._sent = body if scene.log and not scene.your_turn else scene
+        self._connection.send_state(body)
 
     def send_next_whole(self) -> None:
         self._connection.send_next_whole()
@@ -115,6 +122,18 @@ class Screen:
             self.show()
             self._connection.send(Ok(id=request.id))
         return moved
+
+    @property
+    def table_code(self) -> str:
+        """That of the table whose page is open, if any."""
+        return self._page.code if isinstance(self._page, TablePage) else ""
+
+    def read_move(self, picked: Picked, stamp: int) -> object:
+        """What the game makes of a pick at a table, or None if the pick is not the game's."""
+        page = self._page
+        if isinstance(page, TablePage) and can_pick(self.scene.body, picked.widget):
+            return page.read_move(picked, stamp)
+        return None
 
     def send_file(self, file: File) -> None:
         self._connection.send(file)
@@ -277,7 +296,7 @@ class Screen:
         if isinstance(request, Typed):
             return await self._page.typed(request.text)
         assert isinstance(request, Pick)
-        if all(widget.id != request.widget for widget in pickables(self.scene)):
+        if not any(can_pick(part, request.widget) for part in (*self.scene.menu, self.scene.body)):
             raise RefusalError("That choice is no longer open.", Code.STALE)
         return await self._page.pick(Picked(request.widget, request.text or ""), request.stamp)
 

@@ -33,7 +33,7 @@ from cardd.server.pages.game_view import Board, TableLog
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
 from cardd.server.pages.preferences import Preferences
-from cardd.server.rooms.audience import ChatLine, SeatUpdate
+from cardd.server.rooms.audience import ChatLine, SeatUpdate, decision
 from cardd.server.rooms.commands import MakeMove
 from cardd.server.rooms.room import DAMAGED, Room
 from cardd.server.store.players import CLAIM_MINUTES
@@ -62,10 +62,9 @@ class TablePage(Page):
 
     def __init__(self, screen: Navigator, room: Room, log: TableLog, liked: Preferences) -> None:
         super().__init__(screen)
-        self._hosted, self._code, self._log = room.hosted, room.table.code, log
-        self._update = SeatUpdate(
-            room.table, room.match, (), room.table.seated.get(self.player), (), {}
-        )
+        self._hosted, self.code, self._log = room.hosted, room.table.code, log
+        seat, match = room.table.seated.get(self.player), room.match
+        self._update = SeatUpdate(room.table, match, (), seat, (), {}, *decision(match, seat))
         self._board, self._preferences = Board(liked.game, log, self._update), liked
         self._automatic_turn = 0
         self._overlay: _Overlay | None = None
@@ -80,7 +79,7 @@ class TablePage(Page):
 
     @property
     def _link(self) -> str:
-        return (url := self.screen.site_url) and f"{url}/t/{self._code}"
+        return (url := self.screen.site_url) and f"{url}/t/{self.code}"
 
     @classmethod
     async def load(cls, screen: Navigator, room: Room) -> Self:
@@ -103,15 +102,15 @@ class TablePage(Page):
             self._overlay = overlay
 
     def close(self) -> None:
-        self.screen.client.rooms.unwatch(self._code, self)
+        self.screen.client.rooms.unwatch(self.code, self)
 
     # What the room tells
 
     def on_update(self, update: SeatUpdate) -> None:
-        if update.match and menu.is_away(update):
+        if not update.all_is_well and update.match and menu.is_away(update):
             # Its turns are the stand-in's or the clock's, and are over before they can be taken.
             others = [seat for seat in update.match.deciding if seat != update.seat]
-            update = replace(update, match=replace(update.match, deciding=others))
+            update = replace(update, match=replace(update.match, deciding=others), deciding=False)
         self._update, self._heard = update, True
         self._board.on_update(update)
         attendance = update.attendance
@@ -119,11 +118,11 @@ class TablePage(Page):
             self._overlay = "agree"
         elif self._overlay in _QUESTIONS and (self._overlay == "agree" or update.table.result):
             self._overlay = None
-        in_freezeout = update.match and update.match.tally.lineups
-        if update.table.result and not self._shown_result and not in_freezeout:
+        result, match = update.table.result, update.match
+        if result and not self._shown_result and not (match and match.tally.lineups):
             self._shown_result = True
-            self._log.add(table_status.standings(update.table.result))
-        if not self._move_automatically():
+            self._log.add(table_status.standings(result))
+        if not (update.deciding and self._move_automatically()):
             self._refresh()
 
     def _move_automatically(self) -> bool:
@@ -138,7 +137,7 @@ class TablePage(Page):
         if action is None or sitter.timeouts or sitter.away:
             return False
         self._automatic_turn, move = update.turn, MakeMove(turn=update.turn, action=action)
-        self.screen.client.rooms.task(self._code).submit(self.player, move, self._refresh)
+        self.screen.client.rooms.task(self.code).submit(self.player, move, self._refresh)
         return True
 
     def on_chat(self, line: ChatLine) -> None:
@@ -150,7 +149,7 @@ class TablePage(Page):
 
     def on_dismissal(self, code: Code, message: str) -> None:
         self._last_word, self._overlay = message, None
-        self._update = replace(self._update, match=None)
+        self._update = replace(self._update, match=None, turn=0, deciding=False)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -190,9 +189,10 @@ class TablePage(Page):
 
     def _draw_table(self) -> Scene:
         update, log = self._update, self._log.widget()
-        table, motions = update.table, list[Motion]()
+        table = update.table
+        motions: list[Motion] = []
         body: AnyWidget
-        hints = self._hints.are_allowed(table)
+        hints = self._hints.exist and self._hints.are_allowed(table)
         keys = menu.bottom_line(update, self.player, hints)
         if update.match:
             (body, prompt), motions = self._board.draw(log)
@@ -213,9 +213,9 @@ class TablePage(Page):
         title = self._hosted.game.title
         watching = " · watching" if update.seat is None else ""
         return Scene(
-            page=f"table/{self._code}",
+            page=f"table/{self.code}",
             stamp=0,
-            title=f"{title} · table {self._code}{watching}{' · hints on' * hints}",
+            title=f"{title} · table {self.code}{watching}{' · hints on' * hints}",
             body=body,
             log=log,
             prompt=prompt,
@@ -226,7 +226,7 @@ class TablePage(Page):
         )
 
     def _draw_overlay(self, overlay: _Overlay) -> Scene:
-        address, hosted, update = f"table/{self._code}/{overlay}", self._hosted, self._update
+        address, hosted, update = f"table/{self.code}/{overlay}", self._hosted, self._update
         prompt = "It is your turn at the table." if update.is_asked else ""
         if overlay == "rules":
             scene = help_scene(address, hosted.game, update.table.options, prompt)
@@ -252,7 +252,7 @@ class TablePage(Page):
             body = table_status.about(hosted, update, self.player)
         else:
             body = self._question(overlay)
-        title = f"{hosted.game.title} · table {self._code}"
+        title = f"{hosted.game.title} · table {self.code}"
         return Scene(
             page=address, stamp=0, title=title, body=body, prompt=prompt, menu=[_BACK], scrolls=True
         )
@@ -350,6 +350,14 @@ class TablePage(Page):
             return await self.typed(picked.text)
         return await self._move(picked)
 
+    def read_move(self, picked: Picked, stamp: int) -> object:
+        """What the game makes of a pick, if `pick` would ask it. A draft is kept."""
+        is_the_rooms = picked.widget == QUIT.id or picked.widget.startswith("room:")
+        if is_the_rooms or self._overlay or stamp != self._update.turn:
+            return None
+        self._check_own_turn()
+        return self._board.read(picked)
+
     def _stored(self) -> StoredGame:
         return StoredGame(self.lobby.store, self._hosted, self._update.table, self._update.seat)
 
@@ -367,7 +375,7 @@ class TablePage(Page):
             self._overlay = "sheet"
             return False
         action = self._board.read(Picked(name, text))
-        await self.screen.client.send(self._code, MakeMove(turn=update.turn, action=action))
+        await self.screen.client.send(self.code, MakeMove(turn=update.turn, action=action))
         return True
 
     def _check_own_turn(self) -> None:
@@ -402,11 +410,11 @@ class TablePage(Page):
         if not isinstance(meaning, Action):
             return False
 
-        await self.screen.client.send(self._code, MakeMove(turn=update.turn, action=meaning))
+        await self.screen.client.send(self.code, MakeMove(turn=update.turn, action=meaning))
         return True
 
     async def _choose(self, command: str, text: str) -> None:
-        screen, code, asked, self._overlay = self.screen, self._code, self._overlay, None
+        screen, code, asked, self._overlay = self.screen, self.code, self._overlay, None
         pages = {
             "lobby": "lobby",
             "again": f"new/{self._hosted.game.name}",

@@ -1,6 +1,7 @@
 """A table's menu: its choices, the requests that they stand for, and the questions before some."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -115,18 +116,17 @@ def extras_at_hand(update: SeatUpdate) -> list[Button | Field]:
 def bottom_line(update: SeatUpdate, player: str, hints: bool) -> list[Button | Field]:
     if update.table.status == "over":
         return [*_afterwards(update), LOBBY, RULES, CHAT, MENU, QUIT]
-    urgent = [] if update.deciding else _urgent(update, player)
-    plans = [
-        button(
-            f"room:plan:{plan.name}",
-            "✓ " * (plan.name == update.plan) + plan.label,
-            plan.key,
-            _PLAN_HINT,
-        )
-        for plan in update.plans
-    ]
-    at_own_turn: list[Button | Field] = [TYPE, *[HINT] * hints] if update.deciding else []
-    return [*(urgent or plans), *extras_at_hand(update), RULES, CHAT, *at_own_turn, MENU]
+    if update.deciding:
+        return [*extras_at_hand(update), RULES, CHAT, TYPE, *[HINT] * hints, MENU]
+    first = [] if update.all_is_well else _urgent(update, player)
+    for plan in () if first else update.plans:
+        first.append(_plan_button(plan.name, plan.label, plan.key, plan.name == update.plan))
+    return [*first, *extras_at_hand(update), RULES, CHAT, MENU]
+
+
+@lru_cache(64)
+def _plan_button(name: str, label: str, key: str, chosen: bool) -> Button:
+    return button(f"room:plan:{name}", "✓ " * chosen + label, key, _PLAN_HINT)
 
 
 def _urgent(update: SeatUpdate, player: str) -> list[Button]:

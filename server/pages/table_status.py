@@ -116,6 +116,8 @@ def _options(hosted: HostedGame, update: SeatUpdate) -> str:
 
 
 def prompt_at_table(update: SeatUpdate, player: str, game_prompt: str) -> str:
+    if update.all_is_well:
+        return game_prompt
     table, attendance = update.table, update.attendance
     if table.result:
         offered = " A rematch is waiting." if table.rematch and update.seat is not None else ""
@@ -140,17 +142,16 @@ def prompt_at_table(update: SeatUpdate, player: str, game_prompt: str) -> str:
 
 def timers(update: SeatUpdate) -> list[Timer]:
     """Those that run, one's own first."""
-    clock = update.clocks and update.clocks.read()
-    table = update.table
-    unasked = update.clocks.interval.unasked if update.clocks and update.clocks.interval else ()
-    running = [
-        Timer(
-            table.sitter(seat).name, times.move, times.bank, seat == update.seat, table.clock.move
-        )
-        for seat, times in enumerate(clock.seats if clock else ())
-        if times and times.running and seat not in unasked
-    ]
-    return sorted(running, key=lambda timer: not timer.own)
+    clocks = update.clocks
+    running: list[Timer] = []
+    if clocks and (clock := clocks.read()):
+        unasked = clocks.interval.unasked if clocks.interval else ()
+        for seat, times in enumerate(clock.seats):
+            if times and times.running and seat not in unasked:
+                name, own = update.seats[seat].name or "", seat == update.seat
+                timer = Timer(name, times.move, times.bank, own, clock.move)
+                running.insert(0 if own else len(running), timer)
+    return running
 
 
 def verdict(result: Result, seat: int | None) -> str:

@@ -349,6 +349,9 @@ class TournamentTablePage(TablePage):
         ]
         return Column(parts, "start")
 
+    def read_move(self, picked: Picked, stamp: int) -> object:
+        return None if self._sheet_shown else super().read_move(picked, stamp)
+
     async def typed(self, text: str) -> bool:
         return await (Page.typed(self, text) if self._sheet_shown else super().typed(text))
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardd.core.game import Event, Extra, Plan, Told
+from cardd.core.kernels.match_kernel import told_to
 from cardd.core.match import Match
 from cardd.protocol.errors import Code
 from cardd.protocol.messages import ClockInfo, SeatInfo
@@ -19,6 +20,7 @@ from cardd.server.table import Table
 log = logging.getLogger(__name__)
 
 CHAT_LINES_KEPT = 50
+_NONE = 0, False
 _CANNOT_SHOW = "A fault in the server keeps this table from being shown. The game is kept."
 
 
@@ -46,16 +48,20 @@ class SeatUpdate(Struct, frozen=True):
     seat: int | None
     events: Sequence[Event]
     shared: dict[str, Any]
+    turn: int = 0
+    deciding: bool = False
     clocks: Clocks | None = None
     clock: ClockInfo | None = None
     """The reading of `clocks` at that time."""
     plan: str | None = None
     attendance: Attendance = Attendance()
+    all_is_well: bool = False
+    """Play is running and everyone is there, so there is nothing to say of the room."""
 
     @property
     def plans(self) -> Sequence[Plan]:
         """What the seat may choose in advance."""
-        waits = self.match and self.table.status == "playing" and not self.deciding
+        waits = self.table.status == "playing" and not self.deciding
         return self.match.plans(self.seat) if self.match and waits else ()
 
     @property
@@ -67,14 +73,6 @@ class SeatUpdate(Struct, frozen=True):
         """Whether the game waits for the seat, which it does not in a pause between deals."""
         interval = self.clocks and self.clocks.interval
         return self.deciding and not (interval and self.seat in interval.unasked)
-
-    @property
-    def turn(self) -> int:
-        return self.match.turn(self.seat) if self.match else 0
-
-    @property
-    def deciding(self) -> bool:
-        return self.match is not None and self.seat in self.match.deciding
 
 
 class Watcher(Protocol):
@@ -110,7 +108,7 @@ class Audience:
         self._plans: Mapping[Any, str] = {}
         self._seats: list[SeatInfo] = []
         self._by_seat: dict[int | None, list[Watcher]] = {}
-        self._seats_are_stale = False
+        self._seats_are_stale = self._all_is_well = False
 
     def add(self, watcher: Watcher, backlog: Sequence[Event]) -> None:
         """Adds a watcher, whose first update will hold `backlog`, whatever the others' does."""
@@ -175,16 +173,16 @@ class Audience:
         self._table, self._match, self._plans, self._attendance = table, match, plans, attendance
         self.unpublished, self._backlogs = [], {}
         clock, seats = clocks.read(), self._seats
+        turns, asked = (match.tally.turns, match.deciding) if match else ((), ())
         for seat, watchers in self._by_seat.items():
-            bit, plan, events = 1 if seat is None else 2 << seat, plans.get(seat), []
-            for item in told:
-                if item.to & bit:
-                    events.append(item.event)
+            plan, events = plans.get(seat), told_to(told, 1 if seat is None else 2 << seat)
+            turn, deciding = (turns[seat], seat in asked) if turns and seat is not None else _NONE
             update = SeatUpdate(
-                table, match, seats, seat, events, {}, clocks, clock, plan, attendance
-            )
+                table, match, seats, seat, events, {}, turn, deciding,
+                clocks, clock, plan, attendance, self._all_is_well,
+            )  # fmt: skip
             changed = events or for_all or plan != planned.get(seat)
-            changed = changed or _decision(before, seat) != _decision(match, seat)
+            changed = changed or decision(before, seat) != (turn, deciding)
             for watcher in watchers if changed or backlogs else ():
                 try:
                     if backlogs and watcher in backlogs:
@@ -224,9 +222,13 @@ class Audience:
             else SeatInfo(name=None, bot=False, connected=False)
             for sitter in table.seats
         ]
+        unsettled = attendance.adjourned or attendance.standstill or attendance.agreed
+        all_here = all(seat.connected and not seat.away for seat in seats)
+        self._all_is_well = table.status == "playing" and all_here and not unsettled
         changed, self._seats, self._seats_are_stale = seats != self._seats, seats, False
         return changed
 
 
-def _decision(match: Match | None, seat: int | None) -> tuple[int, bool] | None:
-    return None if match is None or seat is None else (match.turn(seat), seat in match.deciding)
+def decision(match: Match | None, seat: int | None) -> tuple[int, bool]:
+    """A seat's turn, and whether it is deciding."""
+    return _NONE if match is None or seat is None else (match.turn(seat), seat in match.deciding)

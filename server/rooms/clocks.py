@@ -69,11 +69,15 @@ class Clocks:
         """By seat, the turn that is being timed and when it began."""
         self._stopped: dict[int, float] = {}
         """By seat, the seconds thought before a pause or an adjournment."""
+        self._latest: ClockInfo | None = None
+        """The last reading, unless a clock has been started or stopped since."""
+        self._read_at = 0.0
         self._set_to(table)
 
     def reset(self, thought: Mapping[int, float]) -> None:
         """Stops every clock at these seconds, or at none, until the next `follow`."""
         self._running, self._stopped, self.due = {}, dict(thought), math.inf
+        self._latest = None
 
     def note_move(self, seat: int) -> None:
         self._stopped.pop(seat, None)
@@ -83,7 +87,7 @@ class Clocks:
         if table is not self._table:
             self._set_to(table)
         self.interval = match.game.interval(match.state) if match else None
-        allowed, self.hurried = self._allowed, {}
+        allowed, self.hurried, self._latest = self._allowed, {}, None
         if match and self.interval:
             self.hurried = self._hurry(self.interval, match.deciding)
             allowed = {seat: min(seconds, table.clock.move) for seat, seconds in allowed.items()}
@@ -141,14 +145,20 @@ class Clocks:
     def read(self) -> ClockInfo | None:
         if self._at_rest is None:
             return None
+        now = self._now()
+        if self._latest is None or now - self._read_at >= _TOO_SHORT_TO_SHOW:
+            self._latest, self._read_at = self._read_anew(now, self._at_rest), now
+        return self._latest
+
+    def _read_anew(self, now: float, at_rest: list[SeatClock | None]) -> ClockInfo:
         if len(self._running) == 1 and not self.interval:
             # Most readings are of a clock that has just started, and those are all alike.
             ((seat, (_, began)),) = self._running.items()
-            if self._now() - began < _TOO_SHORT_TO_SHOW:
+            if now - began < _TOO_SHORT_TO_SHOW:
                 if seat not in self._just_started:
-                    self._just_started[seat] = self._reading(self._at_rest.copy())
+                    self._just_started[seat] = self._reading(at_rest.copy())
                 return self._just_started[seat]
-        return self._reading(self._at_rest.copy())
+        return self._reading(at_rest.copy())
 
     def _reading(self, seats: list[SeatClock | None]) -> ClockInfo:
         clock = self._table.clock

@@ -4,14 +4,15 @@ import logging
 import math
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Protocol
 
 import trio
 
+from cardd.core.game import Action
 from cardd.core.tournament.director import Outcome
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.text import quote, room_code
@@ -106,6 +107,16 @@ class Runner(ABC):
             await job.work(self)
         except RefusalError as refusal:
             job.refusal = refusal
+
+
+class Mover(Protocol):
+    """Whoever has a move on the fast path."""
+
+    def on_stored(self) -> None:
+        """The move is made, and nobody has heard of it yet."""
+
+    def on_done(self, made: bool) -> None:
+        """The watchers have been told, unless it was not made after all. This must not raise."""
 
 
 class LocalRunner(Runner):
@@ -241,48 +252,41 @@ class LocalRunner(Runner):
 
     # The fast path: the same two steps as callbacks, since waking the task costs more than a move.
 
-    def move_fast(
-        self, player: str, turn: int, action: Mapping[str, Any], done: Callable[[bool], None]
-    ) -> bool:
-        """Starts an everyday move while the task rests, or returns False and changes nothing.
-
-        `done` is called before anyone hears of the move, with False if it was not made after all.
-        """
+    def move_fast(self, player: str, turn: int, action: Action, mover: Mover) -> bool:
+        """Starts an everyday move while the task rests, or returns False and changes nothing."""
         room, attendance = self.room, self.room.attendance
         if self._storing_fast or not self.queue.resting or room.plans:
             return False
         if attendance.adjourned or attendance.standstill:
             return False
         try:
-            change = moves.by_person(room, player, turn, room.hosted.codec.read_action(action))
+            change = moves.by_person(room, player, turn, action)
             if not (change and change.match and change.match.deciding):
                 return False
             if change.table is not room.table:
                 return False
-            room.store(change, partial(self._finish_fast, change, done))
+            room.store(change, partial(self._finish_fast, change, mover))
         except Exception:  # As a job it fails again, and is answered there.
             return False
         self._storing_fast = True
         return True
 
-    def _finish_fast(
-        self, change: Change, done: Callable[[bool], None], error: Exception | None
-    ) -> None:
-        room, self._storing_fast, made = self.room, False, False
+    def _finish_fast(self, change: Change, mover: Mover, error: Exception | None) -> None:
+        room, self._storing_fast = self.room, False
+        made = rests = False
         try:
             room.finish(change, error)
             made = True
-            done(True)
+            mover.on_stored()
             self._publish()
-            if self.queue.resting and room.clocks.due >= self._wakes_at and not room.table.has_bots:
-                return
+            rests = room.clocks.due >= self._wakes_at and not room.table.has_bots
         except RefusalError:
             pass
         except Exception as fault:
             self._fault = fault
-        self.queue.wake()
-        if not made:
-            done(False)
+        if not (rests and self.queue.resting):
+            self.queue.wake()
+        mover.on_done(made)
 
     async def _rest(self, until: float) -> None:
         """Waits for a job or for that uptime, and then for a fast move that is being stored."""

@@ -1,18 +1,18 @@
-"""One connection from `hello` to `bye`: its player, timeouts, rate limit and fast path."""
+"""One connection from `hello` to `bye`: its player, timeouts and rate limit."""
 
 import logging
 
 import trio
 
 from cardd.protocol.errors import ByeCode, RefusalError
-from cardd.protocol.frames import FrameTooLargeError, pack, unpack_from_client
-from cardd.protocol.messages import PROTOCOL, Act, Hello, Ok, Ping, Welcome, read_request
+from cardd.protocol.frames import FrameTooLargeError
+from cardd.protocol.messages import PROTOCOL, Hello, Ping, Welcome
 from cardd.server.net.access import Guard
 from cardd.server.net.connection import Connection
 from cardd.server.net.rate_limit import RateLimit
 from cardd.server.rooms.client import RoomClient
-from cardd.server.rooms.task import Registry
 from cardd.server.runtime import metrics
+from cardd.server.sessions.fast_path import FAULT, FastActs, FastPicks
 from cardd.server.sessions.online import Online
 from cardd.server.sessions.players import answer_challenge, identify
 from cardd.server.sessions.protocol import Responder
@@ -22,8 +22,6 @@ from cardd.server.tournaments.coordinator import Coordinators
 log = logging.getLogger(__name__)
 
 _PINGS_BEFORE_LOST = 3
-_LONGEST_FAST_FRAME = 1024
-_OK = pack(Ok())
 _MOVE_TYPES = frozenset({"act", "pick", "typed"})
 
 
@@ -47,6 +45,7 @@ class Session:
         self._rooms, self._coordinators = coordinators.rooms, coordinators
         self._responder = Responder(connection.send, challenges=True)
         self._router: Router | None = None
+        self._picks: FastPicks | None = None
 
     async def run(self) -> None:
         connection = self._connection
@@ -58,7 +57,7 @@ class Session:
             connection.say_bye(ByeCode.TOO_LARGE, f"{error} This is a cardd game server.")
         except Exception:
             log.exception("A connection failed")
-            connection.say_bye(ByeCode.FAULT, "The server met a fault. Its log has the cause.")
+            connection.say_bye(*FAULT)
         finally:
             connection.close()
             if self._router:
@@ -71,14 +70,18 @@ class Session:
             with trio.move_on_at(self._hello_deadline):
                 return await connection.inbox.receive()
             message = f"No hello came within {settings.hello_timeout:g} seconds."
-        elif self._router.screen is None:
+        elif self._picks is None:
             return await connection.inbox.receive()
         else:
-            for silences in range(_PINGS_BEFORE_LOST):
+            since, silences = trio.current_time(), 0
+            while silences < _PINGS_BEFORE_LOST:
                 if silences:
                     connection.send(Ping())
-                with trio.move_on_after(settings.silence_timeout / _PINGS_BEFORE_LOST):
+                began = since if not silences else trio.current_time()
+                with trio.move_on_at(began + settings.silence_timeout / _PINGS_BEFORE_LOST):
                     return await connection.inbox.receive()
+                heard_at = self._picks.heard_at
+                since, silences = (heard_at, 0) if heard_at > since else (since, silences + 1)
             message = f"Nothing came for {settings.silence_timeout:g} seconds."
         connection.say_bye(ByeCode.TIMEOUT, message)
         return None
@@ -118,8 +121,9 @@ class Session:
             connection, RoomClient(lobby, self._rooms, player), self._coordinators, hello.scenes
         )
         self._responder.greeted, connection.takes_deltas = True, hello.deltas
-        if not self._router.screen:
-            connection.inbox.fast_path = _FastPath(connection, self._rooms, player).take
+        if self._router.screen:
+            self._picks = FastPicks(connection, self._router.screen, self._rate_limit)
+        connection.inbox.fast_path = (self._picks or FastActs(connection, self._rooms, player)).take
         games = [hosted.info for hosted in lobby.catalog]
         connection.send(
             Welcome(
@@ -140,37 +144,3 @@ class Session:
                 connection.close()
             self._router.screen.show()
         self._router.open()
-
-
-class _FastPath:
-    """Takes a bot's everyday move from its frame to its `ok` without waking a task.
-
-    It refuses nothing: whatever it cannot do goes to the session, which does it or explains.
-    """
-
-    __slots__ = ("_body", "_connection", "_id", "_player", "_rooms")
-
-    def __init__(self, connection: Connection, rooms: Registry, player: str) -> None:
-        self._connection, self._rooms, self._player = connection, rooms, player
-
-    def take(self, body: bytes) -> bool:
-        if len(body) > _LONGEST_FAST_FRAME:
-            return False
-        try:
-            act = read_request(unpack_from_client(body))
-        except Exception:  # Of any kind, since this runs in the task that reads for everyone.
-            return False
-        if not isinstance(act, Act):
-            return False
-        task = self._rooms.tasks.get(act.room)
-        if task is None or task.local is None:
-            return False
-        self._body, self._id = body, act.id
-        return task.local.move_fast(self._player, act.turn, act.action, self._answer)
-
-    def _answer(self, made: bool) -> None:
-        if made:
-            self._connection.send_frame(_OK if self._id is None else pack(Ok(id=self._id)))
-            self._connection.inbox.carry_on()
-        else:
-            self._connection.inbox.hand_over(self._body)

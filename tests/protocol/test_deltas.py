@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardd.core.kernels.delta_kernel import parts_of
 from cardd.protocol.deltas import DeltaReader, apply_delta
 from cardd.protocol.frames import MAX_SERVER_FRAME, BadFrameError, encode
 from cardd.protocol.messages import Delta
+from support.delta_streams import parts_of
 
 
 @st.composite

@@ -11,9 +11,13 @@ import pytest
 import trio
 import trio.testing
 
+from cardd.core.games.backgammon import Backgammon
+from cardd.protocol.scene import read_scene, walk
 from cardd.server.rooms.room import Room
 from cardd.server.rooms.task import LocalRunner
+from cardd.server.sessions.fast_path import FastPicks
 from cardd.server.store.sqlite import Sqlite
+from support.screens import choices
 from support.wire import Client, frame, serving, settle
 
 ENDLESS = {"options": {"endless": True}, "clock": False}
@@ -21,9 +25,9 @@ GUESS = {"do": "guess", "digit": 0}
 
 
 @asynccontextmanager
-async def on_sockets(folder, **settings):
+async def on_sockets(folder, *games, **settings):
     """`theirs` are weak references to the server's ends."""
-    async with serving(folder, **settings) as server:
+    async with serving(folder, *games, **settings) as server:
         ours, server.theirs = [], []
 
         def connect():
@@ -111,6 +115,7 @@ async def test_a_pipeline_cut_anywhere_and_half_closed_is_answered_as_the_slow_w
                 act | {"turn": 2},
                 act | {"turn": "1"},
                 act | {"unknown": [[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]},
+                act | {"action": GUESS | {"unknown": [[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]}},
                 act,
                 act,
                 {"type": "ping"},
@@ -134,8 +139,67 @@ async def test_a_pipeline_cut_anywhere_and_half_closed_is_answered_as_the_slow_w
     monkeypatch.setattr(LocalRunner, "move_fast", lambda *_: False)
     slow = await heard(0)
     assert fast == [slow] * 5
-    assert [id for kind, id, _ in slow if kind != "update"] == list(range(11))
-    assert [id for kind, id, _ in slow if kind == "ok"] == [5, 6, 9]
+    assert [id for kind, id, _ in slow if kind != "update"] == list(range(12))
+    assert [id for kind, id, _ in slow if kind == "ok"] == [6, 7, 10]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["holdem", "backgammon"])
+async def test_picks_are_answered_as_the_slow_way_does(tmp_path, monkeypatch, fast_moves, game):
+    monkeypatch.setattr("cardd.server.rooms.client.new_secret", lambda: bytes(32))
+    monkeypatch.setattr("cardd.server.rooms.lobby.new_code", lambda _: "KQ7F")
+
+    async def heard(name):
+        chance = random.Random(1)
+        async with on_sockets(tmp_path / name, Backgammon()) as server:
+            people = [await server.player(name, scenes=True) for name in ("ana", "bo")]
+            await people[0].do("create", game=game, seats=2, clock=False)
+            await people[1].do("join", room="KQ7F")
+            for person in people:
+                await person.sync()
+                person.inbox.clear()
+            for number in range(40):
+                for person in people:
+                    await person.sync()
+                person = max(people, key=lambda one: one.scene.get("your_turn", False))
+                widgets = [one for one in walk(read_scene(person.scene).body) if one.pick]
+                onward = [one.id for one in widgets if not one.pick.futile]
+                pick = {
+                    "widget": chance.choice(onward or ["nothing"]),
+                    "stamp": person.scene["stamp"],
+                }
+                odd = [{"stamp": 0}, {"widget": "nothing"}, {"widget": "room:rules"}, {"text": "x"}]
+                pick |= chance.choice(odd) if number % 5 == 4 else {}
+                await person.send("pick", id=f"pick {number}", **pick)
+                await person.sync()
+                if person.scene["page"].endswith("/rules"):
+                    await person.do("pick", widget="room:back", stamp=0)
+            return [person.inbox for person in people]
+
+    fast = await heard("fast")
+    assert fast_moves.count(True) >= 5
+    monkeypatch.setattr(FastPicks, "take", lambda *_: False)
+    assert fast == await heard("slow")
+
+
+async def test_a_screen_that_only_picks_is_not_silent(mock_clock, server, wait, fast_moves):
+    people = [await server.player(name, scenes=True) for name in ("ana", "bo")]
+    code = (await people[0].do("create", game="holdem", seats=2, clock=False))["room"]
+    await people[1].do("join", room=code)
+    for person in people:
+        await person.sync()
+    for _ in range(8):
+        await wait(7)
+        person = next(one for one in people if one.scene.get("your_turn"))
+        widget = next(one for one in ("check", "call", "ready") if one in choices(person))
+        await person.ask("pick", widget=widget, stamp=person.scene["stamp"])
+        other = people[person is people[0]]
+        other.inbox.clear()
+        await other.next(type="scene")
+    assert fast_moves == [True] * 8
+    for _ in range(4):
+        await wait(15)
+    assert (await people[0].next(type="bye"))["code"] == "timeout"
 
 
 async def test_a_flood_behind_a_move_waits_in_the_socket_and_others_are_served(server, disk):
@@ -197,7 +261,7 @@ async def test_a_fault_in_the_fast_path_is_not_the_whole_servers(server, monkeyp
         monkeypatch.undo()
         raise MemoryError
 
-    monkeypatch.setattr("cardd.server.sessions.session.read_request", no_memory_once)
+    monkeypatch.setattr("cardd.server.sessions.fast_path._decode_act", no_memory_once)
     await ana.do("act", room=code, turn=1, action=GUESS)
     assert (await bo.my_turn())["seq"] == 2
 

@@ -5,8 +5,16 @@ import random
 import msgpack
 import msgspec
 
+from cardd.core.kernels.delta_kernel import delta_frame
 from cardd.server.net.connection import Connection
 from support.wire import serving, settle
+
+
+def parts_of(body, base):
+    frame = delta_frame(body, base)
+    message = msgpack.unpackb(frame[4:])
+    assert message["type"] == "delta" and int.from_bytes(frame[:4], "big") == len(frame) - 4
+    return message["parts"]
 
 
 def bodies(client):

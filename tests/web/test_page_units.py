@@ -10,9 +10,8 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from cardd.core.kernels.delta_kernel import parts_of
 from cardd.server.net.site import join_modules
-from support.delta_streams import record_evening
+from support.delta_streams import parts_of, record_evening
 from support.needs import need
 
 HERE = Path(__file__).parent
