@@ -29,10 +29,6 @@ def pack(message: object) -> bytes:
     return len(body).to_bytes(HEADER_BYTES, "big") + body
 
 
-def framed(body: bytes) -> bytes:
-    return len(body).to_bytes(HEADER_BYTES, "big") + body
-
-
 class FrameReader:
     """Cuts a stream of bytes, split anywhere, into the bodies of its frames."""
 

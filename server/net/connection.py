@@ -9,9 +9,16 @@ from typing import NamedTuple
 import trio
 
 from cardd.core.kernels.delta_kernel import delta_frame
-from cardd.protocol.frames import MAX_CLIENT_FRAME, FrameReader, FrameTooLargeError, framed, pack
+from cardd.protocol.frames import (
+    HEADER_BYTES,
+    MAX_CLIENT_FRAME,
+    FrameReader,
+    FrameTooLargeError,
+    pack,
+)
 from cardd.protocol.messages import Bye
 from cardd.server.net.poller import Poller
+from cardd.server.net.websocket import WebSocketStream
 from cardd.server.runtime import metrics
 
 
@@ -165,7 +172,10 @@ class Connection:
         self.inbox = Inbox(stream, first, poller)
         self.reading = trio.CancelScope()
         self._stream, self._poller, self._max_unsent = stream, poller, max_unsent
-        self._descriptor = poller.descriptor(stream)
+        self._websocket = stream if isinstance(stream, WebSocketStream) else None
+        self._descriptor = poller.descriptor(
+            self._websocket.transport if self._websocket else stream
+        )
         self._outbox: list[bytes] = []
         self._unsent = 0
         self._wake = trio.Event()
@@ -179,13 +189,11 @@ class Connection:
 
     def send_state(self, body: bytes) -> None:
         """Sends the body of an update or a scene, as a delta if the client takes those."""
-        base = self._base
         if self.takes_deltas:
-            self._base = body if len(body) <= _LONGEST_BASE else b""
-        if base and len(delta := delta_frame(body, base)) < len(body):
-            self.send_frame(delta)
-        else:
-            self.send_frame(framed(body))
+            base, self._base = self._base, body if len(body) <= _LONGEST_BASE else b""
+            if base and len(delta := delta_frame(body, base)) < len(body):
+                return self.send_frame(delta)
+        return self.send_frame(len(body).to_bytes(HEADER_BYTES, "big") + body)
 
     def send_next_whole(self) -> None:
         self._base = b""
@@ -235,16 +243,21 @@ class Connection:
         self._mute = True
 
     def _flush(self) -> None:
-        if self._direct and self._descriptor is not None:
-            data, self._outbox = b"".join(self._outbox), []
+        if not self._direct or self._descriptor is None:
+            return
+        frames, self._outbox = self._outbox, []
+        if self._websocket:
+            rest = self._websocket.write_now(self._descriptor, frames)
+        else:
+            data = b"".join(frames)
             try:
-                sent = os.write(self._descriptor, data)
+                rest = data[os.write(self._descriptor, data) :] or None
             except OSError:
-                sent = 0
-            self._unsent -= sent
-            if self._unsent:
-                self._outbox.append(data[sent:])
-                self._wake_writer()
+                rest = data
+        self._unsent = 0
+        if rest is not None:
+            self._outbox, self._unsent = [rest], len(rest)
+            self._wake_writer()
 
     def _wake_writer(self) -> None:
         self._direct = False

@@ -23,7 +23,7 @@ class Poller:
         self._active = ActivityCounter()
 
     def descriptor(self, stream: trio.abc.Stream) -> int | None:
-        """The descriptor to poll. None for TLS, WebSockets, and systems that cannot poll it."""
+        """The descriptor to poll. None for TLS, a WebSocket, and systems that cannot poll it."""
         plain = isinstance(stream, trio.SocketStream) and hasattr(self._selector, "fileno")
         return stream.socket.fileno() if plain else None  # type: ignore[attr-defined]
 

@@ -1,5 +1,8 @@
 """Adapts a WebSocket to the raw protocol's stream of frames."""
 
+import os
+from contextlib import suppress
+
 import trio
 import wsproto
 from wsproto import events
@@ -16,10 +19,11 @@ class WebSocketStream(trio.abc.HalfCloseableStream):
     """A stream of frames on a WebSocket, where each binary message is one frame's body."""
 
     def __init__(self, transport: trio.abc.Stream, socket: wsproto.WSConnection) -> None:
-        self._transport, self._socket = transport, socket
+        self.transport, self._socket = transport, socket
         self._outgoing = FrameReader(2 * MAX_SERVER_FRAME)
         self._message = bytearray()
         self._sending = trio.StrictFIFOLock()
+        self._unwritten = b""
         self._peer_closed = False
         self._close_code: int = CloseReason.NORMAL_CLOSURE
 
@@ -32,7 +36,7 @@ class WebSocketStream(trio.abc.HalfCloseableStream):
                 # One read can hold ten thousand pongs or empty fragments.
                 await trio.lowlevel.checkpoint()
             if not self._peer_closed:
-                data = await self._transport.receive_some()
+                data = await self.transport.receive_some()
                 self._socket.receive_data(bytes(data) or None)
         return b""
 
@@ -56,19 +60,39 @@ class WebSocketStream(trio.abc.HalfCloseableStream):
         self._outgoing.feed(bytes(data))
         await self._send(*map(events.BytesMessage, iter(self._outgoing.next_body, None)))
 
+    def write_now(self, descriptor: int, frames: list[bytes]) -> bytes | None:
+        """Writes whole frames to the transport's socket without waiting.
+
+        Gives None if all went, or else what `send_all` must be called with next.
+        """
+        if self._sending.locked() or self._socket.state is not ConnectionState.OPEN:
+            return b"".join(frames)
+        send, data = self._socket.send, self._unwritten
+        for frame in frames:
+            data += send(events.BytesMessage(frame[HEADER_BYTES:]))
+        with suppress(OSError):
+            data = data[os.write(descriptor, data) :]
+        self._unwritten = data
+        return b"" if data else None
+
     async def _send(self, *messages: events.Event) -> None:
         async with self._sending:
-            if self._socket.state is ConnectionState.OPEN:
-                await self._transport.send_all(b"".join(map(self._socket.send, messages)))
+            is_open = self._socket.state is ConnectionState.OPEN
+            await self._write(b"".join(map(self._socket.send, messages)) if is_open else b"")
+
+    async def _write(self, data: bytes) -> None:
+        data, self._unwritten = self._unwritten + data, b""
+        if data:
+            await self.transport.send_all(data)
 
     async def wait_send_all_might_not_block(self) -> None:
-        await self._transport.wait_send_all_might_not_block()
+        await self.transport.wait_send_all_might_not_block()
 
     async def send_eof(self) -> None:
         async with self._sending:
             if self._socket.state in (ConnectionState.OPEN, ConnectionState.REMOTE_CLOSING):
                 goodbye = self._socket.send(events.CloseConnection(self._close_code))
-                await self._transport.send_all(goodbye)
+                await self._write(goodbye)
 
     async def aclose(self) -> None:
-        await self._transport.aclose()
+        await self.transport.aclose()

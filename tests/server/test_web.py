@@ -179,6 +179,30 @@ async def test_the_closing_frame_says_why(web, sent, code):
     assert (await socket.event()).code == code
 
 
+async def test_a_socket_that_is_slow_to_read_gets_every_message_whole_and_in_order(web):
+    """Real sockets are written to directly, and this one takes only a part of some writes."""
+    socket = Socket(web)
+    socket.stream, theirs = map(trio.SocketStream, trio.socket.socketpair())
+    theirs.setsockopt(trio.socket.SOL_SOCKET, trio.socket.SO_SNDBUF, 4096)
+    web.service.accept(theirs, "127.0.0.1")
+    async with socket.stream:
+        await socket.open()
+        for size in 10, 30_000, 10, 50_000:
+            ids = [f"{number:{size}}" for number in range(3)]
+            for id in ids:
+                await socket.send(events.BytesMessage(msgpack.packb({"type": "ping", "id": id})))
+                await trio.testing.wait_all_tasks_blocked()
+            await socket.send(events.Ping(b"between"))
+            data, pongs = b"", 0
+            expected = b"".join(msgpack.packb({"type": "pong", "id": id}) for id in ids)
+            while len(data) < len(expected) or not pongs:
+                if isinstance(event := await socket.event(), events.Pong):
+                    pongs += 1
+                else:
+                    data += event.data
+            assert data == expected
+
+
 async def test_a_body_that_is_left_unread_does_not_reset_the_answer(web):
     ours, theirs = map(trio.SocketStream, trio.socket.socketpair())
     web.service.accept(theirs, "127.0.0.1")
