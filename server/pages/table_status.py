@@ -144,7 +144,8 @@ def timers(update: SeatUpdate) -> list[Timer]:
     """Those that run, one's own first."""
     clocks = update.clocks
     running: list[Timer] = []
-    if clocks and (clock := clocks.read()):
+    if clocks and (reading := clocks.read()):
+        clock = reading.info
         unasked = clocks.interval.unasked if clocks.interval else ()
         for seat, times in enumerate(clock.seats):
             if times and times.running and seat not in unasked:

@@ -12,9 +12,9 @@ from cardd.core.game import Event, Extra, Plan, Told
 from cardd.core.kernels.match_kernel import told_to
 from cardd.core.match import Match
 from cardd.protocol.errors import Code
-from cardd.protocol.messages import ClockInfo, SeatInfo
+from cardd.protocol.messages import SeatInfo
 from cardd.server.rooms.attendance import Attendance
-from cardd.server.rooms.clocks import Clocks
+from cardd.server.rooms.clocks import Clocks, Reading
 from cardd.server.table import Table
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class SeatUpdate(Struct, frozen=True):
     turn: int = 0
     deciding: bool = False
     clocks: Clocks | None = None
-    clock: ClockInfo | None = None
+    clock: Reading | None = None
     """The reading of `clocks` at that time."""
     plan: str | None = None
     attendance: Attendance = Attendance()

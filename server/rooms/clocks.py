@@ -4,9 +4,11 @@ import math
 from collections.abc import Container, Mapping, Sequence
 
 import trio
+from msgspec import Raw, Struct
 
 from cardd.core.game import Interval
 from cardd.core.match import Match
+from cardd.protocol.frames import encode
 from cardd.protocol.messages import ClockInfo, SeatClock
 from cardd.server.table import Table
 
@@ -15,6 +17,7 @@ _SECONDS_OF_A_FREEZE = 1.0
 _SECONDS_TO_CATCH_UP = 1.0
 _TOO_SHORT_TO_SHOW = 0.04
 _SECONDS_FOR_STRAGGLERS = 15
+_NOBODY: Mapping[int, float] = {}
 
 
 class Uptime:
@@ -51,6 +54,13 @@ class Uptime:
         return self.deadline(moment) <= self._real_time()
 
 
+class Reading(Struct, frozen=True, gc=False):
+    """The clocks at one moment, and the same as it goes into every seat's update."""
+
+    info: ClockInfo
+    packed: Raw
+
+
 class Clocks:
     """How long each person at a table has thought about their present decision.
 
@@ -61,7 +71,7 @@ class Clocks:
     def __init__(self, uptime: Uptime, table: Table) -> None:
         self.due, self.due_seat = math.inf, 0
         self.interval: Interval | None = None
-        self.hurried: dict[int, float] = {}
+        self.hurried = _NOBODY
         self.skipped: Container[int | None] = ()
         """The seats that are not waited for at all, though they are not away."""
         self._now = uptime.now
@@ -69,7 +79,7 @@ class Clocks:
         """By seat, the turn that is being timed and when it began."""
         self._stopped: dict[int, float] = {}
         """By seat, the seconds thought before a pause or an adjournment."""
-        self._latest: ClockInfo | None = None
+        self._latest: Reading | None = None
         """The last reading, unless a clock has been started or stopped since."""
         self._read_at = 0.0
         self._set_to(table)
@@ -86,17 +96,16 @@ class Clocks:
         """Starts and stops the clocks after any change."""
         if table is not self._table:
             self._set_to(table)
-        self.interval = match.game.interval(match.state) if match else None
-        allowed, self.hurried, self._latest = self._allowed, {}, None
-        if match and self.interval:
-            self.hurried = self._hurry(self.interval, match.deciding)
-            allowed = {seat: min(seconds, table.clock.move) for seat, seconds in allowed.items()}
-            allowed |= dict.fromkeys(self.hurried, table.clock.move)
+        self.interval = interval = match.game.interval(match.state) if match else None
+        allowed, self.hurried, self._latest = self._allowed, _NOBODY, None
+        if match and interval:
+            self.hurried = self._hurry(interval, match.deciding)
+            allowed = self._allowed_in_interval()
         if match is None or not allowed:
             return self.reset({})
         if adjourned or table.status != "playing":
-            return self.reset({seat: self.thought(seat) for seat in match.deciding})
-        earlier, self._running, self.due = self._running, {}, math.inf
+            return self._stop(match.deciding)
+        earlier, self._running, self.due, now = self._running, {}, math.inf, self._now()
         for seat in match.deciding:
             if seat in allowed:
                 turn, timed = match.tally.turns[seat], earlier.get(seat)
@@ -104,15 +113,23 @@ class Clocks:
                 if timed and is_new and self.runs_on(match, seat):
                     timed = turn, timed[1]
                 elif timed is None or is_new:
-                    timed = turn, self._now() - self._stopped.get(seat, 0)
-                if seat in self.hurried:
+                    timed = turn, now - self._stopped.get(seat, 0)
+                if interval and seat in self.hurried:
                     # The clock is put forward, so that it shows the time that is really left.
-                    began = self._now() + self.hurried[seat] - table.clock.move
+                    began = now + self.hurried[seat] - table.clock.move
                     timed = turn, began if is_new else min(began, timed[1])
                 self._running[seat] = timed
                 if (due := timed[1] + allowed[seat] * (seat not in self.skipped)) < self.due:
                     self.due, self.due_seat = due, seat
         return self._stopped.clear()
+
+    def _stop(self, deciding: Sequence[int]) -> None:
+        self.reset({seat: self.thought(seat) for seat in deciding})
+
+    def _allowed_in_interval(self) -> dict[int, float]:
+        move = self._table.clock.move
+        allowed = {seat: min(seconds, move) for seat, seconds in self._allowed.items()}
+        return allowed | dict.fromkeys(self.hurried, move)
 
     def runs_on(self, match: Match, seat: int) -> bool:
         """Whether the seat's decision is the rest of a move that its last action began."""
@@ -136,45 +153,44 @@ class Clocks:
 
     def from_bank(self, seat: int) -> float:
         """The seconds that this decision has taken out of the seat's bank."""
-        table = self._table
-        beyond = self.thought(seat) - table.clock.move
+        table, timed = self._table, self._running.get(seat)
+        beyond = (self._now() - timed[1] if timed else self.thought(seat)) - table.clock.move
         if beyond <= 0 or self.interval:
             return 0
         return max(0, min(beyond, table.clock.bank - table.sitter(seat).bank_used))
 
-    def read(self) -> ClockInfo | None:
+    def read(self) -> Reading | None:
         if self._at_rest is None:
             return None
         now = self._now()
-        if self._latest is None or now - self._read_at >= _TOO_SHORT_TO_SHOW:
-            self._latest, self._read_at = self._read_anew(now, self._at_rest), now
-        return self._latest
-
-    def _read_anew(self, now: float, at_rest: list[SeatClock | None]) -> ClockInfo:
         if len(self._running) == 1 and not self.interval:
             # Most readings are of a clock that has just started, and those are all alike.
             ((seat, (_, began)),) = self._running.items()
             if now - began < _TOO_SHORT_TO_SHOW:
                 if seat not in self._just_started:
-                    self._just_started[seat] = self._reading(at_rest.copy())
+                    self._just_started[seat] = self._reading(self._at_rest.copy(), now)
                 return self._just_started[seat]
-        return self._reading(at_rest.copy())
+        if self._latest is None or now - self._read_at >= _TOO_SHORT_TO_SHOW:
+            self._latest, self._read_at = self._reading(self._at_rest.copy(), now), now
+        return self._latest
 
-    def _reading(self, seats: list[SeatClock | None]) -> ClockInfo:
-        clock = self._table.clock
-        for seat in self._running or self._stopped:
+    def _reading(self, seats: list[SeatClock | None], now: float) -> Reading:
+        clock, running = self._table.clock, self._running
+        for seat in running or self._stopped:
             if resting := seats[seat]:
-                left, bank = clock.move - self.thought(seat), resting.bank
+                thought = now - running[seat][1] if running else self._stopped[seat]
+                left, bank = clock.move - thought, resting.bank
                 if left < 0:
                     left, bank = 0, round(max(0, bank + left), 1)
-                seats[seat] = SeatClock(seat in self._running, round(left * 10) / 10, bank)
-        return ClockInfo(clock.move, clock.bank, seats)
+                seats[seat] = SeatClock(bool(running), round(left * 10) / 10, bank)
+        info = ClockInfo(clock.move, clock.bank, seats)
+        return Reading(info, Raw(encode(info)))
 
     def _set_to(self, table: Table) -> None:
         """Works out what changes only with the table. Someone who is away is not waited for."""
         self._table, clock = table, table.clock
         self._allowed: dict[int, float] = {}
-        self._just_started: dict[int, ClockInfo] = {}
+        self._just_started: dict[int, Reading] = {}
         self._at_rest: list[SeatClock | None] | None = None
         if table.is_timed and table.status != "over":
             self._at_rest = [None] * len(table.seats)

@@ -84,10 +84,12 @@ class Journal:
         done: Done,
     ) -> None:
         """Stores what has changed, all of it or none, and then calls `done`."""
-        codec, rows, snapshot = self._hosted.codec, [], None
+        codec, snapshot = self._hosted.codec, None
+        rows: list[tuple[int, bytes]] = []
         if match is not None:
             first, snapshot = match.tally.moves - len(moves), codec.encode_snapshot(match)
-            rows = list(enumerate(map(codec.encode_move, moves), first))
+            for move in moves:
+                rows.append((first + len(rows), codec.encode_move(move)))
         lines = None if chat is None else msgspec.msgpack.encode(chat)
         self._store.save_soon(self.lease, table, rows, snapshot, lines, done)
 

@@ -21,6 +21,7 @@ from cardd.server.table import Table
 
 FAULT = "This table has stopped because of a fault in the server. The host's log has the cause."
 DAMAGED = "This game is damaged, and cannot go on. A player can end it, and then export its past."
+_NO_PLANS: Mapping[int, str] = {}
 
 
 class Change(Struct, gc=False):
@@ -94,7 +95,7 @@ class Room:
         """A change to this room, with its result if it ends the game. `note` goes into the chat."""
         if table.status == "paused" and any(map(_deals, moves)):
             raise RefusalError("That would deal, so it must wait until play resumes.", Code.STALE)
-        if match is not None and match.over and table.status != "over":
+        if match is not None and not match.deciding and match.over and table.status != "over":
             table = self._with_result(table, match, moves)
         chat = (ChatLine(speaker, note, self.move_count),) if note else ()
         return Change(table, match, moves, chat, by_person)
@@ -138,10 +139,11 @@ class Room:
             if seat is not None and isinstance(action, Action) and not action.any_time:
                 self.clocks.note_move(seat)
                 self.tracker.note_move()
-        if change.by_person:
-            self.last_move_by_person = self.move_count
-        self._run_clocks()
-        if self.table.is_closed and self.match:
+        table, match = self.table, self.match
+        if change.by_person and match:
+            self.last_move_by_person = match.tally.moves
+        self.clocks.follow(table, match, self.attendance.adjourned)
+        if table.status == "over" and table.is_closed and match:
             self.abandon()
 
     async def catch_up(
@@ -202,13 +204,14 @@ class Room:
         self.clocks.follow(self.table, self.match, self.attendance.adjourned)
 
     def plan_names(self) -> dict[int, str]:
-        return {seat: plan.name for seat, plan in self.plans.items()} if self.plans else {}
+        return {seat: plan.name for seat, plan in self.plans.items()}
 
     def publish(self) -> None:
         match = self.match
         if match and self.table.status == "paused":
             match = replace(match, deciding=())
-        self.audience.publish(self.table, match, self.clocks, self.plan_names(), self.attendance)
+        plans = self.plan_names() if self.plans else _NO_PLANS
+        self.audience.publish(self.table, match, self.clocks, plans, self.attendance)
 
 
 def _deals(move: Move) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec import Raw
+
 from cardd.core.game import Action, Event
 from cardd.core.match import Match
 from cardd.protocol.errors import Code, RefusalError
@@ -23,6 +25,9 @@ from cardd.protocol.messages import (
     request_id,
 )
 from cardd.server.table import Table
+
+# Its fields may be `Raw`.
+_update: Callable[..., Update] = Update
 
 
 class Responder:
@@ -85,16 +90,18 @@ def build_update(
     table: Table,
     match: Match | None,
     seat: int | None,
-    seats: Sequence[SeatInfo],
-    clock: ClockInfo | None,
+    seats: Sequence[SeatInfo] | Raw,
+    clock: ClockInfo | Raw | None,
     events: Sequence[Event],
     plan: str | None = None,
     adjourned: bool = False,
     offer_plans: bool = True,
+    fairness: Raw | None = None,
 ) -> Update:
     """The `update` for a seat, or for a spectator.
 
-    This runs for every seat at every move, so it asks the game and not a `Sight`.
+    This runs for every seat at every move, so it asks the game and not a `Sight`. What seldom
+    changes may be given as it is encoded.
     """
     view, seq, turn = None, 0, 0
     legal: Sequence[Action] = ()
@@ -111,8 +118,9 @@ def build_update(
                 legal, ranges = match.legal(seat), game.ranges(state, seat)
             elif offer_plans and table.status == "playing" and (offered := game.plans(view)):
                 plans = [each.name for each in offered]
-    return Update(
+    return _update(
         table.code, table.game, seq, table.status, seat, table.host, seats, clock,
         view, events, table.result, turn, legal, ranges, plans, plan,
-        table.awaited, table.rematch or None, table.fairness, adjourned,
+        table.awaited, table.rematch or None,
+        table.fairness if fairness is None else fairness, adjourned,
     )  # fmt: skip

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import Raw
+
 from cardd.core.game import Event
 from cardd.protocol.errors import Code
 from cardd.protocol.frames import MAX_SERVER_FRAME, encode
@@ -23,6 +25,10 @@ class UpdateFeed:
         self.player = player
         self.over = False
         self._connection, self._code = connection, code
+        # What changes only with these two is encoded once.
+        self._table: object = None
+        self._seats: object = None
+        self._packed_seats = self._packed_fairness = Raw()
 
     async def follow(self, room: Room, since: int | None) -> None:
         """Joins the audience, to be told first the events after `since`, or the current deal's."""
@@ -37,16 +43,22 @@ class UpdateFeed:
         room.audience.add(self, backlog)
 
     def on_update(self, news: SeatUpdate) -> None:
-        self.over = news.table.status == "over"
+        if news.table is not self._table or news.seats is not self._seats:
+            self._table, self._seats = news.table, news.seats
+            self.over = news.table.status == "over"
+            self._packed_seats = Raw(encode(news.seats))
+            self._packed_fairness = Raw(encode(news.table.fairness))
         body = news.shared.get("update")
         if body is None:
             update = build_update(
-                news.table, news.match, news.seat, news.seats, news.clock, news.events, news.plan,
-                news.attendance.adjourned,
+                news.table, news.match, news.seat, self._packed_seats,
+                news.clock.packed if news.clock else None, news.events, news.plan,
+                news.attendance.adjourned, True, self._packed_fairness,
             )  # fmt: skip
             if len(body := encode(update)) > MAX_SERVER_FRAME:
                 body = _shortened(update)
-            news.shared["update"] = body
+            if news.seat is None:
+                news.shared["update"] = body
         self._connection.send_state(body)
 
     def on_chat(self, line: ChatLine) -> None:

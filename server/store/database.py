@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
+from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
@@ -28,6 +29,7 @@ _LARGEST_BATCH = 256
 _SECONDS_TO_GATHER = 0.005
 # With this many rooms writing within one spell, more writes are sure to come soon.
 _CROWD = 16
+_lease_of = attrgetter("lease")
 
 
 class StoreError(Exception):
@@ -118,7 +120,7 @@ class Database(ABC):
                 self._commit(batch)
                 metrics.COMMITS.observe(time.perf_counter() - began)
                 token.run_sync_soon(self._report, batch)
-                self._queue.note_sources(write.lease for write in batch)
+                self._queue.note_sources(map(_lease_of, batch))
 
         trio.lowlevel.start_thread_soon(commit_all, lambda _: token.run_sync_soon(ended.set))
         try:

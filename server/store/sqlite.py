@@ -78,12 +78,13 @@ class RecentMoves:
 
     def plan(self, batch: Sequence[Write]) -> tuple[int, list[Entry], set[str]]:
         """The id and the entries of the batch's row, and the rooms to file along with it."""
-        entries = [
-            Entry(write.lease[0], write.moves, write.snapshot)
-            for write in batch
-            if write.lease and (write.moves or write.snapshot is not None)
-        ]
-        due = {write.lease[0] for write in batch if write.files_room and write.lease}
+        entries, due = [], set()
+        for write in batch:
+            if lease := write.lease:
+                if write.moves or write.snapshot is not None:
+                    entries.append(Entry(lease[0], write.moves, write.snapshot))
+                if write.files_room:
+                    due.add(lease[0])
         if entries:
             old = self._last_row - min(_SAVES_KEPT, _SAVES_KEPT_PER_ROOM * len(self.runs))
             few = 1 + len(entries) // _SAVES_FOR_ONE_FILING
