@@ -12,8 +12,9 @@ system time, of all threads and children.
   timer. 0.16 is the last version for Node 20. Both peers run with NODE_ENV=production.
 
 Hold'em has five seats. With scenes, whole or as deltas, each player picks widgets at random, and a
-play in backgammon is several picks. A server given by --address finds noughts and crosses if its
-PYTHONPATH is `build/bench/plugin:.`, once the bench has run.
+play in backgammon is several picks. The `page` takes deltas on a WebSocket. A server given by
+--address finds noughts and crosses if its PYTHONPATH is `build/bench/plugin:.`, once the bench has
+run.
 """
 
 from collections.abc import Sequence
@@ -40,6 +41,7 @@ OURS = {
     "holdem": (clients.HOLDEM, clients.Player),
     "holdem-scenes": (clients.HOLDEM, clients.SceneClient),
     "holdem-deltas": (clients.HOLDEM, clients.DeltaClient),
+    "holdem-page": (clients.HOLDEM, clients.PageClient),
     "backgammon": (clients.BACKGAMMON, clients.Player),
     "backgammon-scenes": (clients.BACKGAMMON, clients.SceneClient),
     "backgammon-deltas": (clients.BACKGAMMON, clients.DeltaClient),
@@ -52,6 +54,7 @@ TARGETS = [
     ("holdem", f"holdem-{VERSION}", 0.91),
     ("holdem-scenes", f"holdem-scenes-{VERSION}", 2.5),
     ("holdem-deltas", f"holdem-scenes-{VERSION}", 5),
+    ("holdem-page", f"holdem-page-{VERSION}", 5),
     ("backgammon", f"backgammon-{VERSION}", 0.91),
     ("backgammon-scenes", f"backgammon-scenes-{VERSION}", 2.5),
     ("backgammon-deltas", f"backgammon-scenes-{VERSION}", 2.5),

@@ -43,7 +43,7 @@ def test_noughts_and_crosses_conforms(bench):
     check_game(bench._load.noughts.Noughts(), options={"rounds": 5})
 
 
-@pytest.mark.parametrize("kind", ["Player", "SceneClient", "DeltaClient"])
+@pytest.mark.parametrize("kind", ["Player", "SceneClient", "DeltaClient", "PageClient"])
 def test_the_moves_that_are_counted_are_those_that_the_server_made(bench, server, load, kind):
     clients = bench._load.clients
     load.add_tables(2, clients.seating(clients.NOUGHTS, server.addresses, getattr(clients, kind)))
@@ -82,8 +82,8 @@ def test_a_refused_move_ends_the_bench(bench, server, load):
 
 
 def test_tables_move_on_schedule(bench, server):
-    outcome = bench.server_latency.measure(server, 4, 2, [], warm_up=0, seconds=1)
-    assert len(outcome.times["sent to ok"]) == outcome.moves_due == 4
+    outcome = bench.server_latency.measure(server, "bots", 4, 2, [], warm_up=0, seconds=1)
+    assert len(outcome.times["sent to ok"]) == outcome.moves_made == outcome.moves_due == 4
     assert outcome.megabytes > 10
 
 

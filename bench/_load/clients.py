@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, msgpack
 
+from bench._load import websocket
 from bench._load.loop import Address, Link, LoadError, LoadTable, Loop
 from cardd.protocol.deltas import apply_delta
 from cardd.protocol.frames import HEADER_BYTES, pack
@@ -56,15 +57,27 @@ class Client(Link):
     """A connection that says hello, by default as someone new, and answers pings."""
 
     scenes = deltas = False
+    path = ""
+    """That of a WebSocket, if it uses one."""
 
     def __init__(self, loop: Loop, address: Address, **hello: Any) -> None:
         super().__init__(loop, address)
         self.loop = loop
+        if self.path:
+            self._upgrade(address)
         self.latest: dict[str, Message] = {}
         """The latest message of each type."""
         self._base = b""
         usual = {"name": _new_name(), "scenes": self.scenes, "deltas": self.deltas}
         self.request("hello", protocol=1, **usual | hello)
+
+    def _upgrade(self, address: Address) -> None:
+        self.send(websocket.upgrade_request(address, self.path))
+        answer = b""
+        while not answer.endswith(b"\r\n\r\n") and (more := self.socket.recv(1024)):
+            answer += more
+        write = self.send
+        self.send = lambda frame: write(websocket.frame(websocket.BINARY, frame[HEADER_BYTES:]))
 
     def request(self, kind: str, **fields: Any) -> None:
         self.send(pack({"type": kind, **fields}))
@@ -79,10 +92,9 @@ class Client(Link):
         return self.latest[kind]
 
     def consume(self, data: bytes) -> int:
-        start, size = 0, len(data)
-        while (body := start + HEADER_BYTES) <= size:
-            if (end := body + int.from_bytes(data[start:body])) > size:
-                break
+        start, next_frame = 0, websocket.next_frame if self.path else _next_frame
+        while found := next_frame(data, start):
+            body, end = found
             message, start = _decode(whole := data[body:end]), end
             if message.type == "delta":
                 message = _decode(whole := apply_delta(self._base, message.parts))
@@ -102,6 +114,11 @@ class Client(Link):
 
     def excuses(self, refusal: Message) -> bool:
         return False
+
+
+def _next_frame(data: bytes, start: int) -> tuple[int, int] | None:
+    end = (body := start + HEADER_BYTES) + int.from_bytes(data[start:body])
+    return (body, end) if end <= len(data) else None
 
 
 def _new_name() -> str:
@@ -195,6 +212,12 @@ class DeltaClient(SceneClient):
     """A player who is sent scenes as deltas, as `cardc` and the page are."""
 
     deltas = True
+
+
+class PageClient(DeltaClient):
+    """The same on a WebSocket, as the page is."""
+
+    path = "/ws"
 
 
 def _onward(widget: _Widget) -> Iterator[str]:

@@ -68,7 +68,7 @@ class Link:
             raise LoadError(f"Cannot connect to port {address[1]}: {error}") from error
         self.socket.settimeout(None)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        self.send = self.socket.sendall
+        self.send: Callable[[bytes], object] = self.socket.sendall
         self.bytes_read = 0
         self._rest = b""
         loop.selector.register(self.socket, selectors.EVENT_READ, self)
@@ -100,7 +100,7 @@ class Load:
         self.flat_out = False
         """Whether a table moves again as soon as it can."""
         self.times: list[tuple[float, float, float]] = []
-        """For each move that had a time: when it was due, sent and answered."""
+        """For each request that had a time: when it was due, sent and answered."""
 
     def add_tables(self, count: int, seat_players: "Callable[[LoadTable], object]") -> None:
         """Seats new tables in waves, so that the server's backlog does not overflow."""
@@ -202,6 +202,7 @@ class LoadTable:
         load.requests += 1
         load.moves += moved
         if self._sent:
-            load.times.append((self.due.pop(0), self._sent, time.monotonic()))
+            due = self.due.pop(0) if moved else self.due[0]
+            load.times.append((due, self._sent, time.monotonic()))
         self._sent = None
         load.loop.ready.append(self)

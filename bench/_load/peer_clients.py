@@ -7,10 +7,9 @@ from typing import Any
 
 from msgspec import Raw, Struct, json
 
+from bench._load import websocket
 from bench._load.loop import PATIENCE, Address, Link, LoadError, LoadTable
 from bench._load.noughts import EMPTY, Board, marked
-
-_TEXT, _BINARY, _CLOSE, _PING, _PONG = 1, 2, 8, 9, 10
 
 
 @cache
@@ -19,8 +18,7 @@ def _free_cells(board: Board) -> list[int]:
 
 
 class _Player(Link):
-    """A mask of zeros costs neither end anything, where a WebSocket library would cost this one
-    more than Colyseus spends on a move."""
+    """A player on a WebSocket."""
 
     def __init__(self, table: LoadTable, seat: int, address: Address, path: str) -> None:
         super().__init__(table.load.loop, address)
@@ -28,36 +26,24 @@ class _Player(Link):
         self._moves = -1
         self._upgraded = False
         table.absent += 1
-        self.send(
-            f"GET {path} HTTP/1.1\r\nHost: {address[0]}\r\nConnection: Upgrade\r\n"
-            "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
-            f"Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode()
-        )
+        self.send(websocket.upgrade_request(address, path))
 
     def send_frame(self, opcode: int, body: bytes) -> None:
-        size = len(body)
-        length = bytes((0x80 | size,)) if size < 126 else b"\xfe" + size.to_bytes(2)
-        self.send(b"%c%b\0\0\0\0%b" % (0x80 | opcode, length, body))
+        self.send(websocket.frame(opcode, body))
 
     def consume(self, data: bytes) -> int:
-        start, size = 0, len(data)
+        start = 0
         if not self._upgraded:
             if b"\r\n\r\n" not in data:
                 return 0
             if not data.startswith(b"HTTP/1.1 101"):
                 raise LoadError(f"The peer refused a WebSocket: {data[:200]!r}")
             self._upgraded, start = True, data.index(b"\r\n\r\n") + 4
-        while (body := start + 2) <= size:
-            opcode, length = data[start] & 15, data[start + 1]
-            if length >= 126:
-                body += 2 if length == 126 else 8
-                length = int.from_bytes(data[start + 2 : body])
-            if body + length > size:
-                break
-            start = body + length
-            if opcode == _PING:
-                self.send_frame(_PONG, data[body:start])
-            elif opcode != _CLOSE:
+        while found := websocket.next_frame(data, start):
+            opcode, (body, start) = data[start] & 15, found
+            if opcode == websocket.PING:
+                self.send_frame(websocket.PONG, data[body:start])
+            elif opcode != websocket.CLOSE:
                 self.on_message(data[body:start])
         return start
 
@@ -107,9 +93,9 @@ class _BoardgamePlayer(_Player):
         elif event.startswith(b'["sync"'):
             self.told(0)
         elif message == b"2":
-            self.send_frame(_TEXT, b"3")
+            self.send_frame(websocket.TEXT, b"3")
         elif message.startswith(b"0"):
-            self.send_frame(_TEXT, b"40/noughts,")
+            self.send_frame(websocket.TEXT, b"40/noughts,")
         elif message.startswith(b"40"):
             self._emit("sync", self.table.room, str(self.seat), None, 2)
 
@@ -120,7 +106,7 @@ class _BoardgamePlayer(_Player):
         self._emit("update", action, self._moves, self.table.room, player)
 
     def _emit(self, *event: object) -> None:
-        self.send_frame(_TEXT, self._EVENT + json.encode(event))
+        self.send_frame(websocket.TEXT, self._EVENT + json.encode(event))
 
 
 def seat_at_boardgame(address: Address, table: LoadTable) -> None:
@@ -142,14 +128,14 @@ class _ColyseusPlayer(_Player):
         elif message[0] == self._STATE:
             self.told(0)
         elif message[0] == self._JOIN:
-            self.send_frame(_BINARY, message[:1])
+            self.send_frame(websocket.BINARY, message[:1])
         else:
             raise LoadError(f"Colyseus said: {message!r}")
 
     def decide(self) -> None:
         cell = choice(_free_cells(self.board[0]))
         self.board[0], _ = marked(self.board[0], self.seat, cell)
-        self.send_frame(_BINARY, b"\x0d\xa4mark%c" % cell)
+        self.send_frame(websocket.BINARY, b"\x0d\xa4mark%c" % cell)
 
 
 def seat_at_colyseus(address: Address, table: LoadTable) -> None:
