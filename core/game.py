@@ -144,6 +144,12 @@ class Standing(NamedTuple):
     scores: list[int]
 
 
+def share_beaten(rank: int, ranks: Sequence[int]) -> float:
+    """The share of the others in `ranks`, which holds this one too, that it beat. A tie is ½."""
+    beaten = sum((rank < other) + (rank == other) / 2 for other in ranks)
+    return (beaten - 0.5) / max(len(ranks) - 1, 1)
+
+
 def rank_by_score(scores: Sequence[int]) -> Standing:
     """The highest score first; equal scores share a rank."""
     return Standing([1 + sum(other > score for other in scores) for score in scores], list(scores))
@@ -574,8 +580,7 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
         """
         ranks = standing.ranks
         sides = [ranks[side[0]] for side in self.sides(len(ranks))]
-        beaten = [sum((rank < other) + (rank == other) / 2 for other in sides) for rank in ranks]
-        return [(count - 0.5) / max(len(sides) - 1, 1) for count in beaten]
+        return [share_beaten(rank, sides) for rank in ranks]
 
     # For tournaments and seasons. Any game for two can be played in all formats but the freezeout.
 
@@ -585,7 +590,7 @@ class Game(ABC, Generic[OptionsT, StateT, ViewT, ActionT]):
     """What an absent player does in a freezeout, whenever it is legal."""
 
     def starting_stack(self, options: OptionsT) -> int:
-        """The chips of one entry. Raises `RefusalError` if no freezeout can have these options."""
+        """The chips of one entry."""
         raise NotImplementedError
 
     def deal(

@@ -92,3 +92,14 @@ def shorten(text: str, cells: int) -> str:
 def quote(text: str) -> str:
     """What someone typed, fit to stand in an error message."""
     return f'"{shorten(clean(text[:200]), 40)}"'
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """Such as "1 pip" and "1,200 pips"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def for_spreadsheet(name: str) -> str:
+    """A name that no spreadsheet will take for a formula, a number or a date."""
+    name = clean(name)
+    return name if name[:1].isalpha() else f"'{name}"

@@ -77,6 +77,13 @@ class HostedGame:
         check_brought(given, "setup")
         return read_setup(self.game, options, given)
 
+    def setup_to_store(self, options: Any, given: Mapping[str, Any] | None) -> dict[str, Any]:
+        """A player's setup, checked and without what the game will not use."""
+        kept: dict[str, Any] = msgspec.to_builtins(
+            self.game.trim_setup(self.read_setup(options, given))
+        )
+        return kept
+
     def free_seats(self, table: Table, player: str | None = None) -> int:
         """How many could sit down now, leaving aside the seats kept for others than `player`."""
         joinable = table.status == "waiting" or "join" in self.game.room_requests

@@ -59,7 +59,7 @@ class Service:
         self._stopping = False
         self._next_alarm = -math.inf
         self._write_failure: tuple[float, str] | None = None
-        if self.lobby.site:
+        if self.lobby.site and not access.password:
             self.lobby.site.standings = self._standings
         metrics.CONNECTIONS.set_function(self.count_connections)
         metrics.PLAYERS.set_function(self._online.__len__)
@@ -101,9 +101,7 @@ class Service:
         return None
 
     async def _standings(self, code: str, format: str) -> tuple[str, bytes] | None:
-        """A tournament's standings for anyone who asks, unless the server has a password."""
-        if self._access.password:
-            return None
+        """A tournament's standings, for anyone who asks."""
         try:
             info = await self.tournaments[code].info()
         except RefusalError:

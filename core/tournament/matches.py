@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
+from cardd.core.game import share_beaten
 from cardd.core.ratings import Skill, rate
 from cardd.core.tournament import pairing
 from cardd.core.tournament.state import Entrant, Pairing, Tournament
@@ -41,9 +42,8 @@ def finish_game(
     t: Tournament, game: Pairing, ranks: Sequence[int], no_shows: Iterable[int], rest: float
 ) -> None:
     """Takes a game's outcome: `ranks` by seat, and the seats of those who did not appear."""
-    absent, count = set(no_shows), len(ranks)
-    beaten = [sum((rank < other) + (rank == other) / 2 for other in ranks) for rank in ranks]
-    points = [0 if seat in absent else (beaten[seat] - 0.5) / (count - 1) for seat in range(count)]
+    absent = set(no_shows)
+    points = [0 if seat in absent else share_beaten(rank, ranks) for seat, rank in enumerate(ranks)]
     _release(t, game, rest)
     set_points(t, game, points)
     for number in (game.players[seat] for seat in absent):

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from cardd.protocol.text import counted
 from cardd.server.arena.results import FaultKind
 from cardd.server.arena.standings import BotStats, Estimate, Standings
 
@@ -103,10 +104,6 @@ def faults_note(standings: Standings, entrant: int) -> str:
     faults = ", ".join(counted(n, *_FAULT_WORDS[kind]) for kind, n in stats.faults.items())
     retired = ", and then retired" * (entrant in standings.retired)
     return f"{faults}{retired}; {stats.forfeits:,} of {stats.games:,} games forfeited."
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def figure(standings: Standings, number: float) -> str:

@@ -7,12 +7,11 @@ from typing import Any
 
 import msgspec
 from msgspec import inspect
-from msgspec.structs import asdict, replace
 
 from cardd.core.game import Picked
 from cardd.core.options import Option, form_options, read_typed, show_value
 from cardd.protocol.errors import Code, RefusalError
-from cardd.protocol.messages import MAX_TITLE, Clock, Create, Open, SeatRequest, explain
+from cardd.protocol.messages import MAX_TITLE, Clock, Create, Open
 from cardd.protocol.scene import AnyWidget, Column, Field, Pickable, Scene, Text
 from cardd.protocol.text import clean
 from cardd.server.catalog import HostedGame
@@ -24,10 +23,9 @@ from cardd.server.settings import Settings
 _MAX_CHOICES_FOR_A_NUMBER = 10
 _MAX_TEXT = 1000
 _USUAL_OPTIONS = 2
-_PASSWORD = "table:password"
 _MAX_KEPT_PASSWORDS = 1000
 _ASK_PASSWORD = Field("Password", secret=True, id="password", pick=Pickable("enter"))
-_PASSWORD_LOST = "Type the password again, or enter an empty one for a table without."
+_PASSWORD_LOST = "Type the password again, or enter an empty one to have none."
 
 _kept_passwords: dict[tuple[str, str], str] = {}
 """Those typed into forms, by player and by the token that stands for one in a form's address."""
@@ -105,7 +103,11 @@ class Form:
 
 
 class FormPage(Page):
-    """A page of forms, and the button that sends them."""
+    """A page of forms, and the button that sends them.
+
+    Its address holds a token in place of a password. If the server no longer knows the token,
+    nothing is sent until the password is typed again.
+    """
 
     submit_label: str
 
@@ -115,6 +117,13 @@ class FormPage(Page):
         super().__init__(screen)
         self._hosted, self._address, self._forms = hosted, address, forms
         self._helping = False
+        self._locking = next((form for form in forms if "password" in form.options), None)
+        self._password_field = f"{self._locking.name}:password" if self._locking else None
+        self._password_token = ""
+
+    @property
+    def _password_is_lost(self) -> bool:
+        return bool(self._password_token and self._locking and not self._locking["password"])
 
     async def submit(self) -> None:
         raise NotImplementedError
@@ -127,16 +136,31 @@ class FormPage(Page):
         return form not in ("more", "table") or name in ("seats", "bots", "bot_level")
 
     def state(self) -> dict[str, str]:
-        return {widget: text for form in self._forms for widget, text in form.state().items()}
+        state = {widget: text for form in self._forms for widget, text in form.state().items()}
+        if self._password_field and self._password_token:
+            state[self._password_field] = self._password_token
+        return state
 
     async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
         self._helping = overlay == "rules"
         for widget, text in state.items():
-            self.enter(Picked(widget, text))
+            if widget != self._password_field:
+                self.enter(Picked(widget, text))
+            elif self._locking:
+                self._password_token = text[:_MAX_TEXT]
+                if password := _kept_passwords.get((self.player, self._password_token)):
+                    self._locking.values["password"] = password
 
     def enter(self, picked: Picked) -> None:
         for form in self._forms:
             form.enter(picked)
+        if self._locking and picked.widget == self._password_field:
+            _kept_passwords.pop((self.player, self._password_token), None)
+            self._password_token = secrets.token_hex(8) if self._locking["password"] else ""
+            if self._password_token:
+                _kept_passwords[self.player, self._password_token] = self._locking["password"]
+            if len(_kept_passwords) > _MAX_KEPT_PASSWORDS:
+                del _kept_passwords[next(iter(_kept_passwords))]
 
     def draw(self) -> Scene:
         game = self._hosted.game
@@ -157,19 +181,23 @@ class FormPage(Page):
         # Last, or a terminal would scroll the usual fields away to show the button.
         if seldom:
             parts += [Text(""), Column(seldom, "start", folded="More options")]
+        prompt = f"Change what you like, then choose {self.submit_label}."
         return Scene(
             page=address,
             stamp=0,
             title=f"{self.submit_label} · {game.title} · {self.player}",
             body=Column(parts, "start", id=f"form:{game.name}"),
-            prompt=f"Change what you like, then choose {self.submit_label}.",
+            prompt=_PASSWORD_LOST if self._password_is_lost else prompt,
             menu=[button("help", "Rules", "?"), BACK],
             scrolls=True,
         )
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
         if picked.widget == "submit":
+            if self._password_is_lost:
+                raise RefusalError(_PASSWORD_LOST, Code.BAD_OPTIONS)
             await self.submit()
+            _kept_passwords.pop((self.player, self._password_token), None)
         elif picked.widget == "back" and not self._helping:
             await self.screen.open("lobby")
         elif picked.widget in ("help", "back"):
@@ -182,9 +210,8 @@ class FormPage(Page):
 
 
 class NewTablePage(FormPage):
-    """The form for a new table. Its address holds a token in place of the password.
+    """The form for a new table.
 
-    If the server no longer knows the token, no table is made until the password is typed again.
     Opened with nothing filled in, it holds the choices of the player's last table of that game.
     """
 
@@ -197,27 +224,16 @@ class NewTablePage(FormPage):
             self._table.values["seats"] = request.seats
         if request.bots:
             self._table.values |= {"bots": len(request.bots), "bot_level": request.bots[0]}
-        self._options = _options_form(screen, hosted, request.options)
-        self._password_token = ""
+        self._options = options_form(screen, hosted, request.options)
         self._is_blank = not (self._table.values or self._options.values or request.setup)
         self._remembered: dict[str, str] = {}
-        self._setup = _setup_form(screen, hosted, request.setup)
+        self._setup = setup_form(screen, hosted, request.setup)
         super().__init__(
             screen, hosted, f"new/{game.name}", [self._table, self._setup, self._options]
         )
 
-    @property
-    def _password_is_lost(self) -> bool:
-        return bool(self._password_token) and not self._table["password"]
-
-    def state(self) -> dict[str, str]:
-        return super().state() | ({_PASSWORD: self._password_token} if self._password_token else {})
-
     async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
-        self._password_token = state.get(_PASSWORD, "")[:_MAX_TEXT]
-        if password := _kept_passwords.get((self.player, self._password_token)):
-            self._table.values["password"] = password
-        await super().restore(overlay, {key: state[key] for key in state if key != _PASSWORD})
+        await super().restore(overlay, state)
         last = await self.lobby.store.players.data(self.player, f"form/{self._hosted.game.name}")
         self._remembered = msgspec.json.decode(last) if last else {}
         for widget, text in self._remembered.items() if self._is_blank and not state else ():
@@ -240,29 +256,13 @@ class NewTablePage(FormPage):
             subject, record = f"form/{self._hosted.game.name}", msgspec.json.encode(changed)
             await self.lobby.store.players.set_data(self.player, subject, record)
 
-    def enter(self, picked: Picked) -> None:
-        super().enter(picked)
-        if picked.widget == _PASSWORD:
-            _kept_passwords.pop((self.player, self._password_token), None)
-            self._password_token = secrets.token_hex(8) if self._table["password"] else ""
-            if self._password_token:
-                _kept_passwords[self.player, self._password_token] = self._table["password"]
-            if len(_kept_passwords) > _MAX_KEPT_PASSWORDS:
-                del _kept_passwords[next(iter(_kept_passwords))]
-
-    def draw(self) -> Scene:
-        scene = super().draw()
-        return replace(scene, prompt=_PASSWORD_LOST) if self._password_is_lost else scene
-
     async def submit(self) -> None:
-        if self._password_is_lost:
-            raise RefusalError(_PASSWORD_LOST, Code.BAD_OPTIONS)
         table, game = self._table, self._hosted.game
         self.screen.bot_level = table["bot_level"]
         request = Create(
             game=game.name,
             options=self._options.values,
-            setup=_whole_setup(self.screen, self._hosted, self._setup.values),
+            setup=whole_setup(self.screen, self._hosted, self._setup.values),
             seats=table["seats"] if "seats" in table.options else game.default_seats,
             bots=[table["bot_level"]] * table["bots"],
             invite=[name for name in table["invite"].split(",") if name.strip()],
@@ -272,9 +272,8 @@ class NewTablePage(FormPage):
             if {"move_time", "time_bank"} & table.values.keys()
             else None,
         )
-        await _create(self.screen, request)
+        await create_table(self.screen, request)
         await self._remember()
-        _kept_passwords.pop((self.player, self._password_token), None)
 
 
 class SetupPage(FormPage):
@@ -291,7 +290,7 @@ class SetupPage(FormPage):
         sit: Callable[[dict[str, Any]], Awaitable[None]],
         carried: Mapping[str, str] | None = None,
     ) -> None:
-        self._setup, self._sit = _setup_form(screen, hosted, given), sit
+        self._setup, self._sit = setup_form(screen, hosted, given), sit
         self._carried = carried or {}
         super().__init__(screen, hosted, address, [self._setup])
 
@@ -299,11 +298,11 @@ class SetupPage(FormPage):
         return {**self._carried, **super().state()}
 
     async def submit(self) -> None:
-        await self._sit(_whole_setup(self.screen, self._hosted, self._setup.values))
+        await self._sit(whole_setup(self.screen, self._hosted, self._setup.values))
 
 
 class PasswordPage(Page):
-    """Asks for a table's password, and passes it to `give`."""
+    """Asks for a table's or a tournament's password, and passes it to `give`."""
 
     def __init__(
         self, screen: Navigator, address: str, give: Callable[[str], Awaitable[None]]
@@ -315,8 +314,8 @@ class PasswordPage(Page):
         return Scene(
             page=f"{self._address}/password",
             stamp=0,
-            title="A table with a password",
-            body=Column([Text("Ask the table's host for it."), Text(""), _ASK_PASSWORD]),
+            title="This needs a password",
+            body=Column([Text("Ask its host for it."), Text(""), _ASK_PASSWORD]),
             prompt="Give the password.",
             menu=[BACK],
             scrolls=True,
@@ -335,82 +334,13 @@ def asks_for_setup(hosted: HostedGame, given: Mapping[str, Any] | None) -> bool:
     return any(name not in (given or {}) for name in form_options(hosted.game.setup_type))
 
 
-async def play_at_once(
-    screen: Navigator, hosted: HostedGame, request: Open, state: Mapping[str, str]
-) -> Page | None:
-    """Seats the player against house bots, or gives the page that must come first.
-
-    Asked for with nothing else, it goes back to their unfinished game of that kind. A `state` is
-    that of its own setup page, which is being reopened.
-    """
-    request = _with_state(request, state)
-    game, player, people = hosted.game, screen.client.player, request.people
-    brought, chosen = screen.brought(hosted), _options_form(screen, hosted, request.options)
-    options = chosen.values
-    if not (state or options or request.setup or request.seats or request.bots):
-        for table in await screen.client.lobby.tables_of(player):
-            if (table.game, table.status, len(table.people)) == (game.name, "playing", people):
-                await screen.enter(table.code, SeatRequest(watch=True))
-                return None
-
-    bots = request.bots or [hosted.usual_bot]
-    seats = request.seats
-    if seats is None and (request.bots or people > 1):
-        seats = max(len(request.bots or ()) + people, game.min_seats)
-    seats = seats or game.default_seats
-    hosted.read_options(options, seats)
-    # The last level that was named takes the seats that are left.
-    bots = [*(request.bots or []), *bots[-1:] * (seats - people - len(request.bots or []))]
-    if people + len(bots) > seats:
-        raise RefusalError(
-            f"{people + len(bots)} players do not fit in {seats} seats.", Code.BAD_OPTIONS
-        )
-
-    async def sit(setup: dict[str, Any]) -> None:
-        await _create(
-            screen,
-            Create(
-                game=game.name, options=options, setup=setup, seats=seats, bots=bots, clock=False
-            ),
-        )
-
-    # Options that come from a file set the whole game up, and leave nothing to ask.
-    if asks_for_setup(hosted, request.setup) and not brought.options:
-        carried = chosen.state() | _as_state(request)
-        return SetupPage(screen, hosted, f"play/{game.name}", request.setup, sit, carried)
-    await sit(_whole_setup(screen, hosted, read_typed(game.setup_type, request.setup)))
-    return None
-
-
-def _as_state(request: Open) -> dict[str, str]:
-    """The seats that a `play/GAME` asks for, for an address."""
-    asked = {"seats": request.seats, "bots": request.bots, "people": request.people}
-    if request.people == 1:
-        del asked["people"]
-    return {name: show_value(value) for name, value in asked.items() if value}
-
-
-def _with_state(request: Open, state: Mapping[str, str]) -> Open:
-    """The request, with the seats and the options that an address holds."""
-    fields: dict[str, Any] = {name: state[name] for name in ("seats", "people") if name in state}
-    if "bots" in state:
-        fields["bots"] = state["bots"].split(", ")
-    prefix = "option:"
-    if options := {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}:
-        fields["options"] = options
-    try:
-        return msgspec.convert(asdict(request) | fields, Open, strict=False)
-    except msgspec.ValidationError as error:
-        raise RefusalError(f"Bad address: {explain(error)}", Code.BAD_REQUEST) from None
-
-
-def _options_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
+def options_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
     record_type = hosted.game.options_type
     values = (screen.brought(hosted).options or {}) | read_typed(record_type, given)
     return Form("option", form_options(record_type), values)
 
 
-def _setup_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
+def setup_form(screen: Navigator, hosted: HostedGame, given: Mapping[str, Any] | None) -> Form:
     """A field that chooses from a player's file takes any name, since only their client has it."""
     game = hosted.game
     values, brought = read_typed(game.setup_type, given), screen.brought(hosted).setup or {}
@@ -427,13 +357,13 @@ def _editor_choices(screen: Navigator, hosted: HostedGame) -> Mapping[str, Mappi
     return hosted.game.editor.choices(screen.kept(hosted)) if hosted.game.editor else {}
 
 
-def _whole_setup(screen: Navigator, hosted: HostedGame, values: dict[str, Any]) -> dict[str, Any]:
+def whole_setup(screen: Navigator, hosted: HostedGame, values: dict[str, Any]) -> dict[str, Any]:
     """A form's values, with what the player's files and their kept things add."""
     setup, editor = (screen.brought(hosted).setup or {}) | values, hosted.game.editor
     return dict(editor.complete(screen.kept(hosted), setup)) if editor else setup
 
 
-async def _create(screen: Navigator, request: Create) -> None:
+async def create_table(screen: Navigator, request: Create) -> None:
     request.entropy = screen.entropy
     await screen.enter(await screen.client.create(request), request)
 

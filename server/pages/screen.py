@@ -33,16 +33,17 @@ from cardd.server.pages.forms import (
     PasswordPage,
     SetupPage,
     asks_for_setup,
-    play_at_once,
 )
 from cardd.server.pages.history import HistoryPage, LeaderboardPage
 from cardd.server.pages.lobby import DevicePage, LobbyPage
 from cardd.server.pages.page import Page, Shown
+from cardd.server.pages.quick_play import play_at_once
 from cardd.server.pages.replay import ReplayPage
 from cardd.server.pages.study import ProgressPage
 from cardd.server.pages.table import TablePage
-from cardd.server.pages.tournament import TournamentPage, TournamentTablePage
+from cardd.server.pages.tournament import TournamentPage
 from cardd.server.pages.tournament_list import NewTournamentPage, TournamentsPage
+from cardd.server.pages.tournament_table import TournamentTablePage
 from cardd.server.rooms.client import RoomClient
 from cardd.server.rooms.room import Room
 from cardd.server.table import TOURNAMENT_LETTER
@@ -148,9 +149,8 @@ class Screen:
         request = request or Open(page=address)
         path, _, query = address.partition("?")
         state, left = dict(parse_qsl(query, keep_blank_values=True)), self._page
-        if path.startswith(("new/", "play/", "join/")):
-            edited = [hosted.game for hosted in self._lobby.catalog if hosted.game.editor]
-            self._kept = {game.name: await load_kept(self.client, game) for game in edited}
+        if path.startswith(("new/", "play/", "join/", "host/")):
+            await self._load_kept()
         match path.split("/"):
             case ["lobby", *_]:
                 self._turn_to(await LobbyPage.load(self))
@@ -195,6 +195,10 @@ class Screen:
         if self._page and self._page is not left:
             await self._page.restore(path.rpartition("/")[2], state)
 
+    async def _load_kept(self) -> None:
+        edited = [hosted.game for hosted in self._lobby.catalog if hosted.game.editor]
+        self._kept = {game.name: await load_kept(self.client, game) for game in edited}
+
     async def enter(self, code: str, request: SeatRequest) -> None:
         async def attempt(password: str | None) -> None:
             asked = replace(request, entropy=self.entropy, password=password or request.password)
@@ -237,6 +241,7 @@ class Screen:
             await self._with_password(f"join/{code}", attempt)
 
         if asks_for_setup(hosted, None):
+            await self._load_kept()
             self._turn_to(SetupPage(self, hosted, f"join/{code}", None, enter))
         else:
             await enter(None)

@@ -1,15 +1,14 @@
 """A table's page: the game, with the room's menu, chat and rules around it."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Literal, Self
 
 import trio
 from msgspec.structs import replace
 
-from cardd.core.game import Action, Extra, Game, Picked, Reload
-from cardd.core.match import AnyGame
+from cardd.core.game import Action, Extra, Picked, Reload
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import (
@@ -17,7 +16,6 @@ from cardd.protocol.scene import (
     Button,
     Column,
     Field,
-    Line,
     Motion,
     Row,
     Scene,
@@ -31,13 +29,13 @@ from cardd.server.pages import table_menu as menu
 from cardd.server.pages import table_status
 from cardd.server.pages.game_view import Board, TableLog
 from cardd.server.pages.help import help_scene
+from cardd.server.pages.hints import GAME_THREADS, Hints
 from cardd.server.pages.page import BACK, QUIT, Navigator, Page, button, find_widget, not_understood
 from cardd.server.pages.preferences import Preferences
 from cardd.server.rooms.audience import ChatLine, SeatUpdate, decision
 from cardd.server.rooms.commands import MakeMove
 from cardd.server.rooms.room import DAMAGED, Room
 from cardd.server.store.players import CLAIM_MINUTES
-from cardd.server.table import Table
 
 _Overlay = Literal[
     "menu", "rules", "about", "link", "preferences", "sheet", "people", "reclaim",
@@ -51,8 +49,6 @@ _RETURN = button("room:return", "Return to the table", "enter")
 _CLOSE = button("room:end", "Close the table", "e", "What was played is kept.", "bad")
 # Those who came at different times have different logs, until the older lines have scrolled away.
 _SPECTATOR_SCENES_KEPT = 16
-# Hints must never take all the threads that bots think in.
-_HINT_THREADS = trio.CapacityLimiter(2)
 
 
 class TablePage(Page):
@@ -405,7 +401,7 @@ class TablePage(Page):
         if isinstance(meaning, Reload):
             make, catalog, name = meaning.action, self.lobby.catalog, self._hosted.game.name
             meaning = await trio.to_thread.run_sync(
-                lambda: make(catalog.read_again(name)), limiter=_HINT_THREADS
+                lambda: make(catalog.read_again(name)), limiter=GAME_THREADS
             )
         if not isinstance(meaning, Action):
             return False
@@ -432,7 +428,7 @@ class TablePage(Page):
                 if command == "resign" and self._update.seat is not None:
                     # It may take a search, which the game then remembers for the scene.
                     warn, stage = self._hosted.game.resign_warning, self._board.stage()
-                    await trio.to_thread.run_sync(warn, stage, limiter=_HINT_THREADS)
+                    await trio.to_thread.run_sync(warn, stage, limiter=GAME_THREADS)
                 self._overlay = command
             case "remove" if not text:
                 self._overlay = "people"
@@ -469,34 +465,3 @@ class TablePage(Page):
                     await screen.client.run(request)
                 if isinstance(request, messages.Leave):
                     await screen.open("lobby")
-
-
-class Hints:
-    """One person's hints at a table, which only an unrated game gives."""
-
-    def __init__(self, game: AnyGame) -> None:
-        self._game = game
-        self.exist = type(game).hint is not Game.hint
-        self._turn = 0
-        self._lines: Sequence[Line] = ()
-
-    def are_allowed(self, table: Table) -> bool:
-        return self.exist and table.status in ("playing", "paused") and not table.rated
-
-    async def give(self, update: SeatUpdate) -> Sequence[Line]:
-        """The hint for a seat that has a decision. It is worked out only once."""
-        if not self.are_allowed(update.table):
-            raise RefusalError(
-                "This game is rated, so it has no hints. Ask for them when you make a table.",
-                Code.NOT_ALLOWED,
-            )
-        assert update.match
-        sight = update.match.sight(update.seat)
-        if len(sight.legal) == 1:
-            return [Line("Hint: you have only one legal move.", "good")]
-        if update.turn != self._turn:
-            self._lines = await trio.to_thread.run_sync(
-                self._game.hint, sight, limiter=_HINT_THREADS
-            )
-            self._turn = update.turn
-        return self._lines

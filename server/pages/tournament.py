@@ -1,7 +1,6 @@
-"""A tournament's own page, and what its tables' pages show of it."""
+"""A tournament's own page."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from typing import Self
 
 from cardd.core.game import Picked
 from cardd.core.tournament.levels import fitting_levels
@@ -14,9 +13,7 @@ from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu
 from cardd.server.pages import tournament_views as views
 from cardd.server.pages.page import BACK, Navigator, Page, address_of, button
-from cardd.server.pages.table import TablePage
 from cardd.server.rooms.commands import Enter
-from cardd.server.rooms.room import Room
 from cardd.server.tournaments import report
 from cardd.server.tournaments.coordinator import Coordinator
 
@@ -31,7 +28,7 @@ _ADD_BOT = button("bots", "Add a bot", "a", "A house bot enters.")
 _LINK = button("link", "Link and QR code", "k", "Guests scan it, and are entered.")
 _GAMES = button("games", "Games", "g", "The bracket or cross table, and replays.")
 _TERMS = button("terms", "Structure", "t", "The levels and the prizes.")
-_DEAL = button("deal", "Deal", "d", "Share the prizes by the chips as they stand.")
+DEAL = button("deal", "Deal", "d", "Share the prizes by the chips as they stand.")
 _PAUSE = button("pause", "Pause", "p", "No new hand or game begins, and the clock stops.")
 _RESUME = button("resume", "Resume", "p", tone="good")
 _CORRECT = button("correct", "Correct a result", "c")
@@ -104,9 +101,7 @@ class TournamentPage(Page):
         tables = [self._watch_button(room) for room in rooms[:_TABLES_SHOWN]]
         usual, seldom = self._choices()
         parts: list[AnyWidget] = [
-            Text(views.summary(info), "strong"),
-            *([Text(views.level_line(level))] if level else []),
-            *(Text(note, "notice") for note in info.notes[-3:]),
+            *views.heading(info, level),
             *(Row(usual[at : at + 3]) for at in range(0, len(usual), 3)),
             Text(""),
             views.standings(info, self.player),
@@ -134,7 +129,7 @@ class TournamentPage(Page):
             (_ADD_BOT, hosting and info.open),
             (_START, hosting and not playing),
             (_GAMES, info.games),
-            (_DEAL, info.deal),
+            (DEAL, info.deal),
             (_TERMS, info.format == "freezeout" or info.pool),
         ]
         seldom: list[tuple[AnyWidget, object]] = [
@@ -151,9 +146,11 @@ class TournamentPage(Page):
         info = self._info
         match self._overlay:
             case "link":
-                page = self._link.replace("/t/", "/standings/")
-                standings = Text(f"Standings for anyone: {page}", "quiet")
-                return Column([qr_code(self._link), Text(self._link, "strong"), standings])
+                parts: list[AnyWidget] = [qr_code(self._link), Text(self._link, "strong")]
+                if self.lobby.site and self.lobby.site.standings:
+                    page = f"{self.screen.site_url}/standings/{info.code}"
+                    parts.append(Text(f"Standings for anyone: {page}", "quiet"))
+                return Column(parts)
             case "games":
                 played = [game for game in info.games if game.room and game.points]
                 replays = [_game_button(f"replay/{game.room}", game) for game in played[::-1]]
@@ -235,7 +232,7 @@ class TournamentPage(Page):
                 text = report.export(self._info, argument)
                 self.screen.send_file(File(name=f"standings-{code}.{argument}", text=text))
             case _:
-                if request := _request(
+                if request := request_for(
                     asked if command == "yes" else command, code, subject, picked
                 ):
                     await self.screen.tournaments.run(request)
@@ -248,7 +245,9 @@ class TournamentPage(Page):
             await self.screen.client.send(room, Enter(watch=True, unlocked=self._terms.password))
 
 
-def _request(command: str, code: str, subject: str, picked: Picked) -> messages.ToTournament | None:
+def request_for(
+    command: str, code: str, subject: str, picked: Picked
+) -> messages.ToTournament | None:
     match command:
         case "bot":
             return messages.RegisterBot(tournament=code, level=picked.widget.partition("/")[2])
@@ -278,90 +277,3 @@ def deal_question(info: TournamentInfo, player: str) -> Column:
     offer = _AGREE if info.agreed is not None else button(_AGREE.id, "Offer this deal", "a")
     answers: list[AnyWidget] = [Text(""), Row([_DECLINE, offer])] if player in info.deal else []
     return Column([views.deal(info), *answers], "start")
-
-
-_AT_TABLE = button("tournament", "Standings", "#", "The tournament's standings, clock and tables.")
-_DEAL_AT_TABLE = button(_DEAL.id, "Deal", "d", "See the deal that is on offer.", "good")
-_TO_PAGE = button("page", "Tournament page", "t", "Its tables, games and all that you can do.")
-
-
-class TournamentTablePage(TablePage):
-    """A tournament's table. Its standings are shown over it, so that the player stays present."""
-
-    _coordinator: Coordinator
-    _info: TournamentInfo | None = None
-    _sheet_shown = ""
-
-    @classmethod
-    async def load(cls, screen: Navigator, room: Room) -> Self:
-        page = await super().load(screen, room)
-        page.tournament = room.table.tournament
-        page._coordinator = screen.tournaments.coordinators[page.tournament]
-        page._coordinator.listen(page._on_news)
-        return page
-
-    def close(self) -> None:
-        self._coordinator.listeners.discard(self._on_news)
-        super().close()
-
-    def _on_news(self, info: TournamentInfo) -> None:
-        before, self._info = self._info, info
-        news = views.news_for(info, self.player)
-        if self._sheet_shown or not before or news != views.news_for(before, self.player):
-            self._refresh()
-
-    def _show_to_spectator(self) -> None:
-        """Each has their own scene, since it tells of their own place."""
-        self.screen.show()
-
-    def draw(self) -> Scene:
-        scene, info, update = super().draw(), self._info, self._update
-        if info is None:
-            return scene
-        level, match = self._coordinator.level(), update.match
-        if level and self._coordinator.is_ticking:
-            scene.timers = [*scene.timers, views.level_timer(level)]
-        if self._overlay:
-            return scene
-        between = match is None or match.over or not match.deciding
-        own = views.own_row(info, self.player)
-        if between or (own and own.out):
-            verdict = scene.prompt if match and match.over and not match.tally.lineups else ""
-            scene.prompt = f"{verdict} {views.news_for(info, self.player)}".strip()
-        urgent = [_DEAL_AT_TABLE] * (between and info.agreed is not None and bool(info.deal))
-        scene.menu = [*urgent, _AT_TABLE, *scene.menu]
-        if self._sheet_shown:
-            scene.page, scene.body = f"{scene.page}/tournament", self._draw_sheet(info)
-            scene.log, scene.motions, scene.menu, scene.scrolls = None, (), [BACK], True
-            scene.prompt = "It is your turn at the table." if update.is_asked else scene.prompt
-        return scene
-
-    def _draw_sheet(self, info: TournamentInfo) -> Column:
-        if self._sheet_shown == _DEAL.id and info.deal:
-            return deal_question(info, self.player)
-        level = self._coordinator.level()
-        parts: list[AnyWidget] = [
-            Text(f"{info.title} · {views.summary(info)}", "strong"),
-            *([Text(views.level_line(level))] if level else []),
-            *(Text(note, "notice") for note in info.notes[-3:]),
-            Row([_TO_PAGE, *[_DEAL] * bool(info.deal)]),
-            views.standings(info, self.player),
-        ]
-        return Column(parts, "start")
-
-    def read_move(self, picked: Picked, stamp: int) -> object:
-        return None if self._sheet_shown else super().read_move(picked, stamp)
-
-    async def typed(self, text: str) -> bool:
-        return await (Page.typed(self, text) if self._sheet_shown else super().typed(text))
-
-    async def pick(self, picked: Picked, stamp: int) -> bool:
-        code, widget = self.tournament, picked.widget
-        if not self._sheet_shown and picked.widget not in (_AT_TABLE.id, _DEAL.id):
-            return await super().pick(picked, stamp)
-        self._sheet_shown = widget if widget in (_AT_TABLE.id, _DEAL.id) else ""
-        if widget == _TO_PAGE.id:
-            await self.screen.open(f"tournament/{code}")
-        elif request := _request(widget, code, "", picked):
-            await self.screen.tournaments.run(request)
-        return False

@@ -15,11 +15,11 @@ from cardd.protocol.scene import AnyWidget, Column, Grid, Scene, Text
 from cardd.protocol.text import quote, shorten
 from cardd.server.catalog import HostedGame
 from cardd.server.pages import tournament_views as views
-from cardd.server.pages.forms import Form, FormPage
+from cardd.server.pages.forms import Form, FormPage, setup_form, whole_setup
 from cardd.server.pages.page import BACK, Navigator, Page, address_of, button
 from cardd.server.store.tournaments import Listed, SeasonRow
 from cardd.server.table import Table
-from cardd.server.tournaments.terms import FORMAT_NAMES, can_play
+from cardd.server.tournaments.terms import FORMAT_NAMES, can_play, usual_clock
 
 _LISTED = 20
 _PRESETS: dict[Format, tuple[str, str]] = {
@@ -145,8 +145,8 @@ class NewTournamentPage(FormPage):
         format = next((one for one in _PRESETS if one == asked and can_play(game, one)), None)
         if format is None:
             raise RefusalError(f"{game.title} has no format {quote(asked)}.", Code.BAD_OPTIONS)
-        self._format, self._password_is_lost = format, False
-        usual, seldom = _terms_options(hosted, format)
+        self._format = format
+        usual, seldom = _terms_options(hosted, format, usual_clock(screen.client.lobby.settings))
         self._usual, self._seldom = Form("terms", usual, {}), Form("more", seldom, {})
         options = {
             name: option
@@ -154,25 +154,11 @@ class NewTournamentPage(FormPage):
             if format != "freezeout" or name in game.freezeout_options
         }
         self._options = Form("option", options, {})
-        self._setup = Form("setup", form_options(game.setup_type), {})
+        self._setup = setup_form(screen, hosted, None)
         forms = [self._usual, self._options, self._setup, self._seldom]
         super().__init__(screen, hosted, f"host/{format}/{game.name}", forms)
 
-    def state(self) -> dict[str, str]:
-        has_password = self._seldom["password"] or self._password_is_lost
-        return super().state() | ({"locked": "yes"} if has_password else {})
-
-    async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
-        await super().restore(overlay, state)
-        self._password_is_lost = "locked" in state
-
-    def enter(self, picked: Picked) -> None:
-        super().enter(picked)
-        self._password_is_lost &= picked.widget != "more:password"
-
     async def submit(self) -> None:
-        if self._password_is_lost:
-            raise RefusalError("Type the password again, or enter an empty one.", Code.BAD_OPTIONS)
         usual, seldom = self._usual, self._seldom
         fields = {name: form[name] for form in (usual, seldom) for name in form.options}
         clock = Clock(fields.pop("move_time"), fields.pop("time_bank"))
@@ -182,7 +168,7 @@ class NewTournamentPage(FormPage):
             "game": self._hosted.game.name,
             "format": self._format,
             "options": self._options.values,
-            "setup": self._setup.values,
+            "setup": whole_setup(self.screen, self._hosted, self._setup.values),
             "entropy": self.screen.entropy,
             "watch": not fields.pop("play"),
             "bots": [fields.pop("bot_level")] * fields["bots"],
@@ -219,10 +205,10 @@ def _read_levels(text: str, minutes: int) -> list[Level] | None:
 
 
 def _terms_options(
-    hosted: HostedGame, format: Format
+    hosted: HostedGame, format: Format, clock: Clock
 ) -> tuple[dict[str, Option], dict[str, Option]]:
     """The fields that most hosts look at, and the others."""
-    game, text, clock = hosted.game, inspect.StrType(), Clock()
+    game, text = hosted.game, inspect.StrType()
 
     def number(
         name: str, default: int, least: int, most: int, about: str, title: str = ""
@@ -236,9 +222,9 @@ def _terms_options(
         (number("minutes", 120, 10, 1440, "How long it should last. The levels fit."), freezeout),
         (number("buy_in", 0, 0, 10**6, "Only a number, for the prizes.", "Buy-in"), prizes),
         (number("bots", 0, 0, 1000, "House bots that enter. You can add more later."), True),
+        (Option("bot_level", "How well those bots play.", hosted.usual_bot, levels), True),
     ]
     seldom = [
-        (Option("bot_level", "How well those bots play.", hosted.usual_bot, levels), True),
         (Option("title", "Its name in lists and on screens.", "", text), True),
         (Option("season", "A name. Its table adds up all that have it.", "", text), True),
         (
@@ -251,7 +237,7 @@ def _terms_options(
         (number("level_minutes", 15, 1, 240, "The length of each of your own levels."), freezeout),
         (number("late_levels", 0, 0, 100, "Entry stays open for so many levels."), freezeout),
         (number("reentries", 0, 0, 100, "How often one may enter again.", "Re-entries"), freezeout),
-        (number("move_time", round(clock.move), 1, 86_400, "Seconds for a move."), True),
+        (number("move_time", max(1, round(clock.move)), 1, 86_400, "Seconds for a move."), True),
         (number("time_bank", round(clock.bank), 0, 86_400, "Seconds more, at each table."), True),
         (Option("password", "Entrants and spectators must give it.", "", text), True),
     ]

@@ -6,9 +6,9 @@ from itertools import groupby
 from cardd.core.tournament.prizes import POINTS_FORMULA
 from cardd.protocol.messages import Level, LevelInfo, Placing, TournamentGame, TournamentInfo
 from cardd.protocol.scene import AnyWidget, Column, Grid, Text, Timer, Tone
-from cardd.protocol.text import shorten
+from cardd.protocol.text import counted, shorten
 from cardd.server.store.tournaments import SeasonRow
-from cardd.server.tournaments.report import show_points, show_result, standings_rows
+from cardd.server.tournaments.report import show_points, show_result, show_status, standings_rows
 
 _ROWS_SHOWN = 50
 _LARGEST_CROSS_TABLE = 10
@@ -31,7 +31,7 @@ def standings(info: TournamentInfo, player: str = "", limit: int = _ROWS_SHOWN) 
     """The leaders, and the player's own row wherever it stands."""
     if not info.standings:
         return Text("Nobody has entered yet.", "quiet")
-    heading, *rows = standings_rows(info)
+    titles, *rows = standings_rows(info)
     shown = [at for at, row in enumerate(info.standings) if at < limit or row.name == player]
     tones: list[Tone] = [
         "strong" if row.name == player else "quiet" if row.out else "normal"
@@ -39,7 +39,7 @@ def standings(info: TournamentInfo, player: str = "", limit: int = _ROWS_SHOWN) 
     ]
     if info.status == "registering":
         return table_of([["Entrants"], *([rows[at][1]] for at in shown)], 0, tones)
-    return table_of([heading, *(rows[at] for at in shown)], 1, tones)
+    return table_of([titles, *(rows[at] for at in shown)], 1, tones)
 
 
 def stakes(level: Level) -> str:
@@ -72,11 +72,18 @@ def structure(levels: Iterable[Level]) -> Grid:
 def summary(info: TournamentInfo) -> str:
     """How many are in it, and for what."""
     count, left = len(info.standings), sum(not row.out for row in info.standings)
-    field = (
-        f"{left:,} of {count:,} left" if left < count else f"{count:,} entrant{'s' * (count != 1)}"
+    field = f"{left:,} of {count:,} left" if left < count else counted(count, "entrant")
+    return f"{show_status(info).capitalize()} · {field}" + f" · prize pool {info.pool:,}" * bool(
+        info.pool
     )
-    state = "paused" if info.paused and info.status == "playing" else info.status
-    return f"{state.capitalize()} · {field}" + f" · prize pool {info.pool:,}" * bool(info.pool)
+
+
+def heading(info: TournamentInfo, level: LevelInfo | None, before: str = "") -> list[AnyWidget]:
+    return [
+        Text(before + summary(info), "strong"),
+        *([Text(level_line(level))] if level else []),
+        *(Text(note, "notice") for note in info.notes[-3:]),
+    ]
 
 
 def results(info: TournamentInfo) -> AnyWidget:

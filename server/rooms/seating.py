@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
-import msgspec
 import trio
 from msgspec.structs import replace
 
@@ -23,8 +22,7 @@ ChangeT = TypeVar("ChangeT", bound=Change | None)
 def new_sitter(
     hosted: HostedGame, table: Table, player: str, setup: Mapping[str, Any] | None, entropy: object
 ) -> Sitter:
-    options = table.typed_options(hosted.game)
-    checked = msgspec.to_builtins(hosted.game.trim_setup(hosted.read_setup(options, setup)))
+    checked = hosted.setup_to_store(table.typed_options(hosted.game), setup)
     return Sitter(player, setup=checked, entropy="" if entropy is None else str(entropy))
 
 

@@ -19,7 +19,7 @@ from cardd.core.games.pikcards.formats.reader import (
     schema_text,
 )
 from cardd.core.games.pikcards.ui.scene import printed
-from cardd.protocol.text import clean
+from cardd.protocol.text import clean, counted
 from cardd.server.files import read_json
 
 _MOST_FAULTS = 500
@@ -86,7 +86,9 @@ class _Run:
             for fault in error.faults:
                 self._fail(f"{path}: {fault}")
             more = ", and no more were looked for" if error.cut_short else ""
-            self._fail(f"{path}: {_count(len(error.faults), 'fault')} in this {NOUNS[kind]}{more}.")
+            self._fail(
+                f"{path}: {counted(len(error.faults), 'fault')} in this {NOUNS[kind]}{more}."
+            )
         else:
             if not quiet:
                 lines = [f"{path}: a sound {NOUNS[kind]}: {summary}.", *details]
@@ -101,7 +103,7 @@ class _Run:
         self._reader = FileReader(library, _MOST_FAULTS)
         cards = [library[name_of(entry)] for entry in peek(value, "cards") or ()]
         decks = peek(value, "decks") or ()
-        lines = [f"{_count(len(cards), 'card')} and {_count(len(decks), 'deck')}"]
+        lines = [f"{counted(len(cards), 'card')} and {counted(len(decks), 'deck')}"]
         for card in cards:
             heading, *rules = (line.text for line in printed(card).detail)
             lines += ["", heading]
@@ -113,7 +115,7 @@ class _Run:
         entries = self._reader.deck_entries(value)
         self._deck_count = len(entries)
         decks = self._reader.decks(entries)
-        return [_count(len(decks), "deck"), *(f"  {i}  {one.name}" for i, one in enumerate(decks))]
+        return [counted(len(decks), "deck"), *(f"  {i}  {one.name}" for i, one in enumerate(decks))]
 
     def _scenario(self, value: Any) -> list[str]:
         if self._deck_count is None:
@@ -123,9 +125,5 @@ class _Run:
             for path, decks in self.load(tuple(found[:1])):
                 self.check(path, decks, "decks", quiet=True)
         scenario = self._reader.scenario(value, self._deck_count)
-        lanes = f", on {_count(scenario.num_lanes, 'lane')}" if scenario.num_lanes else ""
+        lanes = f", on {counted(scenario.num_lanes, 'lane')}" if scenario.num_lanes else ""
         return [f"it starts in round {scenario.current_day}{lanes}"]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -122,3 +122,4 @@ def command(name: str) -> None:
         raise click.ClickException(f"Cannot make the folder {name}: {error.strerror}.") from None
     click.echo(f"The rules are in {Path(name, module, '__init__.py')}. To try them:\n")
     click.echo(f"    pip install -e ./{name} pytest\n    pytest {name}\n    cardc play {name}")
+    click.echo(f"\nIf pipx installed cardd, begin with: pipx inject cardd -e ./{name}")

@@ -32,7 +32,7 @@ def command(code: str, data: Path, db: str | None, wanted: str | None) -> None:
         return click.echo(report.export(info, wanted).encode(), nl=False)
     rows = report.standings_rows(info)
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    click.echo(f"{info.title}, {info.status}")
+    click.echo(f"{info.title}, {report.show_status(info)}")
     for row in rows:
         cells = (text + " " * (most - width(text)) for text, most in zip(row, widths, strict=True))
         click.echo("  ".join(cells).rstrip())

@@ -70,21 +70,15 @@ class TournamentClient:
         self, terms: Terms, setup: Mapping[str, Any] | None, entropy: str | int | None
     ) -> Entrant:
         standing = await self._lobby.store.results.standing(terms.game, self._player)
+        hosted = self._lobby.catalog[terms.game]
+        options = msgspec.convert(terms.options, hosted.game.options_type)
         return Entrant(
             0,
             self._player,
-            setup=self._checked_setup(terms, setup),
+            setup=hosted.setup_to_store(options, setup),
             entropy="" if entropy is None else str(entropy),
             seed=standing.rating if standing else Entrant(0, "").skill.rating,
         )
-
-    def _checked_setup(self, terms: Terms, given: Mapping[str, Any] | None) -> dict[str, Any]:
-        hosted = self._lobby.catalog[terms.game]
-        options = msgspec.convert(terms.options, hosted.game.options_type)
-        setup: dict[str, Any] = msgspec.to_builtins(
-            hosted.game.trim_setup(hosted.read_setup(options, given))
-        )
-        return setup
 
     def _register_bot(self, level: str | None, t: Tournament) -> None:
         hosted = self._lobby.catalog[t.terms.game]

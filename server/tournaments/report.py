@@ -13,6 +13,7 @@ from cardd.core.tournament import director, freezeout
 from cardd.core.tournament.levels import level_at
 from cardd.core.tournament.state import Progress, Terms, Tournament
 from cardd.protocol.messages import LevelInfo, Placing, TournamentGame, TournamentInfo
+from cardd.protocol.text import for_spreadsheet
 
 GAMES_TOLD = 200
 MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
@@ -101,13 +102,15 @@ def export(info: TournamentInfo, format: str, live: bool = False) -> str:
     return _csv(info.standings) if format == "csv" else _html(info, live)
 
 
+def show_status(info: TournamentInfo) -> str:
+    return "paused" if info.paused and info.status == "playing" else info.status
+
+
 def _csv(standings: Sequence[Placing]) -> str:
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(["place", "name", "score", "prize"])
     for row in standings:
-        # A spreadsheet would take such a name for a formula.
-        name = "'" * row.name.startswith(("=", "+", "-", "@")) + row.name
-        writer.writerow([row.place, name, row.score, row.prize])
+        writer.writerow([row.place, for_spreadsheet(row.name), row.score, row.prize])
     return text.getvalue()
 
 
@@ -115,7 +118,7 @@ def _html(info: TournamentInfo, live: bool) -> str:
     games = [["Game", "Players", "Result"]]
     games += [[str(g.number), " – ".join(g.players), show_result(g)] for g in info.games[::-1]]
     reload = f'<meta http-equiv="refresh" content="{_SECONDS_BETWEEN_RELOADS}">'
-    state = "paused" if info.paused and info.status == "playing" else info.status
+    state = show_status(info)
     return "\n".join(
         [
             '<!doctype html><html lang="en"><meta charset="utf-8">',

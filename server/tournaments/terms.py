@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import msgspec
 
 from cardd.core.match import AnyGame
+from cardd.core.options import form_options
 from cardd.core.tournament.state import Terms
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Clock, CreateTournament, Format, Level
@@ -34,6 +35,11 @@ def can_play(game: AnyGame, format: Format) -> bool:
     return two_sides or (format == "ladder" and game.max_seats > 1)
 
 
+def usual_clock(settings: Settings) -> Clock:
+    """The server's, unless it has none."""
+    return Clock(settings.move_time or Clock().move, settings.time_bank)
+
+
 def read_terms(
     hosted: HostedGame, settings: Settings, host: str, request: CreateTournament, password: bytes
 ) -> Terms:
@@ -45,15 +51,15 @@ def read_terms(
     options = hosted.read_options(request.options, game.min_seats if game.teams else size)
     if format != "freezeout":
         _check_whole_games(game, options, request)
-    elif request.levels is not None:
-        _check_levels(request.levels)
+    else:
+        _check_freezeout(game, options, request)
     if request.reentries and not request.late_levels:
         _refuse("Re-entry needs late entry: say up to which level it is open.")
     if request.rounds and format != "swiss":
         _refuse("Only a Swiss has a number of rounds.")
     if request.payouts is not None:
         _check_payouts(request.payouts)
-    clock = request.clock or Clock(settings.move_time or Clock().move, settings.time_bank)
+    clock = request.clock or usual_clock(settings)
     if not clock.move:
         _refuse("A tournament needs a clock, or one player could hold everyone up.")
     return Terms(
@@ -99,6 +105,15 @@ def _check_whole_games(game: AnyGame, options: Any, request: CreateTournament) -
         _refuse("A game that is set up from a file cannot be played in a tournament.")
     if request.levels is not None or request.late_levels or request.reentries:
         _refuse("Only a freezeout has levels, late entry and re-entry.")
+
+
+def _check_freezeout(game: AnyGame, options: Any, request: CreateTournament) -> None:
+    for name, option in form_options(game.options_type).items():
+        if name not in game.freezeout_options and getattr(options, name) != option.default:
+            kept = ", ".join(game.freezeout_options)
+            _refuse(f"A freezeout cannot have the option {name}. It takes {kept} and its levels.")
+    if request.levels is not None:
+        _check_levels(request.levels)
 
 
 def _check_levels(levels: Sequence[Level]) -> None:

@@ -2,7 +2,10 @@
 
 import pytest
 
+from cardd.core.games.pikcards import Pikcards
+from cardd.protocol.scene import read_scene, walk
 from cardd.server.net.site import Site
+from cardd.server.pages import forms
 from support.screens import choices, pick, say, screen
 from support.wire import serving, settle
 
@@ -114,13 +117,54 @@ async def test_the_form_says_what_cannot_work(server, line, reason):
     assert reason in (await ana.refused("typed", text="create"))[1]
 
 
-async def test_a_form_comes_back_as_it_was_but_asks_for_its_password_again(server):
+async def test_a_form_comes_back_as_it_was_but_asks_for_a_forgotten_password(server):
     ana = await server.player("ana", scenes=True)
     await say(
         ana, "tournaments", "poker night", "texas", "levels 5/10, break, 10/20/2", "password x"
     )
     address, ana = ana.scene["page"], await server.player("ana", scenes=True)
+    forms._kept_passwords.clear()  # As after a restart.
     await ana.do("open", page=address)
     assert "password again" in (await ana.refused("typed", text="create"))[1]
     await say(ana, "password x", "create", "structure")
     assert "a break" in screen(ana) and "10/20, ante 2" in screen(ana)
+
+
+async def test_a_tournament_gives_no_hints(server):
+    _, ana, bo = await hosted(server, "poker night", "texas")
+    await say(ana, "start")
+    assert await at_a_table(ana) == await at_a_table(bo)
+    mover = ana if ana.scene.get("your_turn") else bo
+    assert "room:hint" not in choices(mover)
+    assert (await mover.ask("typed", text="hint"))["type"] == "error"
+
+
+async def test_the_form_offers_the_servers_clock_and_the_hosts_own_decks(tmp_path):
+    game = Pikcards()
+    async with serving(tmp_path, game, move_time=17) as server:
+        ana = await server.player("ana", scenes=True)
+        await ana.do("open", page="edit/pikcards")
+        await say(ana, "copy tide pool")
+        await ana.do("open", page="new/pikcards")
+        decks = field(ana, "setup:deck")["choices"]
+        await ana.do("open", page="lobby")
+        ana = await server.player("ana", scenes=True)
+        await ana.do("open", page="host/knockout/pikcards")
+        assert field(ana, "more:move_time")["value"] == "17"
+        assert field(ana, "setup:deck")["choices"] == decks
+        [own] = set(decks) - set(game.setup_choices({})["deck"])
+        await pick(ana, "setup:deck", own)
+        await say(ana, "create")
+        assert ana.scene["page"].startswith("tournament/")
+
+
+def field(player, name):
+    found = next(w for w in walk(read_scene(player.scene).body) if w.id == name)
+    return {"value": found.value, "choices": list(found.choices)}
+
+
+async def test_a_freezeout_refuses_an_option_that_it_would_not_use(server):
+    ana, terms = await server.player("ana"), {"game": "holdem", "format": "freezeout"}
+    _, reason = await ana.refused("create_tournament", options={"straddle": True}, **terms)
+    assert "straddle" in reason
+    await ana.do("create_tournament", options={"straddle": False, "stack": 500}, **terms)

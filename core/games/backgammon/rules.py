@@ -604,11 +604,11 @@ def points_for(size: int, view: View) -> int:
     return (view.cube or 1) * (1 if view.match == 1 or (view.jacoby and not turned) else size)
 
 
-def sizes_to_offer(view: View, version: int = VERSION) -> list[int]:
+def sizes_to_offer(view: View) -> list[int]:
     """The sizes that the side on roll could offer, and that would cost it less than resigning."""
     if view.phase not in _FOR_THE_MOVER or view.offer:
         return []
-    outright = points_for(resigned_size(replace(view, seat=view.on_roll), version), view)
+    outright = points_for(resigned_size(replace(view, seat=view.on_roll), VERSION), view)
     if view.match:
         outright = min(outright, view.match - view.score[1 - view.on_roll])
     return [size for size in range(view.refused + 1, 3) if points_for(size, view) < outright]

@@ -13,6 +13,7 @@ from cardd.core.games.tricks.rules import PASS, SEATS, Pack, Phase, TricksAction
 from cardd.core.kit.table import Cards, Choose, Place, TrickTable, zone
 from cardd.core.kit.ui import CardScreens, CardStage
 from cardd.protocol.scene import Line, Motion
+from cardd.protocol.text import counted
 
 TricksStage = Stage[View, TricksAction]
 
@@ -45,10 +46,6 @@ def narrate(event: rules.TricksEvent, names: Sequence[str], seat: int | None) ->
             won = winner is not None and winner == seat
             return [Line(tell_score(event, names), "good" if won else "strong")]
     return []  # Another's hidden draw follows every trick, and is no news.
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"
 
 
 def tell_score(event: rules.HandScored, names: Sequence[str]) -> str:

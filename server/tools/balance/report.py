@@ -8,8 +8,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from cardd.core.games.pikcards.cards.wording import listed
+from cardd.protocol.text import counted
 from cardd.server.arena import html
-from cardd.server.arena.report import counted, plain_table
+from cardd.server.arena.report import plain_table
 from cardd.server.arena.standings import Estimate
 from cardd.server.tools.balance.study import EARLY, CardResult, Results
 

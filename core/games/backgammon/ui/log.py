@@ -12,12 +12,13 @@ from cardd.core.games.backgammon.rules import (
     OfferResignation,
 )
 from cardd.core.games.backgammon.ui.entry import BackgammonStage
-from cardd.core.games.backgammon.ui.scene import OFFERS, counted
+from cardd.core.games.backgammon.ui.scene import OFFERS
 from cardd.protocol.scene import (
     Line,
     Tone,
     TouchLine,
 )
+from cardd.protocol.text import counted
 
 _LEGEND = "A play is told in its player's own numbers, and then in letters."
 _SIZES = {1: "the game", 2: "a gammon", 3: "a backgammon"}

@@ -53,6 +53,7 @@ from cardd.protocol.scene import (
     Stack,
     Text,
 )
+from cardd.protocol.text import counted
 
 SHADES: tuple[Shade, Shade] = ("dark", "light")
 
@@ -346,7 +347,3 @@ def _board_words(stage: BackgammonStage, view: View) -> str:
 def _position_words(checkers: Checkers) -> tuple[str, str, str]:
     black, white = (board.describe_side(checkers, seat) for seat in (BLACK, WHITE))
     return board.draw(checkers), black, white
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cardd.core.game import Event
 from cardd.core.games.poker.rules import ledger
 from cardd.core.games.poker.rules.options import Options
-from cardd.protocol.text import clean
+from cardd.protocol.text import for_spreadsheet
 
 
 def write_ledger(names: Sequence[str], options: Options, told: Iterable[Event]) -> Iterator[str]:
@@ -16,7 +16,7 @@ def write_ledger(names: Sequence[str], options: Options, told: Iterable[Event]) 
     for hand in ledger.played_hands(map(buy_ins.note, told)):
         for seat in hand.start.seats:
             nets[seat] += hand.won[seat] - hand.paid[seat]
-    players, text = list(map(_as_text, names)), io.StringIO()
+    players, text = list(map(for_spreadsheet, names)), io.StringIO()
     rows = csv.writer(text)
     rows.writerow(("entry", "player", "chips", "money", "hand", "to"))
 
@@ -34,9 +34,3 @@ def write_ledger(names: Sequence[str], options: Options, told: Iterable[Event]) 
     for payer, payee, chips in ledger.payments(nets):
         write("payment", payer, chips, to=players[payee])
     yield text.getvalue()
-
-
-def _as_text(name: str) -> str:
-    """A name that no spreadsheet will take for a formula, a number or a date."""
-    name = clean(name)
-    return name if name[:1].isalpha() else f"'{name}"
