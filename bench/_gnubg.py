@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 import gnubg  # type: ignore[import-untyped]
 
@@ -17,11 +18,11 @@ _FAVOURITES = 5
 _FAVOURITES_BEHIND = 0.08
 
 
-def equity(result: Position, plies: int) -> float:
+def equity(result: Position, plies: int, *, prune: bool = False) -> float:
     """For the side that has just moved."""
     if not any(result.mover):
         return loss_size(result.opponent)
-    context = gnubg.evalcontext(0, plies, 1, 0, 0.0)
+    context = gnubg.evalcontext(0, plies, 1, int(prune), 0.0)
     odds = gnubg.evaluate((result.mover, result.opponent), _MONEY, context)
     win, gammon, backgammon, gammoned, backgammoned, _ = odds
     return float(1 - 2 * win - gammon - backgammon + gammoned + backgammoned)
@@ -49,12 +50,22 @@ def move(decision: Decision) -> object:
     return gnubg.findbestmove((position.opponent, position.mover), _MONEY, context, tuple(dice))
 
 
-def decisions(seed: int) -> Iterator[Decision]:
-    """A fifth of the real choices in its games against itself."""
+def choose(decision: Decision, plies: int) -> tuple[Position, float]:
+    """The best result and its equity, found as `move` does, whose answer omits bear-offs."""
+    favourites = results_in_order(decision)[: 8 if plies else 1]
+    least = equity(favourites[0], 0) - 0.16
+    rivals = [result for result in favourites if equity(result, 0) >= least]
+    return max(((one, equity(one, plies, prune=True)) for one in rivals), key=itemgetter(1))
+
+
+def decisions(seed: int, slips: float = 0) -> Iterator[Decision]:
+    """A fifth of the real choices in its games against itself. A share of its plays, the `slips`,
+    are made at random."""
     rng, position = random.Random(seed), START
     while True:
         decision = position, rng.randint(1, 6), rng.randint(1, 6)
         results = results_in_order(decision) or [position]
         if len(results) > 1 and rng.random() < 0.2:
             yield decision
-        position = results[0].flipped() if any(results[0].mover) else START
+        played = rng.choice(results) if slips and rng.random() < slips else results[0]
+        position = played.flipped() if any(played.mover) else START

@@ -11,7 +11,7 @@ import gnubg  # type: ignore[import-untyped]
 import rich
 from rich.table import Table
 
-from bench import _gnubg, _gnubg_program
+from bench import _bgsage, _gnubg, _gnubg_program
 from cardd.core.chance import Chance
 from cardd.core.game import Sight
 from cardd.core.games.backgammon import analysis, cube, rules
@@ -73,8 +73,7 @@ def _situations() -> Iterator[ids.Situation]:
 def _by_bgsage(situations: list[ids.Situation]) -> list[Equities]:
     sage, judged = bgsage.BgBotAnalyzer(eval_level="3ply", parallel_threads=1), []
     for one in situations:
-        ours, theirs = one.position.mover, one.position.opponent
-        board = [theirs[24], *(ours[n] - theirs[23 - n] for n in range(24)), ours[24]]
+        board = _bgsage.board(one.position)
         owner = "centered" if one.cube_owner is None else "player"
         found = sage.cube_action(board, one.cube, owner, jacoby=False, beaver=False)
         judged.append((found.equity_nd, found.equity_dt))

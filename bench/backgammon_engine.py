@@ -15,8 +15,8 @@ from bench._gnubg import Decision
 from cardd.core.bgeval import rank_plays
 from cardd.core.movegen import START, Position
 
-DECISIONS = 1000
-TARGETS = {0: 0.008, 2: 0.003}
+DECISIONS = 3000
+TARGETS = {0: 0.002, 2: 0.003}
 ROUNDS = 15
 MOVES_PER_ROUND = 20
 
@@ -41,7 +41,7 @@ def race() -> None:
         work(_gnubg.move),
         peer="gnubg",
         count=MOVES_PER_ROUND,
-        target=1,
+        target=3,
         rounds=ROUNDS,
     )
 
@@ -63,16 +63,18 @@ def judge() -> None:
     columns = "player", "equity lost", "mean move", "worst move", "target"
     table = Table(*columns, title=f"{DECISIONS:,} decisions, judged by gnubg at 2 plies")
     for plies, spent in enumerate(times):
-        verdict = ""
-        if target := TARGETS.get(plies):
-            verdict = f"{target} " + (
-                "[green]met" if fmean(lost[plies]) < target else "[red]missed"
-            )
+        met = verdict(lost[plies], TARGETS.get(plies))
         speed = duration(fmean(spent)), duration(max(spent))
-        table.add_row(f"cardd, {plies}-ply", _interval(lost[plies]), *speed, verdict)
-    table.add_row("gnubg, 0-ply", _interval(lost[-1]))
+        table.add_row(f"cardd, {plies}-ply", interval(lost[plies]), *speed, met)
+    table.add_row("gnubg, 0-ply", interval(lost[-1]))
     rich.print(table)
 
 
-def _interval(losses: list[float]) -> str:
+def verdict(losses: list[float], target: float | None) -> str:
+    if target is None:
+        return ""
+    return f"{target} " + ("[green]met" if fmean(losses) < target else "[red]missed")
+
+
+def interval(losses: list[float]) -> str:
     return f"[bold]{fmean(losses):.4f}[/] ± {1.96 * stdev(losses) / sqrt(len(losses)):.4f}"
