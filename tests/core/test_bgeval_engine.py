@@ -1,4 +1,4 @@
-"""The parts under `rank_plays`: the bear-off table, the two paths and the weights."""
+"""The parts under `rank_plays`: the bear-off table, the paths and the weights."""
 
 import random
 from functools import cache
@@ -84,16 +84,16 @@ def test_a_decided_race_still_bears_off(opponent, plies):
     assert set(rank_plays(board, 2, 1, plies)[0][0].steps) == {(2, 0), (1, 0)}
 
 
-def test_the_portable_path_gives_the_same_bits(monkeypatch):
+def test_every_vector_path_gives_the_portable_bits(monkeypatch):
     rng = random.Random(2)
     boards = [any_board(rng) for _ in range(1500)]
 
-    def answers(portable):
-        monkeypatch.setattr(bgeval_kernel, "_PORTABLE", portable)
+    def answers(bits):
+        monkeypatch.setattr(bgeval_kernel, "_VECTOR_BITS", bits)
         return [chances(board, plies=index % 10 == 0) for index, board in enumerate(boards)]
 
-    found = answers(portable=False)
-    assert found == answers(portable=True)
+    found = answers(0)
+    assert found == answers(256) == answers(512)
     assert all(min(odds) >= 0 and sum(odds) == pytest.approx(1) for odds in found)
 
 
@@ -104,9 +104,31 @@ def test_the_opening_position_is_judged_as_gnu_backgammon_judges_it():
     assert sum(odds.losses[1:]) == pytest.approx(0.124, abs=0.015)
 
 
+@pytest.mark.parametrize(
+    ("moved", "on_roll", "equity"),
+    [
+        ([3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 12, 13, 14, 16, 21], [23, 25], 0.15),
+        (
+            [2, 3, 3, 3, 5, 5, 6, 11, 17, 17, 20, 20, 23, 23, 23],
+            [1, 1, 3, 3, 3, 4, 4, 6, 6, 6, 6],
+            -1.48,
+        ),
+        (
+            [2, 3, 3, 4, 4, 5, 5, 8, 8, 11, 22, 22, 22, 24, 24],
+            [2, 2, 4, 4, 5, 5, 5, 5, 6, 6, 7, 7, 8, 24, 24],
+            -0.43,
+        ),
+    ],
+)
+def test_late_hits_and_back_games_are_judged_as_gnu_backgammon_judges_them(moved, on_roll, equity):
+    """bgsage agrees with each of these to within 0.05."""
+    found = -judge(Position(side(on_roll), side(moved)), 1).no_double
+    assert found == pytest.approx(equity, abs=0.12)
+
+
 def test_damaged_weights_are_named(monkeypatch, tmp_path):
     short = tmp_path / "weights.bin"
     short.write_bytes(Path(bgeval_kernel._WEIGHTS).read_bytes()[:-1])
     monkeypatch.setattr(bgeval_kernel, "_WEIGHTS", short)
     with pytest.raises(RuntimeError, match=r"weights\.bin is damaged"):
-        bgeval_kernel._engine.__wrapped__(False)
+        bgeval_kernel._engine.__wrapped__(0)

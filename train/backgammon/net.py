@@ -1,17 +1,22 @@
-"""Nets of rectified layers in NumPy, and the optimiser that trains them."""
+"""Nets of rectified layers, and the optimiser that trains them."""
 
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from train.backgammon.compiled import compiled, pointer, zeros
 
-_MOMENTUM = 0.95
+Floats = NDArray[np.float32]
+Loss = Callable[[Floats], Floats]
+"""Given a net's outputs, the slope of the loss over them."""
+
+_MOMENTUM = 0.9
 _MEMORY = 0.99
 _DECAY = 0.03
-_AVERAGING = 0.02
-_STEPS_PER_BASIS = 64
+_AVERAGING = 0.01
+_STEPS_PER_BASIS = 100
 # The engine's whole numbers reach no further.
 _LARGEST_WEIGHT = 7.9
 
@@ -42,7 +47,8 @@ class Layer:
         turned = left.T @ gradient @ right
         self._mean += (1 - _MOMENTUM) * (turned - self._mean)
         self._square += (1 - _MEMORY) * (turned * turned + 1e-20 - self._square)
-        change = left @ (self._mean / np.sqrt(self._square)) @ right.T
+        # A new basis can bring a mean to where the squares were nil, so the ratio needs a limit.
+        change = left @ (self._mean / np.sqrt(self._square)).clip(-1, 1) @ right.T
         self.weights -= rate * min(1, self._steps / 200) * (change + _DECAY * self.weights)
         np.clip(self.weights, -_LARGEST_WEIGHT, _LARGEST_WEIGHT, out=self.weights)
         self.average += _AVERAGING * (self.weights - self.average)
@@ -58,24 +64,33 @@ class Layer:
 
 
 class Net:
+    """Layers that learn from examples in pairs."""
+
     def __init__(self, widths: list[int], rng: np.random.Generator) -> None:
         self.layers = [Layer(ins, outs, rng) for ins, outs in pairwise(widths)]
 
-    def forward(self, inputs: Floats) -> list[Floats]:
-        """What each layer is given, and then the outputs."""
-        values = [inputs]
-        for layer in self.layers:
-            sums = values[-1] @ layer.weights[:-1]
-            sums += layer.weights[-1]
-            values.append(sums if layer is self.layers[-1] else np.maximum(sums, 0, out=sums))
-        return values
-
-    def learn(self, values: list[Floats], slope: Floats, rate: float) -> None:
-        """`values` come from `forward`, and `slope` is that of the loss over the outputs."""
-        ones = np.ones(len(slope), np.float32)
-        for layer, given in zip(self.layers[::-1], values[-2::-1], strict=True):
-            gradient = np.vstack([given.T @ slope, ones @ slope])
-            if layer is not self.layers[0]:
-                slope = slope @ layer.weights[:-1].T
-                slope *= given > 0
+    def learn(self, batches: Iterable[tuple[Floats, Loss]], rate: float) -> None:
+        """Takes one step. Its examples come in batches that are small enough for the cache."""
+        lib, null = compiled().lib, compiled().ffi.NULL
+        weights = [zeros(*layer.weights.shape) for layer in self.layers]
+        gradients = [zeros(*layer.weights.shape) for layer in self.layers]
+        for matrix, layer in zip(weights, self.layers, strict=True):
+            matrix[:] = layer.weights
+        for inputs, loss in batches:
+            values = [inputs]
+            for matrix in weights:
+                given, outs = values[-1], matrix.shape[1]
+                values.append(np.empty((len(given), outs), np.float32))
+                layer_at = pointer(given), *given.shape, pointer(matrix), outs
+                lib.forward(*layer_at, matrix is not weights[-1], pointer(values[-1]))
+            slope = loss(values.pop())
+            for matrix, gradient in zip(weights[::-1], gradients[::-1], strict=True):
+                given = values.pop()
+                back = np.empty_like(given) if values else given
+                layer_at = pointer(given), *given.shape, pointer(matrix), matrix.shape[1]
+                lib.backward(
+                    *layer_at, pointer(slope), pointer(gradient), pointer(back) if values else null
+                )
+                slope = back
+        for layer, gradient in zip(self.layers, gradients, strict=True):
             layer.step(gradient, rate)

@@ -1,66 +1,38 @@
-"""Self-play, compiled together with the engine that the package ships."""
-
-import runpy
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
-from typing import Any
+"""Self-play, which yields pairs of rival plays with their labels."""
 
 import numpy as np
-from cffi import FFI
 from numpy.typing import NDArray
+
+from train.backgammon.compiled import compiled, pointer
 
 Examples = NDArray[np.void]
 
 POINTS = np.array([-3, -2, -1, 1, 2, 3], np.float32)
-PAIRS_PER_ROUND = 2048
-_ROOT = Path(__file__).resolve().parents[2]
-
-
-def compile_self_play(folder: Path) -> Any:
-    """The engine and the self-play loop as a module, built from the sources as they stand."""
-    core = runpy.run_path(str(_ROOT / "core/kernels/backgammon/bgeval_build.py"))
-    builder = FFI()
-    builder.cdef(core["DECLARATIONS"])
-    sizes = "PLACES FEATURES WIDE NARROW OUTPUTS SIEVE_WIDTH FACTOR_BITS VALUE_BITS"
-    builder.cdef("".join(f"#define BG_{name} ...\n" for name in sizes.split()))
-    builder.cdef("""
-        typedef struct { uint64_t random; ...; } game;
-        void play_roughly(const bg_engine *engine, game *state, void *out, int pairs, double);
-        void play_pairs(const bg_engine *engine, game *state, void *out, int pairs, double);
-    """)
-    builder.set_source(
-        "_backgammon_self_play",
-        (_ROOT / "train/backgammon/self_play.c").read_text(),
-        sources=[str(_ROOT / source) for source in core["SOURCES"]],
-        include_dirs=[str(_ROOT / folder) for folder in core["INCLUDE_DIRS"]],
-        extra_compile_args=core["FLAGS"],
-    )
-    spec = spec_from_file_location("_backgammon_self_play", builder.compile(str(folder)))
-    assert spec is not None
-    return module_from_spec(spec)
+PAIRS_PER_ROUND = 4096
+EXAMPLE = np.dtype(
+    [("board", np.uint8, 50), ("stage", np.uint8), ("chances", np.float32, len(POINTS))], align=True
+)
 
 
 class SelfPlay:
     """Games of the engine against itself, which go on with the weights that it was last given."""
 
-    def __init__(self, folder: Path, seed: int) -> None:
-        module = compile_self_play(folder)
-        self._ffi, self.lib = module.ffi, module.lib
-        self._engine = self.lib.bg_open(False)
+    def __init__(self, seed: int) -> None:
+        self._ffi, self._lib = compiled().ffi, compiled().lib
+        self._engine = self._lib.bg_open(512)
         self._game = self._ffi.new("game *", {"random": seed})
-        self.example = np.dtype(
-            [
-                ("places", np.uint8, self.lib.BG_PLACES),
-                ("possible", np.bool_, len(POINTS)),
-                ("features", np.int16, self.lib.BG_FEATURES),
-                ("chances", np.float32, len(POINTS)),
-                ("stage", np.int32),
-            ]
-        )
 
     def play(self, weights: NDArray[np.int16], lambda_: float, *, roughly: bool) -> Examples:
         self._ffi.buffer(self._ffi.addressof(self._engine, "weights"))[:] = weights.tobytes()
-        pairs = np.empty((PAIRS_PER_ROUND, 2), self.example)
-        play = self.lib.play_roughly if roughly else self.lib.play_pairs
-        play(self._engine, self._game, self._ffi.from_buffer(pairs), len(pairs), lambda_)
+        pairs = np.zeros((PAIRS_PER_ROUND, 2), EXAMPLE)
+        play = self._lib.play_roughly if roughly else self._lib.play_pairs
+        play(self._engine, self._game, pointer(pairs), len(pairs), lambda_)
         return pairs
+
+    def show(self, examples: Examples) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """The nets' inputs for each example, and the endings that it can still come to."""
+        count = len(examples)
+        inputs = np.empty((count, self._lib.BG_PLACES + self._lib.BG_FEATURES), np.float32)
+        possible = np.empty((count, len(POINTS)), np.bool_)
+        self._lib.show(self._engine, pointer(examples), count, pointer(inputs), pointer(possible))
+        return inputs, possible

@@ -27,15 +27,18 @@ typedef struct {
     void *allocation;
 } bg_engine;
 
-/* An engine whose weights are still to be filled in. NULL if memory ran out. */
-bg_engine *bg_open(int portable);
+/* An engine whose weights are still to be filled in, and whose vectors have at most so many bits.
+ * NULL if memory ran out. */
+bg_engine *bg_open(int widest);
 void bg_close(bg_engine *engine);
 
 /* Whether the bear-off table answers for this board, rather than a net. */
 int bg_is_tabled(const bg_board *board);
 
-/* The chance of each ending in an unfinished game, before the roll and with no search. */
-void bg_estimate(const bg_engine *engine, const bg_board *board, double chances[BG_ENDINGS]);
+/* The chance of each ending in so many unfinished games, before the roll and with no search.
+ * Boards that are much alike are quicker together than apart. */
+void bg_estimate(const bg_engine *engine, const bg_board *boards, int count,
+                 double chances[][BG_ENDINGS]);
 
 /* The cube. From here on, side 0 is the one on roll when a call begins, and numbers are its own. */
 
@@ -87,6 +90,11 @@ int bg_look_up(const bg_engine *engine, const bg_stakes *stakes, int side, const
                bg_outlook *outlook);
 
 /* The search */
+
+/* Moves the plays that the sieve likes to the front, and returns how many they are: at `most` so
+ * many, and none further `behind` its best in equity. Plays that it cannot judge all pass. */
+int bg_sift(const bg_engine *engine, const bg_board *board, bg_play *plays, int count, int most,
+            double behind);
 
 /* The outlook if side 0 rolls without doubling, `plies` rolls ahead. Exact for a finished game. */
 void bg_judge(const bg_engine *engine, const bg_board *board, int plies, const bg_stakes *stakes,

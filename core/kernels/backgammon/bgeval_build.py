@@ -26,7 +26,7 @@ DECLARATIONS = """
     typedef struct { double equity; double chances[6]; int play; int plies; ...; } bg_ranked;
     typedef struct { double equity; double chances[6]; } bg_trial;
 
-    bg_engine *bg_open(int portable);
+    bg_engine *bg_open(int widest);
     void bg_close(bg_engine *engine);
     void bg_weigh(const bg_stakes *stakes, double liveliness, bg_outlook *outlook);
     void bg_judge(const bg_engine *engine, const void *board, int plies, const bg_stakes *stakes,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from _cffi_backend import FFI
 
 _WEIGHTS = Path(__file__).with_name("bgeval_weights.bin")
-_PORTABLE = os.environ.get("CARDD_PORTABLE") == "1"
+_VECTOR_BITS = 0 if os.environ.get("CARDD_PORTABLE") == "1" else 512
 _SOLVING = threading.Lock()
 
 MAX_PLIES = lib.BG_MAX_PLIES
@@ -85,7 +85,7 @@ def judge(position: Position, plies: int = 0, payoffs: Payoffs = CUBELESS) -> Ou
     """The outlook before the roll."""
     _check_plies(plies)
     found: Any = ffi.new("bg_outlook *")
-    lib.bg_judge(_engine(_PORTABLE), _board(position), plies, _stakes(payoffs), found)
+    lib.bg_judge(_engine(_VECTOR_BITS), _board(position), plies, _stakes(payoffs), found)
     return Outlook(Endings(*found.chances), found.equities[0][0], found.equities[1][1])
 
 
@@ -102,7 +102,7 @@ ROLLS = [(high, low) for high in range(1, 7) for low in range(1, high + 1)]
 def judge_rolls(position: Position, plies: int, payoffs: Payoffs) -> dict[tuple[int, int], float]:
     """For each of `ROLLS`, the equity after its best play, searched `plies` further."""
     replies, mean = ffi.new("bg_reply[]", len(ROLLS)), ffi.new("bg_outlook *")
-    engine, board = _engine(_PORTABLE), _board(position)
+    engine, board = _engine(_VECTOR_BITS), _board(position)
     lib.bg_judge_rolls(engine, board, 0, plies, _stakes(payoffs), replies, mean)
     return {roll: replies[index].outlook.equities[0][0] for index, roll in enumerate(ROLLS)}
 
@@ -120,7 +120,7 @@ def rank(
     die1, die2 = dice
     plays = legal_plays(position, die1, die2)
     index = -1 if wanted is None else [play.result for play in plays].index(wanted)
-    engine, ranking = _engine(_PORTABLE), ffi.new("bg_ranked[]", len(plays))
+    engine, ranking = _engine(_VECTOR_BITS), ffi.new("bg_ranked[]", len(plays))
     lib.bg_rank(engine, _board(position), die1, die2, plies, _stakes(payoffs), index, ranking)
     entries = [ranking[place] for place in range(len(plays))[:most]]
     return [Candidate(plays[e.play], e.equity, Endings(*e.chances), e.plies) for e in entries]
@@ -140,7 +140,7 @@ def roll_out(
     with _SOLVING:
         stakes, _table = _solved(payoffs, solved)
     trials, first = ffi.new("bg_trial[]", len(seeds)), getattr(lib, f"BG_{opening.upper()}")
-    engine, board = _engine(_PORTABLE), _board(position)
+    engine, board = _engine(_VECTOR_BITS), _board(position)
     lib.bg_roll_out(engine, board, stakes, first, seeds.start, len(seeds), trials)
     return [(trials[n].equity, Endings(*trials[n].chances)) for n in range(len(seeds))]
 
@@ -163,13 +163,13 @@ def _stakes(payoffs: Payoffs, table: object = ffi.NULL) -> object:
 @lru_cache(maxsize=1)
 def _solved(payoffs: Payoffs, checkers: int) -> tuple[object, object]:
     """Stakes that point to their solved bear-offs, and that table, which must outlive them."""
-    if not (table := lib.bg_solve(_engine(_PORTABLE), _stakes(payoffs), checkers)):
+    if not (table := lib.bg_solve(_engine(_VECTOR_BITS), _stakes(payoffs), checkers)):
         raise MemoryError
     return _stakes.__wrapped__(payoffs, table), ffi.gc(table, lib.bg_free_solved)
 
 
 @cache
-def _engine(portable: bool) -> "FFI.CData":
+def _engine(vector_bits: int) -> "FFI.CData":
     """The evaluator with its weights, opened at first use since that builds the bear-off table."""
     stored = _WEIGHTS.read_bytes()
     if len(stored) != ffi.sizeof("bg_weights"):
@@ -177,7 +177,7 @@ def _engine(portable: bool) -> "FFI.CData":
     weights = array("h", stored)
     if sys.byteorder == "big":
         weights.byteswap()
-    if not (opened := lib.bg_open(portable)):
+    if not (opened := lib.bg_open(vector_bits)):
         raise MemoryError
     engine: FFI.CData = ffi.gc(opened, lib.bg_close)
     ffi.buffer(ffi.addressof(engine, "weights"))[:] = weights.tobytes()

@@ -1,39 +1,45 @@
 /* The nets' arithmetic. bgeval_net.c includes this once for each path, having defined NAMED and
- * TARGET, and for a vector path also AVX2 or NEON. */
+ * TARGET, and for a vector path also NEON, or X86 and what goes with it. */
 
-#ifdef AVX2
-INLINE TARGET void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, int outs,
-                                   int32_t *out) {
-    enum { LANES = sizeof(__m256i) / sizeof *out };
-    const int block = outs < 8 * LANES ? outs : 8 * LANES;
-    for (int first = 0; first < outs; first += block) {
-        __m256i sums[8];
-        for (int j = 0; j < block / LANES; j++) sums[j] = _mm256_setzero_si256();
+#ifdef X86
+/* Fetching the factors takes longer than the sums, so the boards share each row. */
+INLINE TARGET void NAMED(multiply)(int boards, const int16_t *in, int ins, const int16_t *factors,
+                                   int outs, int32_t *out) {
+    enum { LANES = sizeof(VECTOR) / sizeof *out };
+    const int block = outs / LANES < REGISTERS / boards ? outs / LANES : REGISTERS / boards;
+    /* Most inputs are zero, so only the pairs that are not get a turn. */
+    uint64_t live[BG_WIDE / 128] = {0};
+    UNROLLED
+    for (int pair = 0; pair < ins / 2; pair += LANES) {
+        const VECTOR *pairs = (const VECTOR *)(in + 2 * pair);
+        const VECTOR either = pairs[0] | pairs[(boards - 1) * ins / 2 / LANES];
+        live[pair / 64] |= (uint64_t)NOT_ZERO(either) << pair % 64;
+    }
+    for (int first = 0; first < outs; first += block * LANES) {
+        VECTOR sums[REGISTERS];
+        UNROLLED
+        for (int j = 0; j < boards * block; j++) sums[j] = (VECTOR){0};
+        UNROLLED
         for (int base = 0; base < ins; base += 128) {
-            /* Most inputs are zero, so only the pairs that are not get a turn. */
-            uint64_t live = 0;
-            for (int i = 0; i < 64 && base + 2 * i < ins; i += LANES) {
-                __m256i pairs;
-                memcpy(&pairs, in + base + 2 * i, sizeof pairs);
-                const __m256i zero = _mm256_cmpeq_epi32(pairs, _mm256_setzero_si256());
-                live |= (uint64_t)(255 ^ _mm256_movemask_ps(_mm256_castsi256_ps(zero))) << i;
-            }
-            for (; live; live &= live - 1) {
-                const size_t i = base + 2 * (size_t)__builtin_ctzll(live);
-                int32_t pair;
-                memcpy(&pair, in + i, sizeof pair);
-                const __m256i *row = (const __m256i *)(factors + i * outs + 2 * first);
-                const __m256i both = _mm256_set1_epi32(pair);
-                for (int j = 0; j < block / LANES; j++)
-                    sums[j] = _mm256_add_epi32(sums[j], _mm256_madd_epi16(both, row[j]));
+            for (uint64_t left = live[base / 128]; left; left &= left - 1) {
+                const size_t i = base + 2 * (size_t)__builtin_ctzll(left);
+                const VECTOR *row = (const VECTOR *)(factors + i * outs + 2 * first);
+                UNROLLED
+                for (int j = 0; j < boards * block; j++) {
+                    int32_t pair;
+                    memcpy(&pair, in + j % boards * ins + i, sizeof pair);
+                    sums[j] = ADD_PRODUCTS(sums[j], X86(set1_epi32)(pair), row[j / boards]);
+                }
             }
         }
-        for (int j = 0; j < block / LANES; j++) ((__m256i *)(out + first))[j] = sums[j];
+        UNROLLED
+        for (int j = 0; j < boards * block; j++)
+            ((VECTOR *)(out + j % boards * outs + first))[j / boards] = sums[j];
     }
 }
 #elif defined(NEON)
-INLINE void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, int outs,
-                            int32_t *out) {
+INLINE void NAMED(multiply_one)(const int16_t *in, int ins, const int16_t *factors, int outs,
+                                int32_t *out) {
     enum { LANES = sizeof(int32x4_t) / sizeof *out };
     /* Listing the pairs that are not zero takes no branch, which would be hard to predict. */
     int live[BG_WIDE / 2], count = 0;
@@ -60,8 +66,8 @@ INLINE void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, 
     }
 }
 #else
-INLINE void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, int outs,
-                            int32_t *out) {
+INLINE void NAMED(multiply_one)(const int16_t *in, int ins, const int16_t *factors, int outs,
+                                int32_t *out) {
     memset(out, 0, outs * sizeof *out);
     for (int i = 0; i < ins; i += 2) {
         const int16_t *row = factors + i * outs;
@@ -71,10 +77,16 @@ INLINE void NAMED(multiply)(const int16_t *in, int ins, const int16_t *factors, 
 }
 #endif
 
-INLINE TARGET void NAMED(layer)(const int16_t *in, int ins, const int16_t *factors,
-                                const int16_t *bias, int outs, int16_t *out) {
-    ALIGNED int32_t sums[BG_WIDE];
-    NAMED(multiply)(in, ins, factors, outs, sums);
+#ifndef X86
+INLINE void NAMED(multiply)(int boards, const int16_t *in, int ins, const int16_t *factors,
+                            int outs, int32_t *out) {
+    for (int n = 0; n < boards; n++)
+        NAMED(multiply_one)(in + n * ins, ins, factors, outs, out + n * outs);
+}
+#endif
+
+INLINE TARGET void NAMED(rectify)(const int32_t *sums, const int16_t *bias, int outs,
+                                  int16_t *out) {
     for (int j = 0; j < outs; j++) {
         const int32_t value = (sums[j] >> BG_FACTOR_BITS) + bias[j];
         const int32_t positive = value > 0 ? value : 0;
@@ -84,16 +96,20 @@ INLINE TARGET void NAMED(layer)(const int16_t *in, int ins, const int16_t *facto
 
 INLINE TARGET void NAMED(add_places)(const int16_t *rows, const int16_t *bias, int width,
                                      const bg_inputs *inputs, int16_t *out) {
-#ifdef AVX2
-    enum { LANES = sizeof(__m256i) / sizeof *out, BLOCK = BG_SIEVE_WIDTH / LANES };
-    for (int first = 0; first < width; first += BG_SIEVE_WIDTH) {
-        __m256i sums[BLOCK];
-        for (int j = 0; j < BLOCK; j++) sums[j] = ((const __m256i *)(bias + first))[j];
+#ifdef X86
+    enum { LANES = sizeof(VECTOR) / sizeof *out };
+    const int block = width < REGISTERS * LANES ? width / LANES : REGISTERS;
+    for (int first = 0; first < width; first += block * LANES) {
+        VECTOR sums[REGISTERS];
+        UNROLLED
+        for (int j = 0; j < block; j++) sums[j] = ((const VECTOR *)(bias + first))[j];
         for (int i = 0; i < inputs->checkers; i++) {
-            const __m256i *row = (const __m256i *)(rows + inputs->places[i] * width + first);
-            for (int j = 0; j < BLOCK; j++) sums[j] = _mm256_add_epi16(sums[j], row[j]);
+            const VECTOR *row = (const VECTOR *)(rows + inputs->places[i] * width + first);
+            UNROLLED
+            for (int j = 0; j < block; j++) sums[j] = X86(add_epi16)(sums[j], row[j]);
         }
-        for (int j = 0; j < BLOCK; j++) ((__m256i *)(out + first))[j] = sums[j];
+        UNROLLED
+        for (int j = 0; j < block; j++) ((VECTOR *)(out + first))[j] = sums[j];
     }
 #elif defined(NEON)
     enum { LANES = sizeof(int16x8_t) / sizeof *out, BLOCK = BG_SIEVE_WIDTH / LANES };
@@ -113,16 +129,38 @@ INLINE TARGET void NAMED(add_places)(const int16_t *rows, const int16_t *bias, i
 #endif
 }
 
-static TARGET void NAMED(run)(const bg_net *net, const bg_inputs *inputs, int32_t *logits) {
-    ALIGNED int16_t placed[BG_WIDE], first[BG_WIDE], second[BG_NARROW], third[BG_NARROW];
-    NAMED(add_places)((const int16_t *)net->places, net->bias1, BG_WIDE, inputs, placed);
-    NAMED(layer)(inputs->features, BG_FEATURES, net->factors1, placed, BG_WIDE, first);
-    NAMED(layer)(first, BG_WIDE, net->factors2, net->bias2, BG_NARROW, second);
-    NAMED(layer)(second, BG_NARROW, net->factors3, net->bias3, BG_NARROW, third);
-    ALIGNED int32_t sums[BG_OUTPUTS];
-    NAMED(multiply)(third, BG_NARROW, net->factors4, BG_OUTPUTS, sums);
-    for (int j = 0; j < BG_OUTPUTS; j++)
-        logits[j] = sums[j] + net->bias4[j] * (1 << BG_FACTOR_BITS);
+static TARGET void NAMED(describe)(const bg_escapes *escapes, const bg_board *board,
+                                   bg_inputs *inputs) {
+    describe(escapes, board, inputs);
+}
+
+INLINE TARGET void NAMED(run_layers)(int boards, const bg_net *net, const bg_inputs *inputs,
+                                     int32_t logits[][BG_OUTPUTS]) {
+    ALIGNED int16_t placed[BG_WIDE], values[2 * BG_WIDE];
+    ALIGNED int32_t sums[2 * BG_WIDE];
+    for (int n = 0; n < boards; n++)
+        memcpy(values + n * BG_FEATURES, inputs[n].features, sizeof inputs[n].features);
+    NAMED(multiply)(boards, values, BG_FEATURES, net->factors1, BG_WIDE, sums);
+    for (int n = 0; n < boards; n++) {
+        NAMED(add_places)((const int16_t *)net->places, net->bias1, BG_WIDE, &inputs[n], placed);
+        NAMED(rectify)(sums + n * BG_WIDE, placed, BG_WIDE, values + n * BG_WIDE);
+    }
+    NAMED(multiply)(boards, values, BG_WIDE, net->factors2, BG_MIDDLE, sums);
+    for (int n = 0; n < boards; n++)
+        NAMED(rectify)(sums + n * BG_MIDDLE, net->bias2, BG_MIDDLE, values + n * BG_MIDDLE);
+    NAMED(multiply)(boards, values, BG_MIDDLE, net->factors3, BG_NARROW, sums);
+    for (int n = 0; n < boards; n++)
+        NAMED(rectify)(sums + n * BG_NARROW, net->bias3, BG_NARROW, values + n * BG_NARROW);
+    NAMED(multiply)(boards, values, BG_NARROW, net->factors4, BG_OUTPUTS, sums);
+    for (int n = 0; n < boards; n++)
+        for (int j = 0; j < BG_OUTPUTS; j++)
+            logits[n][j] = sums[n * BG_OUTPUTS + j] + net->bias4[j] * (1 << BG_FACTOR_BITS);
+}
+
+static TARGET void NAMED(run)(const bg_net *net, const bg_inputs *inputs, int boards,
+                              int32_t logits[][BG_OUTPUTS]) {
+    if (boards == 2) NAMED(run_layers)(2, net, inputs, logits);
+    else NAMED(run_layers)(1, net, inputs, logits);
 }
 
 /* A step changes two inputs and a hit two more, so each play starts from the sums before it. */
@@ -131,7 +169,7 @@ static TARGET void NAMED(sift)(const bg_sieve *sieve, const bg_board *board, con
     ALIGNED int16_t before[BG_SIEVE_WIDTH], sums[BG_SIEVE_WIDTH];
     const bg_board passed = bg_flipped(board);
     bg_inputs inputs;
-    bg_list_places(&passed, &inputs);
+    list_places(&passed, &inputs);
     NAMED(add_places)((const int16_t *)sieve->places, sieve->bias, BG_SIEVE_WIDTH, &inputs, before);
     for (int index = 0; index < count; index++) {
         bg_board now = *board;
@@ -157,7 +195,13 @@ static TARGET void NAMED(sift)(const bg_sieve *sieve, const bg_board *board, con
     }
 }
 
+static const bg_path NAMED(path) = {NAMED(describe), NAMED(run), NAMED(sift)};
+
 #undef NAMED
 #undef TARGET
-#undef AVX2
+#undef VECTOR
+#undef REGISTERS
+#undef X86
+#undef ADD_PRODUCTS
+#undef NOT_ZERO
 #undef NEON

@@ -8,9 +8,10 @@
 /* Each checker sets off one input, by its side, its point and its height in the stack. */
 #define BG_HEIGHTS 5
 #define BG_PLACES (2 * BG_BAR * BG_HEIGHTS)
-#define BG_FEATURES 32
+#define BG_FEATURES 64
 
-#define BG_WIDE 256
+#define BG_WIDE 384
+#define BG_MIDDLE 128
 #define BG_NARROW 64
 #define BG_OUTPUTS 16 /* the six endings, and padding to fill a vector */
 #define BG_SIEVE_WIDTH 128
@@ -20,14 +21,16 @@
 #define BG_VALUE_BITS 10
 #define BG_OUTPUT_ONE (1 << (BG_FACTOR_BITS + BG_VALUE_BITS))
 
-enum { BG_CONTACT, BG_RACE, BG_STAGES };
+/* Each stage has a net. With contact, the side on roll may be coming home, even if it has been hit
+ * on the way, or waiting for a shot, as in a back game. */
+enum { BG_MIDDLE_GAME, BG_COMING_HOME, BG_WAITING, BG_RACE, BG_STAGES };
 
 /* A layer's factors are ordered by pair of inputs, then by output, then within the pair. */
 typedef struct {
     int16_t places[BG_PLACES][BG_WIDE];
     int16_t factors1[BG_FEATURES * BG_WIDE], bias1[BG_WIDE];
-    int16_t factors2[BG_WIDE * BG_NARROW], bias2[BG_NARROW];
-    int16_t factors3[BG_NARROW * BG_NARROW], bias3[BG_NARROW];
+    int16_t factors2[BG_WIDE * BG_MIDDLE], bias2[BG_MIDDLE];
+    int16_t factors3[BG_MIDDLE * BG_NARROW], bias3[BG_NARROW];
     int16_t factors4[BG_NARROW * BG_OUTPUTS], bias4[2 * BG_OUTPUTS]; /* padded to a cache line */
 } bg_net;
 
@@ -39,7 +42,7 @@ typedef struct {
 /* The file of weights is this, in little-endian order. */
 typedef struct {
     bg_net nets[BG_STAGES];
-    bg_sieve sieve;
+    bg_sieve sieves[BG_STAGES];
 } bg_weights;
 
 typedef struct {
@@ -61,19 +64,20 @@ static inline int bg_place(int side, int index, int height) {
 
 void bg_count_escapes(bg_escapes *escapes);
 
-/* Both sides must have a checker left. bg_list_places sets only `checkers` and `places`. */
-void bg_list_places(const bg_board *board, bg_inputs *inputs);
-void bg_describe(const bg_escapes *escapes, const bg_board *board, bg_inputs *inputs);
+int bg_stage(const bg_board *board);
 
 typedef struct {
-    /* The logarithm of each ending's odds, times BG_OUTPUT_ONE. */
-    void (*run)(const bg_net *net, const bg_inputs *inputs, int32_t logits[BG_OUTPUTS]);
+    /* Both sides must have a checker left. */
+    void (*describe)(const bg_escapes *escapes, const bg_board *board, bg_inputs *inputs);
+    /* The logarithm of each ending's odds, times BG_OUTPUT_ONE, for one board or two. */
+    void (*run)(const bg_net *net, const bg_inputs *inputs, int boards,
+                int32_t logits[][BG_OUTPUTS]);
     /* The equity that each play leaves the other side, on that scale and but for a constant. */
     void (*sift)(const bg_sieve *sieve, const bg_board *board, const bg_play *plays, int count,
                  int32_t *left);
 } bg_path;
 
-/* The fastest that this machine can run, unless the portable one is asked for. */
-const bg_path *bg_choose_path(int portable);
+/* The fastest that this machine can run with vectors of at most so many bits. */
+const bg_path *bg_choose_path(int widest);
 
 #endif

@@ -17,7 +17,7 @@ static const struct {
 
 /* Which replies the sieve passes on to the nets: so many, no further than this behind its best. */
 #define SIFTED 5
-#define SIFTED_BEHIND ((int32_t)(0.09 * BG_OUTPUT_ONE))
+#define SIFTED_BEHIND 0.09
 
 /* A race whose equity is this near to an ending's worth is decided. */
 #define DECIDED 0.001
@@ -77,23 +77,39 @@ static int is_over(const bg_board *board) {
     return is_off(board->opponent) || is_off(board->mover);
 }
 
-/* The outlook with no search, where `side` is on roll. */
-static void estimate(search *state, int side, const bg_board *board, bg_outlook *outlook) {
-    double own[BG_ENDINGS] = {0}, live = 0;
-    if (is_off(board->opponent)) {
-        own[BG_LOSE_SINGLE - extra_loss(board->mover)] = 1;
-    } else if (is_off(board->mover)) {
-        own[BG_WIN_SINGLE + extra_loss(board->opponent)] = 1;
-    } else if (bg_look_up(state->engine, state->stakes, side, board, outlook)) {
-        return;
-    } else {
-        state->estimates++;
-        bg_estimate(state->engine, board, own);
-        if (state->stakes->doublings[0] || state->stakes->doublings[1]) live = liveliness(board);
-    }
+/* The outlook for these chances of `side`, which is on roll. */
+static void weigh(const search *state, int side, const bg_board *board, const double *own,
+                  bg_outlook *outlook) {
+    const int has_cube = state->stakes->doublings[0] || state->stakes->doublings[1];
     for (int ending = 0; ending < BG_ENDINGS; ending++)
         outlook->chances[ending] = own[side ? BG_ENDINGS - 1 - ending : ending];
-    bg_weigh(state->stakes, live, outlook);
+    bg_weigh(state->stakes, has_cube && !is_over(board) ? liveliness(board) : 0, outlook);
+}
+
+/* Gives the outlook of a finished game or a solved bear-off, where `side` is on roll. */
+static int is_known(const search *state, int side, const bg_board *board, bg_outlook *outlook) {
+    if (!is_over(board)) return bg_look_up(state->engine, state->stakes, side, board, outlook);
+    double own[BG_ENDINGS] = {0};
+    if (is_off(board->opponent)) own[BG_LOSE_SINGLE - extra_loss(board->mover)] = 1;
+    else own[BG_WIN_SINGLE + extra_loss(board->opponent)] = 1;
+    weigh(state, side, board, own, outlook);
+    return 1;
+}
+
+/* The outlooks of up to SIFTED boards with no search, where `side` is on roll. */
+static void estimate(search *state, int side, const bg_board *boards, int count,
+                     bg_outlook *outlooks) {
+    bg_board open[SIFTED];
+    double own[SIFTED][BG_ENDINGS];
+    int places[SIFTED], opened = 0;
+    for (int n = 0; n < count; n++) {
+        open[opened] = boards[n];
+        places[opened] = n;
+        opened += !is_known(state, side, &boards[n], &outlooks[n]);
+    }
+    if (opened) bg_estimate(state->engine, open, opened, own);
+    state->estimates += opened;
+    for (int n = 0; n < opened; n++) weigh(state, side, &open[n], own[n], &outlooks[places[n]]);
 }
 
 static void each_roll(search *state, int side, const bg_board *board, int plies, bg_reply *replies,
@@ -104,7 +120,7 @@ static void before_roll(search *state, int side, const bg_board *board, int plie
                         bg_outlook *outlook) {
     bg_reply replies[BG_ROLLS];
     if (plies && !is_over(board)) each_roll(state, side, board, plies - 1, replies, outlook);
-    else estimate(state, side, board, outlook);
+    else estimate(state, side, board, 1, outlook);
 }
 
 /* The outlook when the turn has just passed to `side`. */
@@ -114,22 +130,24 @@ static void before_turn(search *state, int side, const bg_board *board, int plie
     if (!is_over(board)) bg_allow_double(state->stakes, side, outlook);
 }
 
-/* Moves the plays that the sieve likes to the front, and returns how many they are. */
-static int sift(const bg_engine *engine, const bg_board *board, bg_play *plays, int count) {
+int bg_sift(const bg_engine *engine, const bg_board *board, bg_play *plays, int count, int most,
+            double behind) {
     /* The sieve knows nothing of a game's end, and the table is as quick. */
-    if (count < 3 || checkers_from(board->mover, 1) <= 4 || bg_is_tabled(board)) return count;
+    if (count < 2 || checkers_from(board->mover, 1) <= 4 || bg_is_tabled(board)) return count;
     int32_t left[BG_MAX_PLAYS], least = INT32_MAX;
-    engine->path->sift(&engine->weights.sieve, board, plays, count, left);
+    const int32_t margin = (int32_t)(behind * BG_OUTPUT_ONE);
+    const bg_board passed = bg_flipped(board);
+    engine->path->sift(&engine->weights.sieves[bg_stage(&passed)], board, plays, count, left);
     for (int index = 0; index < count; index++) least = left[index] < least ? left[index] : least;
     int close = 0;
     for (int index = 0; index < count; index++) {
         const int32_t its = left[index];
         plays[close] = plays[index];
         left[close] = its;
-        close += (int64_t)its - least <= SIFTED_BEHIND;
+        close += (int64_t)its - least <= margin;
     }
-    if (close <= SIFTED) return close;
-    for (int place = 0; place < SIFTED; place++) {
+    if (close <= most) return close;
+    for (int place = 0; place < most; place++) {
         int best = place;
         for (int index = place + 1; index < close; index++)
             best = left[index] < left[best] ? index : best;
@@ -138,28 +156,35 @@ static int sift(const bg_engine *engine, const bg_board *board, bg_play *plays, 
         left[best] = left[place];
         plays[place] = play;
     }
-    return SIFTED;
+    return most;
 }
 
 /* The play that looks best at once, searched `plies` further. */
 static void after_roll(search *state, int side, const bg_board *board, int die1, int die2,
                        int plies, bg_reply *best) {
     bg_play plays[BG_MAX_PLAYS];
-    int count = sift(state->engine, board, plays, bg_legal_plays(board, die1, die2, plays));
+    int count = bg_legal_plays(board, die1, die2, plays);
+    count = bg_sift(state->engine, board, plays, count, SIFTED, SIFTED_BEHIND);
     if (!count) plays[count++] = 0;
     double most = -INFINITY;
-    for (int index = 0; index < count; index++) {
-        bg_board played;
-        bg_reply reply;
-        bg_apply(board, plays[index], &played);
-        reply.result = bg_flipped(&played);
-        before_turn(state, !side, &reply.result, 0, &reply.outlook);
-        double value = reply.outlook.equities[0][0];
-        value += CUBELESS_SHARE * cubeless(state, reply.outlook.chances);
-        if (side) value = -value;
-        if (value > most) {
-            most = value;
-            *best = reply;
+    for (int first = 0; first < count; first += SIFTED) {
+        const int taken = count - first < SIFTED ? count - first : SIFTED;
+        bg_board played, results[SIFTED];
+        bg_outlook outlooks[SIFTED];
+        for (int n = 0; n < taken; n++) {
+            bg_apply(board, plays[first + n], &played);
+            results[n] = bg_flipped(&played);
+        }
+        estimate(state, !side, results, taken, outlooks);
+        for (int n = 0; n < taken; n++) {
+            if (!is_over(&results[n])) bg_allow_double(state->stakes, !side, &outlooks[n]);
+            double value = outlooks[n].equities[0][0];
+            value += CUBELESS_SHARE * cubeless(state, outlooks[n].chances);
+            if (side) value = -value;
+            if (value > most) {
+                most = value;
+                *best = (bg_reply){results[n], outlooks[n]};
+            }
         }
     }
     if (plies) before_turn(state, !side, &best->result, plies, &best->outlook);
