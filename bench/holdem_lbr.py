@@ -1,5 +1,7 @@
 """What a local best response wins from hold'em's `hard`, and from the last release's."""
 
+from functools import cache
+
 import rich
 from rich.table import Table
 
@@ -15,11 +17,17 @@ _DEPTH, _TARGET = 100, 0.5
 STARTS = (("the deal", 0, 3_000, 10_000), ("the flop", 3, 500, 2_000), ("the turn", 4, 300, 1_000))
 
 
+@cache
+def _trained() -> heads_up.Strategy:
+    folder = _release.programs().parents[1] / "core/games/holdem/bots"
+    return heads_up.Strategy.unpack((folder / heads_up.file_name(_DEPTH)).read_bytes())
+
+
 def trained_strategy(history: History, seat: int) -> list[Option]:
-    """The release's strategy: the files that we still ship, which it plays on every street."""
+    """The release's own strategy, which it plays on every street."""
     if tokens_look_careless(history, seat):
         return []
-    return heads_up.options(heads_up.trained(_DEPTH), history, seat)
+    return heads_up.options(_trained(), history, seat)
 
 
 def run() -> None:

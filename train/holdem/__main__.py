@@ -10,9 +10,11 @@ from cardd.core.games.poker.bots.heads_up import file_name
 from train.holdem.betting import betting_tree
 from train.holdem.cards import Cards, abstract_cards
 from train.holdem.kernel import Kernel
-from train.holdem.solver import Solver
+from train.holdem.solver import WILD_HABITS, Solver
 
 _ROUNDS_PER_CHECKPOINT = 10
+# The strategy that answers wild all-ins trains one round for so many of the other.
+_ROUNDS_PER_WARY_ROUND = 12
 
 
 @click.command()
@@ -37,7 +39,8 @@ def main(folder: Path, depth: int, rounds: int) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         kernel = Kernel(folder.resolve())
-        solver = Solver(kernel, _cards(kernel, folder / "cards.npz"), betting_tree(depth))
+        cards, nodes = _cards(kernel, folder / "cards.npz"), betting_tree(depth)
+        solver, wary = Solver(kernel, cards, nodes), Solver(kernel, cards, nodes, WILD_HABITS)
         if checkpoint.exists():
             solver.resume(checkpoint)
         while solver.rounds < rounds:
@@ -45,7 +48,9 @@ def main(folder: Path, depth: int, rounds: int) -> None:
             if solver.rounds % _ROUNDS_PER_CHECKPOINT == 0 or solver.rounds == rounds:
                 solver.save(checkpoint)
                 click.echo(f"Round {solver.rounds}, after {time.process_time():.0f} s of CPU")
-        result.write_bytes(solver.strategy().pack())
+        while wary.rounds * _ROUNDS_PER_WARY_ROUND < rounds:
+            wary.train_round()
+        result.write_bytes(solver.strategy(wary).pack())
     except (OSError, ValueError) as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Wrote {result}")

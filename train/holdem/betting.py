@@ -11,12 +11,13 @@ BIG_BLIND = 100
 SHOWDOWN, RIVER = 2, 3
 
 # By street, then by the raises so far: a raise as a share of the pot once the bet is called.
-# All in is always open as well.
+# All in is always open as well. The turn and the river are solved in play, and here only give
+# values to the earlier rounds, for which one size is enough.
 _SIZES = (
     ((0.5, 1.0), (0.5, 1.2), (0.65,)),
     ((0.33, 0.75), (0.8,), (0.7,)),
-    ((0.45, 1.0), (0.8,)),
-    ((0.33, 0.75, 1.4), (0.9,)),
+    ((0.7,), (0.8,)),
+    ((0.8,),),
 )
 # A raise that takes more of the stack than this is left to the all in.
 _COMMITTED = 0.6

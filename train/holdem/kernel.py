@@ -24,7 +24,7 @@ class Kernel:
             '#include "trainer.h"',
             sources=[str(source) for source in _HERE.glob("*.c")],
             include_dirs=[str(_HERE), str(_HERE.parents[1] / "core/kernels/poker")],
-            extra_compile_args=["-O2", "-fno-math-errno"],
+            extra_compile_args=["-O3", "-fno-math-errno"],
         )
         built = builder.compile(tmpdir=str(folder))
         spec = importlib.util.spec_from_file_location("_holdem_trainer", built)

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardd.core.games.poker.bots.heads_up import NODE, Node, Strategy
+from cardd.core.games.poker.bots.subgame import TURN
 from train.holdem.cards import BUCKETS, Cards
 from train.holdem.kernel import Kernel
 
 # The shares of opponents who ignore their cards, and mostly call, raise small or go all in.
-HABITS = (0.005, 0.005, 0.05)
+HABITS, WILD_HABITS = (0.005, 0.005, 0.004), (0.005, 0.005, 0.05)
 DEALS_PER_ROUND = 1_000_000
 
 # Odds are kept in so many parts. A move made more rarely than `_RARE` is mostly noise.
 _PARTS, _RARE = 32, 0.04
 # With fewer visits than this, as discounted, a bucket's odds mean nothing.
 _LEAST_VISITS = 2.0
+# An all-in is wild if it multiplies the stake by this much.
+_WILD = 15
 
 
 class Solver:
@@ -63,16 +67,26 @@ class Solver:
                 raise ValueError(f"{checkpoint} was trained on other bet sizes or buckets")
             self._cells[:], self.rounds = saved["tables"], int(saved["rounds"])
 
-    def strategy(self) -> Strategy:
+    def odds(self, node: Node) -> NDArray[np.uint8]:
+        """By bucket and move, in parts. There are none for the rounds that are solved in play."""
+        end = node.row + BUCKETS[node.street] * node.moves
+        visits = self._cells[node.row : end, 1].reshape(-1, node.moves) * (node.street < TURN)
+        total = visits.sum(axis=1, keepdims=True)
+        kept = visits * (visits >= _RARE * total) * (total >= _LEAST_VISITS)
+        odds = kept / np.maximum(kept.sum(axis=1, keepdims=True), 1)
+        return np.asarray(np.rint(_PARTS * odds), np.uint8)
+
+    def strategy(self, wary: "Solver | None" = None) -> Strategy:
+        """The average strategy, but for wild all-ins before the flop, which `wary` answers."""
         rows = []
-        for node in self._nodes:
-            if node.moves:
-                end = node.row + BUCKETS[node.street] * node.moves
-                visits = self._cells[node.row : end, 1].reshape(-1, node.moves)
-                total = visits.sum(axis=1, keepdims=True)
-                kept = visits * (visits >= _RARE * total) * (total >= _LEAST_VISITS)
-                odds = kept / np.maximum(kept.sum(axis=1, keepdims=True), 1)
-                rows.append(np.rint(_PARTS * odds).astype(np.uint8).tobytes())
+        for node in filter(lambda node: node.moves, self._nodes):
+            odds, folded = self.odds(node), self._nodes[node.first_child]
+            if wary and not node.street and node.stake >= _WILD * folded.stake:
+                answers = wary.odds(node)
+                odds = np.where(answers.any(axis=1, keepdims=True), answers, odds)
+            rows.append(odds.tobytes())
         cards = self._cards
-        splits = [s.tolist() for s in (cards.flop_splits, cards.turn_splits, cards.river_splits)]
+        splits = [
+            tuple(s.tolist()) for s in (cards.flop_splits, cards.turn_splits, cards.river_splits)
+        ]
         return Strategy(self._packed.tobytes(), b"".join(rows), splits)

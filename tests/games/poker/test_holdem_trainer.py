@@ -70,6 +70,19 @@ def test_rivals_who_ignore_their_cards_are_called_more_often(kernel, no_buckets)
     assert plays(solve(kernel, no_buckets, 10, (0, 0, 0.95), 20_000), 2, HOLES) > 0.6
 
 
+@pytest.mark.parametrize(("stack", "is_wild"), [(14, False), (15, True)])
+def test_only_a_wild_all_in_is_answered_by_the_wary_run(kernel, no_buckets, stack, is_wild):
+    nodes = push_or_fold(stack)
+    plain, wary = (Solver(kernel, no_buckets, nodes, (0, 0, share)) for share in (0, 0.9))
+    plain.train_round(20_000)
+    wary.train_round(20_000)
+    mixed = plain.strategy(wary)
+    assert plays(mixed, 0, HOLES) == plays(plain.strategy(), 0, HOLES)
+    answers = [plays(solver.strategy(), 2, HOLES) for solver in (plain, wary)]
+    assert answers[0] < answers[1]
+    assert plays(mixed, 2, HOLES) == answers[is_wild]
+
+
 def test_a_checkpoint_resumes_to_the_same_strategy(kernel, no_buckets, tmp_path):
     first, second, other = (Solver(kernel, no_buckets, push_or_fold(n)) for n in (8, 8, 9))
     first.train_round(5000)
