@@ -162,11 +162,9 @@ class Match(Struct, frozen=True, dict=True):
             listed[seat] = self.game.legal(self.state, seat)
         return listed[seat]
 
-    def sight(self, seat: int | None, events: Sequence[Event] | None = None) -> Sight[Any, Any]:
-        """What the seat may know, with the given events or else those of the current deal."""
-        game, state = self.game, self.state
-        if events is None:
-            events = self.events(seat)
+    def sight(self, seat: int | None) -> Sight[Any, Any]:
+        """What the seat may know, with the events of the current deal."""
+        game, state, events = self.game, self.state, self.events(seat)
         if seat is None or seat not in self.deciding:
             return Sight(seat, game.view(state, seat), (), (), events)
         legal, ranges = self.legal(seat), game.ranges(state, seat)

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 _SWITCH = {"off": False, "on": True, "no": False, "yes": True, "false": False, "true": True}
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_RANGE = re.compile(r"(?<=\d)(?:[-–]| to )(?=\d)")
 _WORD = re.compile(r"[^\s,/\[\]]+")
 _SCALARS = (inspect.BoolType, inspect.IntType, inspect.StrType, inspect.LiteralType)
 _LISTS = (inspect.ListType, inspect.VarTupleType)
@@ -157,6 +158,8 @@ def _read(kind: inspect.Type, text: str) -> Any:
         return number
     if isinstance(kind, inspect.StrType):
         return text
+    if isinstance(kind, inspect.TupleType):
+        text = _RANGE.sub("/", text)
     words = _WORD.findall(text)
     # "100,200" is two numbers, and so is "1,000/2,000".
     if isinstance(kind, inspect.TupleType) and len(words) > len(kind.item_types):

@@ -62,7 +62,7 @@ NOT_RUN = {
         "test_a_copy_holds_everything",
     ),
 }
-OTHER_PROGRAMS_FLAGS = {"--checkJs", "--strict", "--owner", "--pwprompt"}
+OTHER_PROGRAMS_FLAGS = {"--checkJs", "--strict", "--owner", "--pwprompt", "--with"}
 
 
 def improved_bot(scratch):

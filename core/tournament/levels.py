@@ -55,7 +55,10 @@ def fitting_levels(stack: int, entries: int, minutes: float) -> tuple[Level, ...
         if since_break >= _SECONDS_BETWEEN_BREAKS and count - index > 2:
             levels.append(Level(_SECONDS_A_BREAK))
             since_break = 0
-        levels.append(Level(60 * level_minutes, (big // 2, big)))
+        blinds = big // 2, big
+        # Where no round number lies between, one long level stands for two.
+        seconds = levels.pop().seconds if levels and levels[-1].blinds == blinds else 0
+        levels.append(Level(seconds + 60 * level_minutes, blinds))
         since_break += 60 * level_minutes
     return tuple(levels)
 

@@ -52,7 +52,7 @@ class BigScreen(Screen):
         return False
 
     async def open(self, address: str, request: Open | None = None) -> None:
-        tables, now = await self._lobby.listing(), trio.current_time()
+        tables, now = (await self._lobby.listing()).tables, trio.current_time()
         due = await self._views(tables)
         shown = self._view or View()
         if shown != View() and shown not in due and not self._has_ended:

@@ -125,6 +125,10 @@ class FormPage(Page):
     def _password_is_lost(self) -> bool:
         return bool(self._password_token and self._locking and not self._locking["password"])
 
+    @property
+    def subject(self) -> str:
+        return self._hosted.game.title
+
     async def submit(self) -> None:
         raise NotImplementedError
 
@@ -185,7 +189,7 @@ class FormPage(Page):
         return Scene(
             page=address,
             stamp=0,
-            title=f"{self.submit_label} · {game.title} · {self.player}",
+            title=f"{self.submit_label} · {self.subject} · {self.player}",
             body=Column(parts, "start", id=f"form:{game.name}"),
             prompt=_PASSWORD_LOST if self._password_is_lost else prompt,
             menu=[button("help", "Rules", "?"), BACK],

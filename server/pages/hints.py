@@ -32,7 +32,7 @@ class Hints:
         """The hint for a seat that has a decision. It is worked out only once."""
         if not self.are_allowed(update.table):
             raise RefusalError(
-                "A rated game or a tournament has no hints. Ask for them when you make a table.",
+                "A rated game or a tournament has no hints. Turn Hints on when you make a table.",
                 Code.NOT_ALLOWED,
             )
         assert update.match

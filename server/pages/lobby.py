@@ -1,4 +1,4 @@
-"""The lobby: the open tables, the games of which to make one, and a code for another device."""
+"""The lobby: what is open, the games of which to make a table, and a code for another device."""
 
 from collections.abc import Mapping
 from typing import Self
@@ -12,12 +12,16 @@ from cardd.protocol.text import shorten
 from cardd.server.pages.editor import editor_buttons
 from cardd.server.pages.help import help_scene
 from cardd.server.pages.page import BACK, HELP, QUIT, Navigator, Page, button
+from cardd.server.pages.tournament_views import list_of_tournaments
+from cardd.server.rooms.lobby import Listing
 from cardd.server.store.players import CLAIM_MINUTES
+from cardd.server.store.tournaments import Listed
 from cardd.server.table import Table
 
 _TABLE_KEYS = "abcdefghiklmnop"
 _GAME_KEYS = "123456789"
 _MAX_OTHERS_TABLES = 30
+_MAX_TOURNAMENTS = 3
 _PLAYERS_CELLS = 26
 _PLAIN_COVER = (Card("down"),) * 3
 
@@ -38,7 +42,7 @@ _DEVICE = button("device", "Another device", "z", "Carry your name to a second d
 class LobbyPage(Page):
     """The page that a screen begins at. It is drawn again whenever the tables change."""
 
-    def __init__(self, screen: Navigator, own: list[Table], listed: list[Table]) -> None:
+    def __init__(self, screen: Navigator, own: list[Table], listed: Listing) -> None:
         super().__init__(screen)
         self._own, self._listed = own, listed
         self._helping = False
@@ -55,7 +59,7 @@ class LobbyPage(Page):
     def close(self) -> None:
         self.lobby.listeners.discard(self._refresh)
 
-    async def _refresh(self, listed: list[Table], affected: set[str]) -> None:
+    async def _refresh(self, listed: Listing, affected: set[str]) -> None:
         self._listed = listed
         if self.player in affected:
             self._own = await self.lobby.tables_of(self.player)
@@ -66,7 +70,9 @@ class LobbyPage(Page):
         if self._helping:
             return help_scene("lobby/help", None)
         others = [
-            table for table in self._listed if table.host and self.player not in table.members
+            table
+            for table in self._listed.tables
+            if table.host and self.player not in table.members
         ]
         tables = self._own + others[:_MAX_OTHERS_TABLES]
         rows = [cell for place, table in enumerate(tables) for cell in self._row(place, table)]
@@ -79,7 +85,9 @@ class LobbyPage(Page):
                 Text(game.summary, "quiet"),
             ]
         editors = [one for hosted in self.lobby.catalog for one in editor_buttons(hosted.game)]
+        tournaments = list_of_tournaments(self._listed.tournaments[:_MAX_TOURNAMENTS])
         parts: list[AnyWidget] = [
+            *([Text("Tournaments", "strong"), tournaments, Text("")] if tournaments else ()),
             Text("Tables", "strong", touch=None if rows else ""),
             Grid(rows, 4)
             if rows
@@ -90,14 +98,15 @@ class LobbyPage(Page):
             Text(""),
             Row([*_PLACES, *editors, *[_DEVICE] * (not self.lobby.private)]),
         ]
+        prompt = "Pick a table, or a game to make one." if rows else "Pick a game to make a table."
+        if any(table.tournament for table in self._own):
+            prompt = "Your tournament goes on without you, until you go back to its table."
         return Scene(
             page="lobby",
             stamp=0,
             title=f"Lobby · {self.player}",
             body=Column(parts, "start"),
-            prompt="Pick a table, or a game to make one."
-            if rows
-            else "Pick a game to make a table.",
+            prompt=prompt,
             menu=(HELP, QUIT) if self.lobby.private else _MENU,
             scrolls=True,
         )
@@ -137,11 +146,12 @@ class LobbyPage(Page):
         return False
 
     async def typed(self, text: str) -> bool:
-        """A game's short name, or a table's code, is enough."""
+        """A game's short name, or a listed code, is enough."""
         word = text.strip().lower().removeprefix("new ")
         if word in self.lobby.catalog:
             return await self.pick(Picked(f"new/{word}"), 0)
-        if any(table.code == word.upper() for table in self._own + self._listed):
+        listed: list[Table | Listed] = [*self._own, *self._listed.tables, *self._listed.tournaments]
+        if word.upper() in [one.code for one in listed]:
             return await self.pick(Picked(f"join/{word}"), 0)
         return await super().typed(text)
 

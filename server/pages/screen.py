@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
 
-from cardd.core.game import Picked
+from cardd.core.game import Action, Draft, Picked, Reload
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.frames import encode, unpack_from_server
 from cardd.protocol.messages import (
@@ -129,7 +129,7 @@ class Screen:
         """That of the table whose page is open, if any."""
         return self._page.code if isinstance(self._page, TablePage) else ""
 
-    def read_move(self, picked: Picked, stamp: int) -> object:
+    def read_move(self, picked: Picked, stamp: int) -> Action | Draft | Reload | None:
         """What the game makes of a pick at a table, or None if the pick is not the game's."""
         page = self._page
         if isinstance(page, TablePage) and can_pick(self.scene.body, picked.widget):

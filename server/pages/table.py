@@ -8,7 +8,7 @@ from typing import Literal, Self
 import trio
 from msgspec.structs import replace
 
-from cardd.core.game import Action, Extra, Picked, Reload
+from cardd.core.game import Action, Draft, Extra, Picked, Reload
 from cardd.protocol import messages
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.scene import (
@@ -346,7 +346,7 @@ class TablePage(Page):
             return await self.typed(picked.text)
         return await self._move(picked)
 
-    def read_move(self, picked: Picked, stamp: int) -> object:
+    def read_move(self, picked: Picked, stamp: int) -> Action | Draft | Reload | None:
         """What the game makes of a pick, if `pick` would ask it. A draft is kept."""
         is_the_rooms = picked.widget == QUIT.id or picked.widget.startswith("room:")
         if is_the_rooms or self._overlay or stamp != self._update.turn:
@@ -370,9 +370,11 @@ class TablePage(Page):
             self._sheet += [Text(""), save] if extra.file else []
             self._overlay = "sheet"
             return False
-        action = self._board.read(Picked(name, text))
-        await self.screen.client.send(self.code, MakeMove(turn=update.turn, action=action))
+        await self._send(update.turn, self._board.read(Picked(name, text)))
         return True
+
+    async def _send(self, turn: int, action: object) -> None:
+        await self.screen.client.send(self.code, MakeMove(turn=turn, action=action))
 
     def _check_own_turn(self) -> None:
         update = self._update
@@ -405,8 +407,7 @@ class TablePage(Page):
             )
         if not isinstance(meaning, Action):
             return False
-
-        await self.screen.client.send(self.code, MakeMove(turn=update.turn, action=meaning))
+        await self._send(update.turn, meaning)
         return True
 
     async def _choose(self, command: str, text: str) -> None:
@@ -454,7 +455,7 @@ class TablePage(Page):
             case _ if command.startswith("offer:"):
                 self._check_own_turn()
                 offer = self._board.offers_to_resign()[command.removeprefix("offer:")]
-                await screen.client.send(code, MakeMove(turn=self._update.turn, action=offer))
+                await self._send(self._update.turn, offer)
             case _ if command in pages:
                 await screen.open(pages[command])
             case _:

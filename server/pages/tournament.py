@@ -35,7 +35,7 @@ _CORRECT = button("correct", "Correct a result", "c")
 _REMOVE = button("entrants", "Withdraw an entrant", "m")
 _BY_NAME = Field("Or by name", id="remove", pick=Pickable("m"))
 _EXPORT = button("formats", "Export", "x", "Save the standings.")
-_WITHDRAW = button("withdraw", "Withdraw", "w", "Give up your place in it.", "bad")
+WITHDRAW = button("withdraw", "Withdraw", "w", "Give up your place in it.", "bad")
 _END = button("end", "End tournament", "z", "End it for everyone, as it stands.", "bad")
 _NO, _YES = button("back", "No", "n"), button("yes", "Yes", "y", tone="bad")
 _AGREE, _DECLINE = button("agree", "Agree", "a"), button("decline", "Play on", "n")
@@ -71,7 +71,7 @@ class TournamentPage(Page):
         self._coordinator.listeners.discard(self._refresh)
 
     async def restore(self, overlay: str, state: Mapping[str, str]) -> None:
-        self._overlay = overlay if overlay in _OVERLAYS else ""
+        self._overlay = overlay if overlay in (*_OVERLAYS, WITHDRAW.id) else ""
 
     def _refresh(self, info: TournamentInfo) -> None:
         self._info = info
@@ -79,11 +79,13 @@ class TournamentPage(Page):
 
     def draw(self) -> Scene:
         info, level = self._info, self._coordinator.level()
-        prompt = views.news_for(info, self.player)
+        prompt, own = views.news_for(info, self.player), views.own_row(info, self.player)
         if info.status == "registering" and self.player == info.host:
             prompt = "Guests enter by its link or its code. Choose Start when all are in."
-        elif info.status == "registering" and not views.own_row(info, self.player):
+        elif info.status == "registering" and not own:
             prompt = "Choose Enter to play."
+        elif own and own.room and not (own.out or info.paused):
+            prompt = "Play goes on without you, until you go back to your table."
         return Scene(
             page=address_of(f"tournament/{self.tournament}", self._overlay),
             stamp=0,
@@ -137,7 +139,7 @@ class TournamentPage(Page):
             (_CORRECT, self.player == info.host and info.games),
             (_REMOVE, hosting and info.standings),
             (_EXPORT, info.status != "registering"),
-            (_WITHDRAW, running and own and not own.out),
+            (WITHDRAW, running and own and not own.out),
             (_END, hosting),
         ]
         return [one for one, shown in usual if shown], [one for one, shown in seldom if shown]
@@ -171,6 +173,7 @@ class TournamentPage(Page):
                 return self._draw_correction()
             case "end":
                 cost = "This ends it for everyone, with the standings as they are."
+                cost += " The prizes left are shared by the chips." * bool(info.level and info.pool)
                 return table_menu.question("End the tournament?", cost, [_NO, _YES])
         lost = "The chips stay, and go in blinds." if info.level else "Games not yet over are lost."
         cost = lost * (info.status == "playing")

@@ -17,8 +17,8 @@ from cardd.server.catalog import HostedGame
 from cardd.server.pages import tournament_views as views
 from cardd.server.pages.forms import Form, FormPage, setup_form, whole_setup
 from cardd.server.pages.page import BACK, Navigator, Page, address_of, button
+from cardd.server.rooms.lobby import Listing
 from cardd.server.store.tournaments import Listed, SeasonRow
-from cardd.server.table import Table
 from cardd.server.tournaments.terms import FORMAT_NAMES, can_play, usual_clock
 
 _LISTED = 20
@@ -47,7 +47,7 @@ class TournamentsPage(Page):
     @classmethod
     async def load(cls, screen: Navigator) -> Self:
         page, store = cls(screen), screen.client.lobby.store.tournaments
-        page._open = await store.unfinished(_LISTED)
+        page._open = (await page.lobby.listing()).tournaments
         page._past = await store.finished(page.player, _LISTED)
         page._seasons = list(await store.seasons())[:_LISTED]
         page.lobby.listeners.add(page._refresh)
@@ -56,8 +56,8 @@ class TournamentsPage(Page):
     def close(self) -> None:
         self.lobby.listeners.discard(self._refresh)
 
-    async def _refresh(self, tables: list[Table], affected: set[str]) -> None:
-        before, self._open = self._open, await self.lobby.store.tournaments.unfinished(_LISTED)
+    async def _refresh(self, listing: Listing, affected: set[str]) -> None:
+        before, self._open = self._open, listing.tournaments
         states = [{one.code: one.progress.status for one in some} for some in (before, self._open)]
         if states[0] != states[1] and self._refresh in self.lobby.listeners:
             self.screen.show()
@@ -97,9 +97,9 @@ class TournamentsPage(Page):
             presets += [button(f"format/{format}", label, str(key)), Text(about, "quiet")]
         seasons = [button(f"tournaments?season={quote_plus(name)}", name) for name in self._seasons]
         sections: dict[str, AnyWidget | None] = {
-            "Now": _rows(self._open),
+            "Now": views.list_of_tournaments(self._open),
             "Host one": Grid(presets, 2),
-            "Finished": _rows(self._past),
+            "Finished": views.list_of_tournaments(self._past),
             "Seasons": Column(seasons, "start") if seasons else None,
         }
         parts = [
@@ -120,19 +120,6 @@ class TournamentsPage(Page):
         else:
             await self.screen.open("tournaments" if self._format or self._season else "lobby")
         return False
-
-
-def _rows(listed: list[Listed]) -> Grid | None:
-    cells: list[AnyWidget] = []
-    for code, terms, progress, place, field in listed:
-        state = f"{views.ordinal(place)} of {field:,}" if place else progress.status
-        hint = f"{terms.host}'s {FORMAT_NAMES[terms.format]}."
-        cells += [
-            button(f"tournament/{code}", f"Open {code}", "", hint),
-            Text(terms.title, wrap=False),
-            Text(state, "good" if state == "registering" else "quiet", wrap=False),
-        ]
-    return Grid(cells, 3) if cells else None
 
 
 class NewTournamentPage(FormPage):
@@ -157,6 +144,10 @@ class NewTournamentPage(FormPage):
         self._setup = setup_form(screen, hosted, None)
         forms = [self._usual, self._options, self._setup, self._seldom]
         super().__init__(screen, hosted, f"host/{format}/{game.name}", forms)
+
+    @property
+    def subject(self) -> str:
+        return f"{self._hosted.game.title} {FORMAT_NAMES[self._format]}"
 
     async def submit(self) -> None:
         usual, seldom = self._usual, self._seldom

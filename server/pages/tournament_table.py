@@ -2,13 +2,13 @@
 
 from typing import Self
 
-from cardd.core.game import Picked
+from cardd.core.game import Action, Draft, Picked, Reload
 from cardd.protocol.messages import TournamentInfo
-from cardd.protocol.scene import AnyWidget, Column, Row, Scene
+from cardd.protocol.scene import AnyWidget, Button, Column, Field, Row, Scene
 from cardd.server.pages import tournament_views as views
 from cardd.server.pages.page import BACK, Navigator, Page, button
 from cardd.server.pages.table import TablePage
-from cardd.server.pages.tournament import DEAL, deal_question, request_for
+from cardd.server.pages.tournament import DEAL, WITHDRAW, deal_question, request_for
 from cardd.server.rooms.room import Room
 from cardd.server.tournaments.coordinator import Coordinator
 
@@ -79,7 +79,12 @@ class TournamentTablePage(TablePage):
         ]
         return Column(parts, "start")
 
-    def read_move(self, picked: Picked, stamp: int) -> object:
+    def _menu_choices(self) -> list[Button | Field]:
+        *choices, last = super()._menu_choices()
+        own = self._info and self._info.status != "over" and views.own_row(self._info, self.player)
+        return [_AT_TABLE, *choices, *[WITHDRAW] * bool(own and not own.out), last]
+
+    def read_move(self, picked: Picked, stamp: int) -> Action | Draft | Reload | None:
         return None if self._sheet_shown else super().read_move(picked, stamp)
 
     async def typed(self, text: str) -> bool:
@@ -87,11 +92,14 @@ class TournamentTablePage(TablePage):
 
     async def pick(self, picked: Picked, stamp: int) -> bool:
         code, widget = self.tournament, picked.widget
-        if not self._sheet_shown and picked.widget not in (_AT_TABLE.id, DEAL.id):
+        if not self._sheet_shown and widget not in (_AT_TABLE.id, DEAL.id, WITHDRAW.id):
             return await super().pick(picked, stamp)
+        self._overlay = None
         self._sheet_shown = widget if widget in (_AT_TABLE.id, DEAL.id) else ""
         if widget == _TO_PAGE.id:
             await self.screen.open(f"tournament/{code}")
+        elif widget == WITHDRAW.id:
+            await self.screen.open(f"tournament/{code}/{widget}")
         elif request := request_for(widget, code, "", picked):
             await self.screen.tournaments.run(request)
         return False

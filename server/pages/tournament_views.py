@@ -7,8 +7,10 @@ from cardd.core.tournament.prizes import POINTS_FORMULA
 from cardd.protocol.messages import Level, LevelInfo, Placing, TournamentGame, TournamentInfo
 from cardd.protocol.scene import AnyWidget, Column, Grid, Text, Timer, Tone
 from cardd.protocol.text import counted, shorten
-from cardd.server.store.tournaments import SeasonRow
+from cardd.server.pages.page import button
+from cardd.server.store.tournaments import Listed, SeasonRow
 from cardd.server.tournaments.report import show_points, show_result, show_status, standings_rows
+from cardd.server.tournaments.terms import FORMAT_NAMES
 
 _ROWS_SHOWN = 50
 _LARGEST_CROSS_TABLE = 10
@@ -25,6 +27,19 @@ def table_of(rows: Sequence[Sequence[str]], name_column: int, tones: Sequence[To
         for column, text in enumerate(row)
     ]
     return Grid(cells, len(rows[0]), headed=True)
+
+
+def list_of_tournaments(listed: Iterable[Listed]) -> Grid | None:
+    cells: list[AnyWidget] = []
+    for code, terms, progress, place, field in listed:
+        state = f"{ordinal(place)} of {field:,}" if place else progress.status
+        hint = f"{terms.host}'s {FORMAT_NAMES[terms.format]}."
+        cells += [
+            button(f"tournament/{code}", f"Open {code}", "", hint),
+            Text(terms.title, wrap=False),
+            Text(state, "good" if state == "registering" else "quiet", wrap=False),
+        ]
+    return Grid(cells, 3) if cells else None
 
 
 def standings(info: TournamentInfo, player: str = "", limit: int = _ROWS_SHOWN) -> AnyWidget:
@@ -71,11 +86,16 @@ def structure(levels: Iterable[Level]) -> Grid:
 
 def summary(info: TournamentInfo) -> str:
     """How many are in it, and for what."""
-    count, left = len(info.standings), sum(not row.out for row in info.standings)
-    field = f"{left:,} of {count:,} left" if left < count else counted(count, "entrant")
-    return f"{show_status(info).capitalize()} · {field}" + f" · prize pool {info.pool:,}" * bool(
-        info.pool
-    )
+    count, left = len(info.standings), sum(_is_in(info, row) for row in info.standings)
+    is_thinning = left < count and info.status != "over"
+    field = f"{left:,} of {count:,} left" if is_thinning else counted(count, "entrant")
+    pool = f" · prize pool {info.pool:,}" * bool(info.pool)
+    return f"{show_status(info).capitalize()} · {field}{pool}"
+
+
+def _is_in(info: TournamentInfo, row: Placing) -> bool:
+    """One who withdraws from a freezeout has no place until their chips are gone."""
+    return not row.out or (info.format == "freezeout" and row.score > 0)
 
 
 def heading(info: TournamentInfo, level: LevelInfo | None, before: str = "") -> list[AnyWidget]:
@@ -146,6 +166,8 @@ def news_for(info: TournamentInfo, player: str) -> str:
         return f"The tournament is over. {placed or (winners and f'First: {winners}.')}".strip()
     if info.agreed is not None and info.deal:
         return "A deal is on offer." + " Choose Deal to answer." * (player in info.deal)
+    if own and own.out and _is_in(info, own):
+        return "You have withdrawn. Your place is settled when the blinds have taken your chips."
     if own and own.out:
         return (
             f"{placed if info.format == 'freezeout' else 'You are out.'} You can watch any table."
@@ -156,9 +178,9 @@ def news_for(info: TournamentInfo, player: str) -> str:
         return f"A break. Next: {stakes(info.level.next)}."
     if own is None:
         return "Pick a table to watch."
-    return (
-        "Your next hand will come by itself." if info.level else "You will be taken to each game."
-    )
+    if info.level:
+        return "Your next hand will come by itself."
+    return "You will be taken to your next game, if you have one."
 
 
 def ordinal(place: int) -> str:

@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 import trio
@@ -20,17 +21,27 @@ from cardd.server.rooms.clocks import Uptime
 from cardd.server.rooms.seating import new_sitter
 from cardd.server.settings import Settings
 from cardd.server.store import Store
+from cardd.server.store.tournaments import Listed
 from cardd.server.table import Table, new_code, read_name
 
 log = logging.getLogger(__name__)
 
 MAX_LISTED = 200
+_TOURNAMENTS_LISTED = 20
 _CODE_LENGTH = 4
 _TRIES_AT_EACH_LENGTH = 3
 _SECONDS_BETWEEN_LISTINGS = 0.25
 
-Listener = Callable[[list[Table], set[str]], Awaitable[None]]
-"""A function that is given the open tables when they change, and the players whose own did."""
+
+class Listing(NamedTuple):
+    """The open tables, and the tournaments that are not over."""
+
+    tables: list[Table]
+    tournaments: list[Listed]
+
+
+Listener = Callable[[Listing, set[str]], Awaitable[None]]
+"""A function that is given the listing when it changes, and the players whose own tables did."""
 
 
 class Lobby:
@@ -45,7 +56,7 @@ class Lobby:
         self.listeners: set[Listener] = set()
         self.on_local_change: Callable[[set[str]], None] = lambda players: None
         self.on_outcome: Callable[[str, Outcome], None] = lambda tournament, outcome: None
-        self._listing: list[Table] | None = None
+        self._listing: Listing | None = None
         self._changes = 0
         self._affected: set[str] = set()
         self._changed = trio.Event()
@@ -64,15 +75,18 @@ class Lobby:
                 return made
         return table.code
 
-    async def listing(self) -> list[Table]:
+    async def listing(self) -> Listing:
         if self._listing is not None:
             return self._listing
         changes = self._changes
-        tables = _by_turns(self._playable(await self.store.open_tables(MAX_LISTED)))
+        listing = Listing(
+            _by_turns(self._playable(await self.store.open_tables(MAX_LISTED))),
+            await self.store.tournaments.unfinished(_TOURNAMENTS_LISTED),
+        )
         # Another server's change is heard of a moment late, which would show.
         if changes == self._changes and not self.store.peers.shared:
-            self._listing = tables
-        return tables
+            self._listing = listing
+        return listing
 
     async def tables_of(self, player: str) -> list[Table]:
         return self._playable(await self.store.tables_of(player))
@@ -130,10 +144,10 @@ class Lobby:
                     await self._tell_listeners(await self.listing(), affected)
             await trio.sleep(_SECONDS_BETWEEN_LISTINGS)
 
-    async def _tell_listeners(self, tables: list[Table], affected: set[str]) -> None:
+    async def _tell_listeners(self, listing: Listing, affected: set[str]) -> None:
         for listener in list(self.listeners):
             try:
-                await listener(tables, affected)
+                await listener(listing, affected)
             except Exception:
                 log.exception("The lobby cannot be shown to a player")
             await trio.lowlevel.checkpoint()

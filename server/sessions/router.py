@@ -78,7 +78,7 @@ class Router:
             code = await lobby.store.players.new_claim(self.player)
             self._connection.send(messages.Claim(id=request.id, code=code, minutes=CLAIM_MINUTES))
         elif isinstance(request, messages.List):
-            rooms = [lobby.describe(table, self.player) for table in await lobby.listing()]
+            rooms = [lobby.describe(table, self.player) for table in (await lobby.listing()).tables]
             self._connection.send(Rooms(id=request.id, rooms=rooms))
         elif isinstance(request, messages.History | messages.Leaderboard | messages.Export):
             self._connection.send(await self._from_history(request))

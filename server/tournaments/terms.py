@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import msgspec
+from msgspec.structs import replace
 
 from cardd.core.match import AnyGame
 from cardd.core.options import form_options
@@ -100,7 +101,13 @@ def _table_size(game: AnyGame, request: CreateTournament) -> int:
 
 def _check_whole_games(game: AnyGame, options: Any, request: CreateTournament) -> None:
     if not game.ends_by_itself(options):
-        _refuse("With these options a game has no end of its own, so no tournament can use them.")
+        endless = [
+            option.label
+            for name, option in form_options(game.options_type).items()
+            if game.ends_by_itself(replace(options, **{name: option.default}))
+        ]
+        cause = " and ".join(endless) or "these options"
+        _refuse(f"With {cause} a game has no end of its own, which a tournament needs.")
     if any((request.options or {}).get(file.field) is not None for file in game.local_files):
         _refuse("A game that is set up from a file cannot be played in a tournament.")
     if request.levels is not None or request.late_levels or request.reentries:

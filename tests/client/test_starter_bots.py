@@ -29,7 +29,8 @@ def margin(name, level, deals, **options):
             news += [told.event for told in move.told if told.reaches(own)]
             seat = match.deciding[0]
             if seat == own:
-                update = msgpack.unpackb(msgspec.msgpack.encode(match.sight(seat, news)))
+                sight = msgspec.structs.replace(match.sight(seat), events=news)
+                update = msgpack.unpackb(msgspec.msgpack.encode(sight))
                 action, news = hosted.codec.read_action(decide(update | {"room": "A"})), []
             else:
                 action = hosted.bots[level](match.sight(seat), match.bot_chance(seat))

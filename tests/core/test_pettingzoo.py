@@ -160,7 +160,8 @@ def test_a_policy_as_a_bot_sees_and_does_what_it_did_in_training(game, settings)
         if agent == "player_0" and not table._begun:
             seq, events = table._match.seq(0), table._match.events(0)
             told, shown = events[max(len(events) - (seq - shown), 0) :], seq
-            update = msgpack.unpackb(msgspec.msgpack.encode(table._match.sight(0, told)))
+            sight = msgspec.structs.replace(table._match.sight(0), events=told)
+            update = msgpack.unpackb(msgspec.msgpack.encode(sight))
             action = decide(update | {"room": "A", "seats": seats})
         observation = table.observe(agent)
         number = np.flatnonzero(observation["action_mask"])[-1]

@@ -197,7 +197,9 @@ def test_nothing_is_dealt_in_a_break_or_a_pause_and_the_last_level_doubles():
     ("stack", "field", "minutes"), [(1500, 14, 180), (50, 2, 10), (10**9, 2000, 600)]
 )
 def test_a_fitting_structure_lasts_the_evening_and_ends_it(stack, field, minutes):
-    levels = [level for level in fitting_levels(stack, field, minutes) if level.blinds]
+    every = fitting_levels(stack, field, minutes)
+    assert all(one.blinds != after.blinds for one, after in itertools.pairwise(every))
+    levels = [level for level in every if level.blinds]
     bigs = [level.blinds[1] for level in levels]
     assert sum(level.seconds for level in levels) == pytest.approx(60 * minutes, rel=0.1)
     assert bigs == sorted(bigs) and bigs[0] <= max(2, stack / 80)

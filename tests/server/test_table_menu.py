@@ -140,5 +140,13 @@ async def test_chat_keeps_flags_skin_tones_and_joiners_but_nothing_unsafe(server
 
 async def test_a_form_takes_numbers_with_commas(server):
     ana = await server.player("ana", scenes=True)
-    await say(ana, "holdem", "stack 50,000", "blinds 100,200", "blinds 1,000/2,000", "create")
+    await say(
+        ana,
+        "holdem",
+        "stack 50,000",
+        "blinds 5-10",
+        "blinds 100,200",
+        "blinds 1,000/2,000",
+        "create",
+    )
     assert "stack 50000" in screen(ana) and "blinds 1000, 2000" in screen(ana)

@@ -168,3 +168,34 @@ async def test_a_freezeout_refuses_an_option_that_it_would_not_use(server):
     _, reason = await ana.refused("create_tournament", options={"straddle": True}, **terms)
     assert "straddle" in reason
     await ana.do("create_tournament", options={"straddle": False, "stack": 500}, **terms)
+
+
+async def test_the_lobby_lists_a_tournament_as_soon_as_it_is_made(server):
+    bo = await server.player("bo", scenes=True)
+    code, _ = await hosted(server, "swiss", "guess", guests=())
+    await until(bo, lambda scene: code in str(scene["body"]))
+    await say(bo, code.lower())
+    assert "You will be taken to your table" in screen(bo)
+
+
+async def test_one_who_steps_away_is_told_that_play_goes_on(server):
+    _, ana, _ = await hosted(server, "poker night", "texas")
+    await say(ana, "start")
+    await at_a_table(ana)
+    await say(ana, "lobby")
+    assert "goes on without you" in ana.scene["prompt"]
+
+
+async def test_one_who_withdraws_from_the_table_has_no_place_while_they_have_chips(server):
+    _, ana, bo, _ = await hosted(server, "poker night", "texas", guests=("bo", "cy"))
+    await say(ana, "start")
+    await at_a_table(bo)
+    await say(bo, "withdraw", "yes")
+    assert "You have withdrawn" in bo.scene["prompt"] and "3 entrants" in screen(bo)
+
+
+async def test_a_form_names_its_format_and_the_option_that_has_no_end(server):
+    ana = await server.player("ana", scenes=True)
+    await say(ana, "tournaments", "knockout", "texas", "rebuy on")
+    assert "hold'em knockout" in ana.scene["title"]
+    assert "With Rebuy a game has no end" in (await ana.refused("typed", text="create"))[1]

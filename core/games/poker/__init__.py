@@ -124,7 +124,7 @@ class Poker(Game[Options, State, View, PokerAction]):
         return options.verifiable
 
     def is_rated(self, options: Options, setups: Sequence[Any]) -> bool:
-        return not options.is_cash_game
+        return not (options.is_cash_game or options.hints)
 
     def default_action(self, sight: PokerSight, chance: Chance) -> PokerAction:
         return check_or_fold(sight)

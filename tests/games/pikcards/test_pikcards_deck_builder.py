@@ -57,6 +57,11 @@ def test_paging_shows_every_card_once_the_cheapest_first():
         ([("kind", "area"), ("energy", "1")], ["Base Camp", "Hole of Beasts"]),
         (["next", ("energy", "7+"), ("find", "water")], ["Titan Dweevil", "Waterwraith"]),
         ([("card:Bulborb Larva", "2"), ("show", "in the deck")], ["Bulborb Larva"]),
+        ([("show", "in the deck"), ("find", "SNAGRET first")], ["Burrowing Snagret"]),
+        (
+            [("card:Base Camp", "1"), ("show", "in the deck"), ("card:Base Camp", "0")],
+            ["Base Camp"],
+        ),
     ],
 )
 def test_filters(picks, names):

@@ -126,3 +126,7 @@ def test_every_decision_of_a_home_game_has_a_hint_and_a_verdict(seed):
     verdicts = list(GAME.review(options, [each.event for each in told]))
     assert len(verdicts) == bets
     assert all(0 <= verdict.cost < 1000 for verdict in verdicts)
+
+
+def test_a_table_with_hints_is_unrated():
+    assert [GAME.is_rated(GAME.options_type(hints=on), ()) for on in (False, True)] == [True, False]

@@ -30,6 +30,7 @@ from cardd.core.games.poker.rules.moves import (
     TopUp,
 )
 from cardd.core.games.poker.rules.options import Options
+from cardd.core.games.poker.ui.scene import status
 from cardd.core.match import Match
 from cardd.core.options import read_options
 from cardd.protocol.cells import fits
@@ -123,6 +124,8 @@ def test_twice_takes_everyones_word_and_the_odd_chip_goes_to_the_first_board():
     table = all_in().play(RUN_TWICE, RUN_TWICE)
     assert table.stacks == [51, 50, 49]
     assert table.view().second_board == ("2c", "7d", "9h", "Kd", "5s")
+    assert status(table.stage(1)).text == "Ben won 50 and Ana 51."
+    assert all_in().play("run it twice", "run it twice").stacks == table.stacks
 
 
 def showdown(table):

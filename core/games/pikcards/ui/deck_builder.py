@@ -173,7 +173,7 @@ class DeckBuilder(Editor):
         cards = [
             card
             for card in self._library.cards.values()
-            if (show != _IN_DECK or card.name in deck.cards)
+            if (show != _IN_DECK or card.name in deck.cards or card.name in _taken_out(state))
             and kind in ("any", card.kind)
             and energy in ("any", _cost(card))
             and (not words or _has_all(f"{card.name} {self._about(card.name)}", words))
@@ -200,6 +200,8 @@ class DeckBuilder(Editor):
         if verb in ("card", "name"):
             if verb == "card":
                 changed = self._with_copies(deck, name, picked.text)
+                if state.get("show") == _IN_DECK and name not in changed.cards:
+                    state = {**state, "out": "\n".join([*_taken_out(state), name][-_CARDS_A_PAGE:])}
             else:
                 changed = replace(deck, name=self._free_name(decks, deck, picked.text))
             decks = [changed if one is deck else one for one in decks]
@@ -215,9 +217,9 @@ class DeckBuilder(Editor):
         elif widget == "delete":
             after["delete"] = ""
         elif widget == "find":
-            after |= {"page": "0", widget: text}
+            after |= {"page": "0", widget: text, "show": ""}
         elif widget in _FILTERS:
-            after |= {"page": "0", widget: _chosen(text, _FILTERS[widget])}
+            after |= {"page": "0", "out": "", widget: _chosen(text, _FILTERS[widget])}
         return after
 
     def _new_deck(self, decks: Sequence[Deck], copied: str) -> Deck:
@@ -271,6 +273,11 @@ def _chosen(text: str, choices: Sequence[str]) -> str:
     if (choice := text.strip().lower()) not in choices:
         raise RefusalError(f"Choose {listed(choices, 'or')}.", Code.BAD_OPTIONS)
     return choice
+
+
+def _taken_out(state: PageState) -> list[str]:
+    """The cards whose rows stay although they have just left the deck, so that none moves up."""
+    return state.get("out", "").splitlines()
 
 
 def _filter(state: PageState, name: str) -> str:

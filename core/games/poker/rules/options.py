@@ -57,8 +57,8 @@ class Options(Record, frozen=True):
     buy_in: Annotated[
         tuple[_Chips, _Chips] | None,
         Meta(
-            title="Buy-in",
-            description="The least and the most. Each chooses their own, and may rebuy or top up.",
+            title="Buy-in range",
+            description="Such as 200-1000. Each chooses their own, and may rebuy or top up.",
         ),
     ] = None
     chip_worth: Annotated[
@@ -75,6 +75,9 @@ class Options(Record, frozen=True):
         Meta(title="Run it twice", description="Players who are all in may agree on two boards."),
     ] = False
     muck: Annotated[bool, Meta(description="A beaten hand stays hidden at the showdown.")] = False
+    hints: Annotated[
+        bool, Meta(description="Unrated, so that hold'em's coach may be asked for advice.")
+    ] = False
 
     @property
     def is_cash_game(self) -> bool:

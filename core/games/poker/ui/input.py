@@ -27,7 +27,7 @@ from cardd.core.games.poker.ui import sheets
 from cardd.protocol.scene import Button, Field, Pickable
 from cardd.protocol.text import quote
 
-# The controls have these words as their ids.
+# Most of these are the controls' ids too.
 _PLAIN: dict[str, PokerAction] = {
     "fold": FOLD,
     "check": CHECK,
@@ -37,6 +37,8 @@ _PLAIN: dict[str, PokerAction] = {
     "rebuy": REBUY,
     "once": RUN_ONCE,
     "twice": RUN_TWICE,
+    "run it once": RUN_ONCE,
+    "run it twice": RUN_TWICE,
     "show": Show(),
     "straddle": Straddle(),
     "no-straddle": Straddle(on=False),

@@ -71,7 +71,7 @@ def _what_they_did(event: events.PokerEvent) -> str:
         case events.ChoseStraddle(_, on):
             return "will straddle at the next chance" if on else "will not straddle"
         case events.Rebought(_, amount):
-            return f"took a new stack of {amount:,}"
+            return f"bought in for {amount:,}"
         case events.AskedTopUp(_, to):
             return f"will top up to {to:,} after this hand"
         case events.ToppedUp(_, amount):
@@ -85,7 +85,7 @@ _PLAIN_WORDS: dict[type[events.PokerEvent], str] = {
     events.Folded: "folded",
     events.Checked: "checked",
     events.Mucked: "mucked",
-    events.Left: "left the table",
+    events.Left: "is dealt no more hands",
     events.SatOut: "sits out from the next hand",
     events.SatIn: "sits in again",
 }

@@ -1,5 +1,6 @@
 """The screen: the table, with its board, status line and controls."""
 
+from collections import Counter
 from functools import lru_cache
 
 from cardd.core.game import Picture, Range
@@ -150,9 +151,21 @@ def _outcome(wins: tuple[Won, ...], names: tuple[str, ...], seat: int | None, ov
     own = [won for won in wins if seat in won.seats]
     if seat is not None and not own:
         return _outcome(wins, names, None, over)
-    text = "Last hand: " * over + tell_win((own or wins)[0], _short_names(names))
+    short = _short_names(names)
+    told = tell_win(wins[0], short) if len(wins) == 1 else _tell_takings(wins, short, seat)
+    text = "Last hand: " * over + told
     words = " ".join([tell_win(won, names) for won in wins])
     return Text(text, "good" if own else "strong", wrap=False, id="status", words=words)
+
+
+def _tell_takings(wins: tuple[Won, ...], names: list[str], viewer: int | None) -> str:
+    """What each won from several pots or boards: the viewer first, and then the most."""
+    takings: Counter[int] = Counter()
+    for won in wins:
+        takings.update(dict(zip(won.seats, won.shares, strict=True)))
+    order = sorted(takings, key=lambda seat: (seat != viewer, -takings[seat]))
+    first, *others = [(names[seat], takings[seat]) for seat in order]
+    return listed(["{} won {:,}".format(*first), *(f"{name} {n:,}" for name, n in others)]) + "."
 
 
 @lru_cache(DRAWINGS_KEPT)
