@@ -48,8 +48,9 @@ class Timeline:
         self._stored_game, self._codec = stored_game, stored_game.hosted.codec
         self._moves = 0
         self._steps = array("I")
-        self.deals = array("I")
-        """The steps at which a deal begins."""
+        self.deals = array("I", [0])
+        """The steps at which a deal begins. Moves before the first, such as buy-ins, join it."""
+        self._has_dealt = False
         self._bookmarks: dict[int, Match] = {}
         self._latest: Match | None = None
         self._faithful = 0
@@ -103,8 +104,10 @@ class Timeline:
 
     def _index(self, number: int, record: bytes) -> None:
         events = self._told(record)
-        if number == 0 or any(event.opens_deal for event in events):
-            self.deals.append(len(self._steps))
+        if any(event.opens_deal for event in events):
+            if self._has_dealt:
+                self.deals.append(len(self._steps))
+            self._has_dealt = True
         if number == 0 or events:
             self._steps.append(number)
         self._moves = number + 1

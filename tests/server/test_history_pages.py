@@ -176,3 +176,12 @@ async def test_a_stand_in_is_named_as_one_from_its_first_move(server):
     for lines in forwards, log(client):
         assert lines[:4] == ["ana: 0", "bo: 0", "cy: 0", "ana: 1"]
         assert lines[4].startswith("bot for bo: ")
+
+
+async def test_the_buy_ins_are_no_hand_of_their_own(tmp_path):
+    async with serving(tmp_path, GAMES["holdem"]) as server:
+        options = {"buy_in": [200, 1000], "hands": 2}
+        code, ana = await server.table("ana", game="holdem", bots=["easy"], options=options)
+        while legal := (await ana.my_turn())["legal"]:
+            await ana.act(**legal[0])
+        assert "hand 1 of 2" in screen(await viewer(server, "ana", code))

@@ -88,7 +88,9 @@ function render(betweenMotions) {
   byId("page").hidden = onCanvas;
   byId("rename").hidden = pageOf(scene) !== "lobby";
   rebuild("title", shown.title, () => shown.title.split(/(?= · )/).map((part) => element("span", "", part)));
-  rebuild("invitation", qr, () => (qr ? [buildQr(qr), paragraph(["Scan to play", "strong"]), paragraph([qr.label ?? ""])] : []));
+  // A long address breaks before its path, and not inside a code.
+  const address = (qr?.label ?? "").split(/(?=\/t\/)/).map((part) => element("span", "", part));
+  rebuild("invitation", qr, () => (qr ? [buildQr(qr), paragraph(["Scan to play", "strong"]), element("p", "", ...address)] : []));
   // The new prompt would give away how the motions end.
   if (!playing) rebuild("prompt", [scene.prompt], () => [new Text(plainSuits(shown.prompt ?? ""))]);
   rebuild("page", onCanvas || [body, innerWidth], () => (onCanvas ? [] : [build(body)]));
