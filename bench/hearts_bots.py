@@ -77,6 +77,6 @@ def duel(first: str, second: str, pairs: int) -> None:
 
 def run() -> None:
     duel("easy", "random", 50)
-    duel("medium", "easy", 50)
-    duel("hard", "medium", 80)
+    duel("medium", "easy", 300)
+    duel("hard", "medium", 200)
     duel("hard", PEER, 80)

@@ -10,8 +10,8 @@ from cardd.core.games.poker.bots import hard, medium, policy
 
 # Each rival's name and bot, the stacks in big blinds, and the deals, which are played twice.
 MATCHES = (
-    (f"donksolver {_donksolver.VERSION}", _donksolver.play, 100, 12_000),
-    (f"hard {_release.VERSION}", _holdem_release.hard, 100, 12_000),
+    (f"donksolver {_donksolver.VERSION}", _donksolver.play, 100, 6_000),
+    (f"hard {_release.VERSION}", _holdem_release.hard, 100, 6_000),
     ("medium", medium, 100, 1_500),
     ("medium", medium, 22, 3_000),
     ("medium", medium, 10, 3_000),

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from operator import itemgetter
 
 from cardd.core.options import show_value
-from cardd.server.arena import html, report
-from cardd.server.arena.html import tag
+from cardd.server import html
+from cardd.server.arena import plots, report
 from cardd.server.arena.standings import Estimate, Standings
+from cardd.server.html import tag
 
 
 def html_report(title: str, standings: Standings) -> str:
@@ -26,7 +27,7 @@ def html_report(title: str, standings: Standings) -> str:
         tag("h2", "Conditions"),
         *(tag("p", line) for line in _conditions(standings)),
     ]
-    return html.page(f"{title}: a contest", parts)
+    return html.page(f"{title}: a contest", parts, plots.STYLE)
 
 
 def _ranking(standings: Standings) -> str:
@@ -64,7 +65,7 @@ def _history(standings: Standings) -> list[str]:
     keys = (
         f'<span class="key">{tag("span", "●", f"c{row}")} '
         f"{tag('span', standings.contest.entrants[entrant].name)}</span>"
-        for row, entrant in enumerate(_plotted(standings)[: html.COLOURS])
+        for row, entrant in enumerate(_plotted(standings)[: plots.COLOURS])
     )
     heading = tag("h2", "As the deals went by")
     return [heading, f"<p>{' '.join(keys)}</p>", _history_plot(standings)]
@@ -107,31 +108,31 @@ def _conditions(standings: Standings) -> list[str]:
 def _intervals_plot(standings: Standings) -> str:
     entrants = standings.contest.entrants
     rows = [(entrants[each].name, standings.score(each)) for each in _plotted(standings)]
-    return html.intervals_plot(rows, _par(standings), report.score_heading(standings))
+    return plots.intervals_plot(rows, _par(standings), report.score_heading(standings))
 
 
 def _history_plot(standings: Standings) -> str:
     """How the means and intervals of the first few bots settled as the deals went by."""
-    ranking, deals = _plotted(standings)[: html.COLOURS], standings.contest.deals
+    ranking, deals = _plotted(standings)[: plots.COLOURS], standings.contest.deals
     # The first few deals swing so widely that they would flatten the rest.
     history = [point for point in standings.history if point[0] > deals // 10]
     settled = [scores[each] for count, scores in history for each in ranking if count > deals // 4]
-    ticks = html.ticks(*html.extent(_par(standings), settled))
+    ticks = plots.ticks(*plots.extent(_par(standings), settled))
     left, top, bottom = 56, 10, 290
-    x = html.scale(0, deals, left, html.WIDTH - html.MARGIN)
-    unclipped = html.scale(ticks[0], ticks[-1], bottom, top)
+    x = plots.scale(0, deals, left, plots.WIDTH - plots.MARGIN)
+    unclipped = plots.scale(ticks[0], ticks[-1], bottom, top)
 
     def y(value: float) -> float:
         return min(bottom, max(top, unclipped(value)))
 
     parts = []
     for tick in ticks:
-        parts.append(html.line(left, y(tick), x(deals), y(tick), "grid"))
-        parts.append(html.label(left - 8, y(tick) + 4, f"{tick:g}", "end"))
-    for tick in html.ticks(0, deals):
+        parts.append(plots.line(left, y(tick), x(deals), y(tick), "grid"))
+        parts.append(plots.label(left - 8, y(tick) + 4, f"{tick:g}", "end"))
+    for tick in plots.ticks(0, deals):
         if tick <= deals and tick % 1 == 0:
-            parts.append(html.label(x(tick), bottom + 18, f"{tick:,.0f}", "middle"))
-    parts.append(html.line(left, y(_par(standings)), x(deals), y(_par(standings)), "par"))
+            parts.append(plots.label(x(tick), bottom + 18, f"{tick:,.0f}", "middle"))
+    parts.append(plots.line(left, y(_par(standings)), x(deals), y(_par(standings)), "par"))
     for row, entrant in enumerate(ranking):
         means, lows, highs = (
             [f"{x(count):.1f},{y(pick(scores[entrant])):.1f}" for count, scores in history]
@@ -141,14 +142,14 @@ def _history_plot(standings: Standings) -> str:
             f'<g class="c{row}"><polygon points="{" ".join(lows + highs[::-1])}"/>',
             f'<polyline points="{" ".join(means)}"/></g>',
         ]
-    parts.append(html.label((left + html.WIDTH) / 2, bottom + 38, "deals", "middle"))
-    return html.svg(bottom + 46, "The means and intervals as the deals went by", parts)
+    parts.append(plots.label((left + plots.WIDTH) / 2, bottom + 38, "deals", "middle"))
+    return plots.svg(bottom + 46, "The means and intervals as the deals went by", parts)
 
 
 _PICKS: tuple[Callable[[Estimate], float], ...] = (
     lambda score: score.mean,
-    lambda score: html.ends(score)[0],
-    lambda score: html.ends(score)[1],
+    lambda score: plots.ends(score)[0],
+    lambda score: plots.ends(score)[1],
 )
 
 

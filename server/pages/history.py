@@ -23,7 +23,7 @@ from cardd.protocol.text import room_code, shorten
 from cardd.server.catalog import HostedGame
 from cardd.server.history.review import can_show_mistakes
 from cardd.server.pages.help import help_scene
-from cardd.server.pages.page import BACK, HELP, Navigator, Page, address_of, button
+from cardd.server.pages.page import BACK, HELP, Navigator, Page, address_of, button, table_of
 
 _ROW_KEYS = "abcdefghijklm"
 _TITLE_CELLS, _OTHERS_CELLS = 13, 14
@@ -193,22 +193,19 @@ class LeaderboardPage(Page):
         ]
         for game in games:
             game.mark = "chosen" if game.id == f"leaderboard/{self._game.name}" else None
-        cells = [
-            Text(word, "quiet", wrap=False) for word in ("#", "Player", "Rating", "Games", "Won")
-        ]
+        cells, tones = [["#", "Player", "Rating", "Games", "Won"]], list[Tone]()
         prompt = "You have no rating in this game yet."
         for leader in self._leaders:
             own = leader.name == self.player and not leader.bot
             name = f"{leader.name} (house)" if leader.bot else leader.name
-            values = (leader.place, name, leader.rating, leader.games, leader.wins)
-            cells += [
-                Text(str(value), "strong" if own else "normal", False, numeric=value != name)
-                for value in values
-            ]
+            cells.append(
+                [*map(str, (leader.place, name, leader.rating, leader.games, leader.wins))]
+            )
+            tones.append("strong" if own else "normal")
             if own:
                 prompt = f"You are number {leader.place:,}, rated {leader.rating}."
         empty = Text("No rated game has ended yet.", "quiet")
-        board = Grid(cells, 5, headed=True) if self._leaders else empty
+        board = table_of(cells, 1, tones) if self._leaders else empty
         rows = [Row(games[at : at + 3]) for at in range(0, len(games), 3)]
         return Scene(
             page=f"leaderboard/{self._game.name}",

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 from urllib.parse import urlencode
 
@@ -11,7 +11,17 @@ from msgspec import Struct
 from cardd.core.game import Picked
 from cardd.protocol.errors import Code, RefusalError
 from cardd.protocol.messages import Bring, File, SeatRequest
-from cardd.protocol.scene import AnyWidget, Button, Field, Pickable, Scene, Tone, pickables
+from cardd.protocol.scene import (
+    AnyWidget,
+    Button,
+    Field,
+    Grid,
+    Pickable,
+    Scene,
+    Text,
+    Tone,
+    pickables,
+)
 from cardd.protocol.text import quote
 from cardd.server.catalog import HostedGame
 from cardd.server.rooms.client import RoomClient
@@ -118,6 +128,21 @@ def button(name: str, label: str, key: str = "", hint: str = "", tone: Tone = "n
 QUIT = button("quit", "Quit", "q", "Close cardc. Your seats are kept.")
 HELP = button("help", "Help", "?")
 BACK = button("back", "Back", "esc")
+
+
+def table_of(
+    rows: Sequence[Sequence[str | Button]], name_column: int, tones: Sequence[Tone] = ()
+) -> Grid:
+    """A table with a heading. All its columns but one hold numbers."""
+    row_tones: list[Tone] = ["quiet", *(tones or ["normal"] * (len(rows) - 1))]
+    cells = [
+        Text(cell, tone, wrap=False, numeric=column != name_column)
+        if isinstance(cell, str)
+        else cell
+        for row, tone in zip(rows, row_tones, strict=True)
+        for column, cell in enumerate(row)
+    ]
+    return Grid(cells, len(rows[0]), headed=True)
 
 
 def not_understood(text: str) -> RefusalError:

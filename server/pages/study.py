@@ -14,7 +14,6 @@ from cardd.protocol.scene import (
     Chart,
     Column,
     Field,
-    Grid,
     Row,
     Scene,
     Series,
@@ -24,7 +23,7 @@ from cardd.server.history import review
 from cardd.server.history.progress import Blunder, Progress, Studied
 from cardd.server.history.review import PR_MEANS, Graph, is_mistake, show_rating, tell
 from cardd.server.history.stored_game import THREADS
-from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget
+from cardd.server.pages.page import BACK, Navigator, Page, button, find_widget, table_of
 from cardd.server.pages.preferences import Preferences
 from cardd.server.pages.table_menu import TYPE
 
@@ -40,22 +39,10 @@ def performance(names: Sequence[str], verdicts: Sequence[Verdict]) -> list[AnyWi
     """The players' ratings and luck, and the graph of the game, as far as its review has them."""
     parts: list[AnyWidget] = []
     if rows := review.performance_table(names, verdicts):
-        parts += [_table(rows), Text(PR_MEANS, "quiet"), Text("")]
+        parts += [table_of(rows, 0), Text(PR_MEANS, "quiet"), Text("")]
     if len((graph := Graph.of(names, verdicts)).values) > 1:
         parts += _chart(graph, names[0], "Turn")
     return parts
-
-
-def _table(rows: Sequence[Sequence[str | Button]]) -> Grid:
-    """A row of headings and then rows of numbers, each after its name."""
-    cells = [
-        Text(cell, "normal" if down else "quiet", wrap=False, numeric=across > 0)
-        if isinstance(cell, str)
-        else cell
-        for down, row in enumerate(rows)
-        for across, cell in enumerate(row)
-    ]
-    return Grid(cells, len(rows[0]), headed=True)
 
 
 def _chart(graph: Graph, name: str, label: str) -> list[AnyWidget]:
@@ -183,7 +170,7 @@ class ProgressPage(Page):
             replay = button(f"replay/{match.room}", match.room, key, "Replay it.")
             figures = (show_rating(match.performance.rating(kind)) for kind in (None, *kinds))
             rows.append([replay, *figures, f"{match.performance.luck:+.2f}"])
-        return Column([*chart, _table(rows), Text(""), Text(PR_MEANS, "quiet")], "start")
+        return Column([*chart, table_of(rows, 0), Text(""), Text(PR_MEANS, "quiet")], "start")
 
     def _draw_question(self, question: _Question) -> tuple[AnyWidget, str, list[Button | Field]]:
         stage, answer, then = question.stage(), question.answer, question.blunder.verdict

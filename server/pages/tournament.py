@@ -12,7 +12,7 @@ from cardd.protocol.text import quote, shorten
 from cardd.server.net.site import qr_code
 from cardd.server.pages import table_menu
 from cardd.server.pages import tournament_views as views
-from cardd.server.pages.page import BACK, Navigator, Page, address_of, button
+from cardd.server.pages.page import BACK, Navigator, Page, address_of, button, table_of
 from cardd.server.rooms.commands import Enter
 from cardd.server.tournaments import report
 from cardd.server.tournaments.coordinator import Coordinator
@@ -189,7 +189,7 @@ class TournamentPage(Page):
         ]
         parts: list[AnyWidget] = []
         if info.pool:
-            parts += [views.table_of([["Place", "Share", "Prize"], *rows], 0), Text("")]
+            parts += [table_of([["Place", "Share", "Prize"], *rows], 0), Text("")]
         if terms.format == "freezeout":
             levels = terms.levels or fitting_levels(terms.stack, field, terms.minutes)
             late = f" Entry closes after level {terms.late_levels}." * bool(terms.late_levels)

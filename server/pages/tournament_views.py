@@ -7,7 +7,7 @@ from cardd.core.tournament.prizes import POINTS_FORMULA
 from cardd.protocol.messages import Level, LevelInfo, Placing, TournamentGame, TournamentInfo
 from cardd.protocol.scene import AnyWidget, Column, Grid, Text, Timer, Tone
 from cardd.protocol.text import counted, shorten
-from cardd.server.pages.page import button
+from cardd.server.pages.page import button, table_of
 from cardd.server.store.tournaments import Listed, SeasonRow
 from cardd.server.tournaments.report import show_points, show_result, show_status, standings_rows
 from cardd.server.tournaments.terms import FORMAT_NAMES
@@ -16,17 +16,6 @@ _ROWS_SHOWN = 50
 _LARGEST_CROSS_TABLE = 10
 _NAME_CELLS_IN_CROSS_TABLE = 12
 _LAST_ROUNDS = {1: "Final", 2: "Semi-finals", 3: "Quarter-finals"}
-
-
-def table_of(rows: Sequence[Sequence[str]], name_column: int, tones: Sequence[Tone] = ()) -> Grid:
-    """A table with a heading. All its columns but one hold numbers."""
-    row_tones: list[Tone] = ["quiet", *(tones or ["normal"] * (len(rows) - 1))]
-    cells = [
-        Text(text, tone, wrap=False, numeric=column != name_column)
-        for row, tone in zip(rows, row_tones, strict=True)
-        for column, text in enumerate(row)
-    ]
-    return Grid(cells, len(rows[0]), headed=True)
 
 
 def list_of_tournaments(listed: Iterable[Listed]) -> Grid | None:

@@ -3,8 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Sequence
 from itertools import islice
 
 import msgspec
@@ -14,18 +13,14 @@ from cardd.core.tournament.levels import level_at
 from cardd.core.tournament.state import Progress, Terms, Tournament
 from cardd.protocol.messages import LevelInfo, Placing, TournamentGame, TournamentInfo
 from cardd.protocol.text import for_spreadsheet
+from cardd.server import html
 
 GAMES_TOLD = 200
 MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
 SCORE_NAMES = {"freezeout": "Chips", "ladder": "Rating", "knockout": "Rounds won"}
 
 _SECONDS_BETWEEN_RELOADS = 10
-_STYLE = (
-    "body{font:17px system-ui,sans-serif;max-width:44em;margin:2em auto;padding:0 1em;"
-    "color-scheme:light dark}html{color-scheme:light dark}"
-    "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}"
-    "td,th{padding:.35em .6em;text-align:left;border-bottom:1px solid #8884;overflow-wrap:anywhere}"
-)
+_STYLE = "tr > :nth-child(2) { text-align: left; white-space: normal; overflow-wrap: anywhere }"
 
 
 def describe(code: str, t: Tournament, now: float) -> TournamentInfo:
@@ -115,28 +110,16 @@ def _csv(standings: Sequence[Placing]) -> str:
 
 
 def _html(info: TournamentInfo, live: bool) -> str:
-    games = [["Game", "Players", "Result"]]
-    games += [[str(g.number), " – ".join(g.players), show_result(g)] for g in info.games[::-1]]
+    headings, *rows = standings_rows(info)
+    games = [[str(g.number), " – ".join(g.players), show_result(g)] for g in info.games[::-1]]
     reload = f'<meta http-equiv="refresh" content="{_SECONDS_BETWEEN_RELOADS}">'
-    state = show_status(info)
-    return "\n".join(
-        [
-            '<!doctype html><html lang="en"><meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            reload * (live and info.status != "over"),
-            f"<title>{escape(info.title)}</title><style>{_STYLE}</style>",
-            f"<main><h1>{escape(info.title)}</h1><p>Tournament {escape(info.code)}, {state}.</p>",
-            _html_table(standings_rows(info)),
-            *(f"<p>{escape(note)}</p>" for note in info.notes),
-            f"<h2>Games</h2>{_html_table(games)}" * bool(info.games),
-            "</main></html>\n",
-        ]
-    )
-
-
-def _html_table(rows: Sequence[Iterable[str]]) -> str:
-    cells = (
-        "".join(f"<{tag}>{escape(text)}</{tag}>" for text in row)
-        for tag, row in zip(["th", *["td"] * len(rows)], rows, strict=False)
-    )
-    return "<table>" + "\n".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+    parts = [
+        reload * (live and info.status != "over"),
+        html.tag("h1", info.title),
+        html.tag("p", f"Tournament {info.code}, {show_status(info)}.", "note"),
+        html.text_table(headings, rows),
+        *(html.tag("p", note) for note in info.notes),
+    ]
+    if games:
+        parts += [html.tag("h2", "Games"), html.text_table(["Game", "Players", "Result"], games)]
+    return html.page(info.title, parts, _STYLE)

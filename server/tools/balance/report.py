@@ -9,7 +9,8 @@ from rich.text import Text
 
 from cardd.core.games.pikcards.cards.wording import listed
 from cardd.protocol.text import counted
-from cardd.server.arena import html
+from cardd.server import html
+from cardd.server.arena import plots
 from cardd.server.arena.report import plain_table
 from cardd.server.arena.standings import Estimate
 from cardd.server.tools.balance.study import EARLY, CardResult, Results
@@ -184,21 +185,17 @@ def html_report(results: Results) -> str:
         html.tag("p", _scope(results), "note"),
         *(html.tag("p", line) for line in _findings(results)),
         html.tag("h2", "Decks"),
-        _html_table(_DECK_HEADINGS, _deck_rows(results)),
-        html.intervals_plot(_in_per_cent(decks), 50, "wins, in per cent"),
+        html.text_table(_DECK_HEADINGS, _deck_rows(results)),
+        plots.intervals_plot(_in_per_cent(decks), 50, "wins, in per cent"),
         html.tag("h2", "Match-ups"),
         html.tag("p", _MATCH_UPS, "note"),
         html.table(["", *_numbers(results)], match_ups),
         html.tag("h2", "Cards"),
         html.tag("p", _EFFECTS, "note"),
-        html.intervals_plot(_in_per_cent(cards), 0, "effect, in percentage points", colours),
-        _html_table(_CARD_HEADINGS, _card_rows(results)),
+        plots.intervals_plot(_in_per_cent(cards), 0, "effect, in percentage points", colours),
+        html.text_table(_CARD_HEADINGS, _card_rows(results)),
     ]
-    return html.page("Pikcards: balance", parts)
-
-
-def _html_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return html.table(headings, [(row[0], [html.tag("td", x) for x in row[1:]]) for row in rows])
+    return html.page("Pikcards: balance", parts, plots.STYLE)
 
 
 def _html_cell(score: Estimate | None) -> str:

@@ -1,7 +1,6 @@
 """Reviewed backgammon matches as one HTML page, with a pair of boards for each mistake."""
 
 from collections.abc import Iterator, Sequence
-from html import escape
 from pathlib import Path
 
 from cardd.core.game import Verdict
@@ -10,15 +9,14 @@ from cardd.core.games.backgammon.board import BAR, CHECKERS, HOME, OFF, pips
 from cardd.core.games.backgammon.formats.ids import Situation, read_situation
 from cardd.core.games.backgammon.formats.notation import read_play
 from cardd.core.games.backgammon.rules import Steps, Turn
-from cardd.protocol.text import clean
+from cardd.server import html
 from cardd.server.files import failure
 from cardd.server.history.review import BLUNDER, PR_MEANS, Graph, is_mistake, performance_table
+from cardd.server.html import tag
 from cardd.server.tools.replay.report import Replayed
 
 _STYLE = """
-body { font: 16px/1.4 system-ui, sans-serif; max-width: 56rem; margin: 1rem auto; padding: 0 1rem }
-td, th { padding: .2rem .7rem; text-align: right }
-td:first-child, th:first-child { text-align: left }
+body { max-width: 56rem }
 section { break-inside: avoid } section div { display: flex; flex-wrap: wrap; gap: 1rem }
 figure { margin: 0; flex: 1 1 18rem; max-width: 27rem } svg { width: 100% }
 svg text { font-size: 10px; text-anchor: middle; dominant-baseline: central; fill: #fff }
@@ -46,32 +44,21 @@ _BESIDE_THE_POINTS = {
 
 
 def write_report(path: Path, matches: Sequence[Replayed]) -> None:
-    title = _text(" and ".join(matches[0].fields["players"]))
-    parts = [
-        '<!doctype html><html lang="en"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{title}</title><style>{_STYLE}</style>{_ARROW_TIP}",
-        *(part for match in matches for part in _match(match)),
-    ]
+    parts = [_ARROW_TIP, *(part for match in matches for part in _match(match))]
+    page = html.page(" and ".join(matches[0].fields["players"]), parts, _STYLE)
     try:
-        path.write_text("\n".join(parts) + "\n", "utf-8")
+        path.write_text(page, "utf-8")
     except OSError as error:
         raise failure(path, f"cannot be written: {error.strerror}") from None
-
-
-def _text(text: str) -> str:
-    return escape(clean(text))
 
 
 def _match(match: Replayed) -> Iterator[str]:
     if not (match.reviewed and isinstance(match.reviewed.game, Backgammon)):
         raise failure(match.fields["file"], "only backgammon can be written as a page")
     (game, verdicts, deals), names = match.reviewed, match.fields["players"]
-    yield f"<h1>{_text(' and '.join(names))}</h1><p>{_text(match.lines[0])}</p><table>"
-    for number, row in enumerate(performance_table(names, verdicts)):
-        tag = "td" if number else "th"
-        yield "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in row) + "</tr>"
-    yield f"</table><p>{_text(PR_MEANS)} {_text(game.cost_unit)}</p>"
+    headings, *rows = performance_table(names, verdicts)
+    yield tag("h1", " and ".join(names)) + tag("p", match.lines[0])
+    yield html.text_table(headings, rows) + tag("p", f"{PR_MEANS} {game.cost_unit}")
     yield from _graph(Graph.of(names, verdicts))
     deal = 0
     for verdict in filter(is_mistake, verdicts):
@@ -90,7 +77,7 @@ def _graph(graph: Graph) -> Iterator[str]:
     points = (
         f"{n * step:.1f},{(high - value) * scale:.1f}" for n, value in enumerate(graph.values)
     )
-    yield f"<h2>{_text(graph.title)}</h2><p>From {low:g} at the bottom to {high:g} at the top.</p>"
+    yield tag("h2", graph.title) + tag("p", f"From {low:g} at the bottom to {high:g} at the top.")
     yield f'<svg viewBox="0 0 {_GRAPH_WIDTH} {_GRAPH_HEIGHT}" style="background:#f3f3f3">'
     yield f'<path d="M0 {_GRAPH_HEIGHT / 2}h{_GRAPH_WIDTH}" stroke="#bbb"/>'
     yield f'<polyline points="{" ".join(points)}" fill="none" stroke="#1565c0"/></svg>'
@@ -101,15 +88,15 @@ def _mistake(names: Sequence[str], verdict: Verdict) -> Iterator[str]:
     roll, _, made = verdict.made.rpartition(": ")
     task = f"to play {roll}" if roll else "is doubled" if at.doubled else "on roll"
     grade = "a blunder" if verdict.cost >= BLUNDER else "an error"
-    yield f"<section><h3>{_text(names[seat])} {task}: {grade} of {verdict.cost:.3f}</h3>"
-    yield f"<p>{_text(_circumstances(names, at, seat))}</p><div>"
+    yield "<section>" + tag("h3", f"{names[seat]} {task}: {grade} of {verdict.cost:.3f}")
+    yield tag("p", _circumstances(names, at, seat)) + "<div>"
     if at.dice:
         for kind, label, words in (("made", "Played", made), ("best", "Better", verdict.best)):
             steps = read_play(Turn.begin(seat, at.position, at.dice), words, recorded=True).steps
             yield _figure(at, seat, f"{label}: {words}", steps, kind)
     else:
         yield _figure(at, seat, f"Chose: {made}. Better: {verdict.best}.")
-    yield f"</div><p><code>{_text(verdict.position)}</code></p></section>"
+    yield f"</div><p>{tag('code', verdict.position)}</p></section>"
 
 
 def _sides(at: Situation, seat: int) -> tuple[Sequence[int], Sequence[int]]:
@@ -143,7 +130,7 @@ def _figure(at: Situation, seat: int, caption: str, steps: Steps = (), kind: str
         parts.append(f'<line class="{kind}" x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}"/>')
     return (
         f'<figure><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="The board">'
-        f"{''.join(parts)}</svg><figcaption>{_text(caption)}</figcaption></figure>"
+        f"{''.join(parts)}</svg>{tag('figcaption', caption)}</figure>"
     )
 
 

@@ -1,28 +1,13 @@
-"""The parts of a report page with plots, which runs no script and loads nothing."""
+"""Plots of estimates, as SVG that takes its colours from the page."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 
-from cardd.protocol.text import clean
 from cardd.server.arena.standings import Estimate
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_STYLE = """
-:root { color-scheme: light dark; --faint: #8884;
-  --soft: color-mix(in srgb, CanvasText 68%, Canvas) }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 48rem; margin: 2rem auto; padding: 0 1rem;
-  overflow-wrap: break-word }
-h1 { margin-bottom: 0 } h2 { margin: 2.2rem 0 .4rem; font-size: 1.2rem } h3 { margin-bottom: 0 }
-p { margin: .4rem 0 } small, .note { color: var(--soft) } small { display: block }
-.wide { overflow-x: auto } svg { min-width: 34rem; margin-top: 1rem }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--faint); text-align: right;
-  white-space: nowrap }
-th:first-child { text-align: left }
-.better { background: #1b9e7730 } .worse { background: #d95f0230 }
-pre { background: #8882; padding: .6rem; overflow-x: auto; font-size: .8rem }
-summary { cursor: pointer } .key { margin-right: 1rem; white-space: nowrap }
+STYLE = """
+svg { min-width: 34rem; margin-top: 1rem }
 text { font-size: 13px; fill: CanvasText } .grid { stroke: var(--faint) }
 .par { stroke: var(--soft); stroke-dasharray: 4 3 } .bar { stroke: currentColor; stroke-width: 3 }
 circle { fill: currentColor } polygon { fill: currentColor; opacity: .15 }
@@ -30,40 +15,6 @@ polyline { fill: none; stroke: currentColor; stroke-width: 2 }
 .c0 { color: #2a7fc9 } .c1 { color: #e07b00 } .c2 { color: #12a07a } .c3 { color: #cc62a0 }
 .c4 { color: #8a6fdf } .c5 { color: #a89400 } .c6 { color: #d84a3f } .c7 { color: #808a94 }
 """
-_CLASSES = {1: "better", 0: "close", -1: "worse"}
-
-
-def page(title: str, parts: Iterable[str]) -> str:
-    head = [
-        '<!doctype html><html lang="en"><meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"{tag('title', title)}<style>{_STYLE}</style>",
-    ]
-    return "\n".join([*head, *parts]) + "\n</html>\n"
-
-
-def tag(name: str, text: str, kind: str = "") -> str:
-    """An element with its text escaped. All text goes through here."""
-    lines = "\n".join(map(clean, text.splitlines()))
-    attribute = f' class="{kind}"' if kind else ""
-    return f"<{name}{attribute}>{escape(lines)}</{name}>"
-
-
-def table(headings: Iterable[str], rows: Iterable[tuple[str, Iterable[str]]]) -> str:
-    head = "".join(tag("th", heading) for heading in headings)
-    body = "".join(f"<tr>{tag('th', name)}{''.join(cells)}</tr>" for name, cells in rows)
-    return f'<div class="wide"><table><tr>{head}</tr>{body}</table></div>'
-
-
-def verdict_cell(verdict: int, figure: str, *notes: str) -> str:
-    """A cell that is tinted as better for 1, and as worse for −1."""
-    small = "".join(tag("small", note) for note in notes)
-    return f'<td class="{_CLASSES[verdict]}">{escape(figure)}{small}</td>'
-
-
-# Plots, as SVG that takes its colours from the page
-
 COLOURS = 8
 WIDTH, MARGIN, _ROW = 720, 24, 30
 _LETTER = 8
