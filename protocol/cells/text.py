@@ -158,8 +158,13 @@ def _has_cursor(widget: Button | Field, canvas: Canvas) -> bool:
     return bool(widget.id) and widget.id == canvas.cursor
 
 
+def _key_before(widget: Button | Field) -> str:
+    """Its key, unless the label is just that, as a bid's is."""
+    return "" if (key := key_label(widget)) == widget.label else key
+
+
 def _caption_width(widget: Button | Field) -> int:
-    key = key_label(widget)
+    key = _key_before(widget)
     return width(clean(widget.label)) + (width(key) + 1 if key else 0)
 
 
@@ -169,7 +174,7 @@ def _entry_width(field: Field) -> int:
 
 
 def _caption(widget: Button | Field, cells: int, here: bool, ground: Ground | None) -> list[Span]:
-    key = key_label(widget)
+    key = _key_before(widget)
     # Enter picks what is under the cursor, so it is this widget's key only then.
     if key == "Enter" and not here:
         key = "  "

@@ -201,3 +201,8 @@ def test_any_text_in_any_window_stays_text_within_it(text, columns, rows, scroll
         assert not re.search("[\x00-\x1f\x7f-\x9f\u202e]", line)
         assert to_ascii(line).isascii()
         assert len(to_ascii(line)) == sum(map(wcswidth, line)) <= columns
+
+
+def test_a_label_that_is_its_own_key_is_shown_once():
+    bids = Row([Button(label, id=label, pick=Pickable(label[0])) for label in ("7", "nil")])
+    assert "[7]  [n nil]" in to_text(Scene(page="", stamp=0, title="", body=bids), 80, 24)
