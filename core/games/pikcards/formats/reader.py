@@ -135,7 +135,8 @@ _NAMED: dict[type, str] = {Card: "card", Deck: "deck", Side: ""}
 _CARD_KEYS = frozenset(map(word_key, Card.__struct_fields__)) - {"name"}
 _SCENARIO_KEYS = frozenset(map(word_key, Scenario.__struct_fields__ + Side.__struct_fields__))
 _SCENARIO_KEYS -= {"name", *_CARD_KEYS}
-# The `_checksum`s of shipped decks as they once were. A set that began as a copy may repeat them.
+# The `_checksum`s of the decks that 0.1.0 shipped and that have changed since. A user's set that
+# began as a copy of that file may repeat them.
 _FORMER_DECKS = frozenset({0xE874AF7B, 0xFC1E7C41, 0x38614D19, 0xB1C541B8, 0x64743397})
 
 Entry = tuple[Place, object]
