@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cardd.client.errors import RefusedError
 from cardd.client.plain.describe import choice, describe
 from cardd.client.session.session import _read as read_received_scene
-from cardd.core.kernels.delta_kernel import parts_of
+from cardd.core.kernels.delta_kernel import delta_frame
 from cardd.protocol import frames, messages
 from cardd.protocol.cells import to_text
 from cardd.protocol.deltas import DeltaReader, apply_delta
@@ -106,6 +106,9 @@ def scenes() -> Target:
 def deltas() -> Target:
     """Any bytes as a delta, and the delta between any two bodies."""
     base = frames.pack(scene_after(*usual_play(load_game("holdem"), 3)[-1]))[frames.HEADER_BYTES :]
+
+    def parts_of(new: bytes, old: bytes) -> object:
+        return frames.unpack_from_server(delta_frame(new, old)[frames.HEADER_BYTES :])["parts"]
 
     def run(data: bytes) -> None:
         reader, half = DeltaReader(), len(data) // 2
