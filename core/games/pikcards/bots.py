@@ -5,7 +5,7 @@ plays its likeliest moves out through the night, in states sampled from its view
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cardd.core.chance import Chance, derive_key
@@ -330,10 +330,29 @@ class MoveEvaluator:
                 fighter = self.board[lane, self.seat]
                 position.board[lane, self.seat] = fighter and fighter._replace(buried=True)
             case Return(lane):
-                position.take_back((lane, self.seat))
+                return max(map(self._gain_in, self._after_return(lane)))
             case _:
                 return 0.0
+        return self._gain_in(position)
+
+    def _gain_in(self, position: "_RoughPosition") -> float:
         return self._outlook(position.board, position.health) + position.extra - self._before
+
+    def _after_return(self, lane: int) -> Iterator["_RoughPosition"]:
+        """The Pikmin in the hand, and if it can be paid for again, in each free lane."""
+        view, seat = self.view, self.seat
+        minion = view.lanes[lane].minions[seat]
+        assert minion
+        card = self.library[minion.name]
+        # Returning takes twice its Time, and so does playing it again.
+        has_time = view.phase == "morning" or 4 * minion.time <= view.time
+        free = [at for at in range(len(view.lanes)) if at == lane or not self.board[at, seat]]
+        for again in None, *free * (has_time and card.energy <= view.sides[seat].energy):
+            position = _RoughPosition(self)
+            position.take_back((lane, seat))
+            if again is not None:
+                position.play(card, Play(0, again))
+            yield position
 
     def _night(self, board: _Field, lane: int) -> tuple[float, int, int]:
         return forecast_night(board[lane, self.seat], board[lane, 1 - self.seat])

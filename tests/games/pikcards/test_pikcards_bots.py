@@ -7,7 +7,7 @@ from cardd.core.game import Sight, random_bot
 from cardd.core.games.pikcards.bots import levels
 from cardd.core.games.pikcards.cards.library import Opening, SeatOpening, shipped_library
 from cardd.core.games.pikcards.rules import actions, engine
-from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Play, Swap
+from cardd.core.games.pikcards.rules.actions import END_TURN, Bury, Play, Return, Swap
 from cardd.core.games.pikcards.rules.view import view_of
 from support.pikcards_position import Position, card, on
 
@@ -61,6 +61,14 @@ def test_it_buries_a_doomed_minion_unless_the_blow_would_then_end_the_game(level
     assert move(table, level) == Bury(0)
     table.state.players[1].health = 4
     assert move(table, level) == END_TURN
+
+
+@pytest.mark.parametrize(("time", "first_move"), [(4, Return(0)), (3, END_TURN)])
+def test_medium_returns_a_pikmin_if_it_can_then_block_with_it(time, first_move):
+    pikmin = card("Pikmin", attack=1, time=1, traits=["pikmin"])
+    table = afternoon(pikmin, OGRE).put(0, 2, "Ogre").put(1, 0, "Pikmin")
+    table.state.players[1].health, table.state.time = 6, time
+    assert move(table, "medium") == first_move
 
 
 def test_only_hard_sees_what_a_trigger_does_in_the_night():
