@@ -122,6 +122,7 @@ def test_nothing_secret_is_sent_before_tls_or_to_an_impostor(tmp_path):
     genuine = self_made_certificate(tmp_path).context
     (tmp_path / "tls.pem").unlink()
     other = self_made_certificate(tmp_path).context
+    other.num_tickets = 0  # Writing one to a client that has hung up would reset the link.
     with mock_server(plain, secure, impostor, unverified) as address:
         codes = [refusal(address, password=SECRET).code for _ in range(2)]
     assert codes == ["password", "certificate"]
