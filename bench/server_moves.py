@@ -13,7 +13,7 @@ system time, of all threads and children.
 
 Hold'em has five seats. With scenes, whole or as deltas, each player picks widgets at random, and a
 play in backgammon is several picks. The `page` takes deltas on a WebSocket. A server given by
---address finds noughts and crosses if its PYTHONPATH is `build/bench/plugin:.`, once the bench has
+--address finds noughts and crosses if its PYTHONPATH is `build/bench/plugin`, once the bench has
 run.
 """
 

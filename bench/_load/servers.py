@@ -77,7 +77,8 @@ def cardd(
         return
     with scratch_folder() as folder:
         python = str(_release.programs() / "python") if released else sys.executable
-        command = [python, "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
+        # With the checkout on its path, the release would take today's list of games for its own.
+        command = [python, "-P", "-m", "cardd.server", "--host", "127.0.0.1", "--port", "0"]
         command += ["--data", str(data or folder)]
         with _child(command, wrapper, {"PYTHONPATH": plugin_path()}) as server:
             yield server
@@ -86,12 +87,11 @@ def cardd(
 def plugin_path() -> str:
     """The PYTHONPATH with which `cardd` finds noughts and crosses."""
     info = BUILD / "plugin" / "cardd_noughts-0.dist-info"
-    if not (info / "entry_points.txt").exists():
-        info.mkdir(parents=True, exist_ok=True)
-        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: cardd-noughts\nVersion: 0\n")
-        entry = "[cardd.games]\nnoughts = bench._load.noughts:Noughts\n"
-        (info / "entry_points.txt").write_text(entry)
-    folders = [str(info.parent), str(ROOT), os.environ.get("PYTHONPATH")]
+    info.mkdir(parents=True, exist_ok=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: cardd-noughts\nVersion: 0\n")
+    (info / "entry_points.txt").write_text("[cardd.games]\nnoughts = noughts:Noughts\n")
+    shutil.copy(Path(__file__).with_name("noughts.py"), info.parent)
+    folders = [str(info.parent), os.environ.get("PYTHONPATH")]
     return os.pathsep.join(filter(None, folders))
 
 
