@@ -4,8 +4,10 @@ Bots play each game at random, with rematches. The table has a spectator with sc
 updates. The figure is the bytes that each reads after sitting down, over the moves that were made.
 """
 
+import os
 from collections.abc import Mapping
 from typing import Any
+from unittest.mock import patch
 
 import rich
 from rich.table import Table
@@ -48,6 +50,8 @@ def measure(server: servers.Servers, game: Mapping[str, Any]) -> list[float]:
         return [total / load.moves for total in totals]
 
 
+# The spectators ping after each move, which is faster than a person may.
+@patch.dict(os.environ, CARDD_REQUEST_RATE="100000")
 def run() -> None:
     columns = "scene", f"in {VERSION}", "update", f"in {VERSION}", "target"
     table = Table("", *columns, title="Bytes to a spectator for a move")
