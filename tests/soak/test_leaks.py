@@ -40,12 +40,21 @@ async def abandon(port, number):
         await nameless.send_all(b"\0" * (number % 4))
 
 
+def empty_bounded_caches():
+    """They are still filling after the warm-up, and are no leak. One with no bound may be."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("cardd.")]
+    for each in (value for module in modules for value in vars(module).values()):
+        if hasattr(each, "cache_info") and each.cache_info().maxsize:
+            each.cache_clear()
+
+
 async def at_rest(tasks):
     """Blocks of Python's memory, once only so many tasks live and none waits for a time."""
     for _ in range(PATIENCE * 10):
         await trio.sleep(0.1)
         now = trio.lowlevel.current_statistics()
         if (now.tasks_living, now.seconds_to_next_deadline) == (tasks, math.inf):
+            empty_bounded_caches()
             gc.collect()
             return sys.getallocatedblocks()
     raise AssertionError(f"{tasks} tasks and no timer at first, and now {now}")
