@@ -134,7 +134,7 @@ NEEDS = {
         varying=r"^(?!Tricks|Each| +bot ).*\n|\d+ (deals?)?| ",
     ),
     "docs/contributors/backgammon-engine.md": Needs(
-        trainer, swaps=(("/tmp/nets", "nets"), ("--minutes 75", "--minutes 0.001"))
+        trainer, swaps=(("/tmp/nets", "nets"), ("--minutes 100", "--minutes 0.001"))
     ),
     "docs/bots/writing.md": Needs(
         swaps=(
