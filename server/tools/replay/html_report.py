@@ -56,9 +56,10 @@ def _match(match: Replayed) -> Iterator[str]:
     if not (match.reviewed and isinstance(match.reviewed.game, Backgammon)):
         raise failure(match.fields["file"], "only backgammon can be written as a page")
     (game, verdicts, deals), names = match.reviewed, match.fields["players"]
-    headings, *rows = performance_table(names, verdicts)
     yield tag("h1", " and ".join(names)) + tag("p", match.lines[0])
-    yield html.text_table(headings, rows) + tag("p", f"{PR_MEANS} {game.cost_unit}")
+    if rows := performance_table(names, verdicts):
+        yield html.text_table(rows[0], rows[1:])
+    yield tag("p", f"{PR_MEANS} {game.cost_unit}")
     yield from _graph(Graph.of(names, verdicts))
     deal = 0
     for verdict in filter(is_mistake, verdicts):

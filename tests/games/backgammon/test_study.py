@@ -284,3 +284,11 @@ async def test_history_leads_to_ones_progress_and_a_quiz_that_remembers(server):
     await bo.do("open", page="progress/backgammon")
     await bo.sync()
     assert "quiz: 1." in bo.scene["prompt"]
+
+
+def test_a_match_with_no_decision_has_a_page_without_ratings(tmp_path):
+    resigned = f" 1 point match\n\n Game 1\n {'Ana : 0':32}Ben : 0\n      Wins 1 point\n"
+    (file := tmp_path / "short.mat").write_text(resigned)
+    done = CliRunner().invoke(command, [str(file), "--html", str(page := tmp_path / "a.html")])
+    assert done.exit_code == 0, done.output
+    assert "<h1>Ana and Ben</h1>" in (text := page.read_text("utf-8")) and "<table>" not in text
