@@ -12,7 +12,7 @@ from cardd.server.rooms.audience import SeatUpdate
 from cardd.server.table import Table
 
 GAME_THREADS = trio.CapacityLimiter(2)
-"""For hints, and whatever else a table's page asks of a game that may take long."""
+"""For hints and a table page's other slow calls, which must never take all the bots' threads."""
 
 
 class Hints:

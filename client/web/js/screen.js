@@ -89,8 +89,8 @@ function render(betweenMotions) {
   byId("rename").hidden = pageOf(scene) !== "lobby";
   rebuild("title", shown.title, () => shown.title.split(/(?= · )/).map((part) => element("span", "", part)));
   // A long address breaks before its path, and not inside a code.
-  const address = (qr?.label ?? "").split(/(?=\/t\/)/).map((part) => element("span", "", part));
-  rebuild("invitation", qr, () => (qr ? [buildQr(qr), paragraph(["Scan to play", "strong"]), element("p", "", ...address)] : []));
+  const address = () => (qr?.label ?? "").split(/(?=\/t\/)/).map((part) => element("span", "", part));
+  rebuild("invitation", qr, () => (qr ? [buildQr(qr), paragraph(["Scan to play", "strong"]), element("p", "", ...address())] : []));
   // The new prompt would give away how the motions end.
   if (!playing) rebuild("prompt", [scene.prompt], () => [new Text(plainSuits(shown.prompt ?? ""))]);
   rebuild("page", onCanvas || [body, innerWidth], () => (onCanvas ? [] : [build(body)]));

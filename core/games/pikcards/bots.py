@@ -322,6 +322,8 @@ class MoveEvaluator:
         self._before = self._outlook(self.board, [side.health for side in view.sides])
 
     def gain(self, action: PikcardsAction) -> float:
+        if isinstance(action, Return):
+            return max(map(self._gain_in, self._after_return(action.lane)))
         position = _RoughPosition(self)
         match action:
             case Play():
@@ -329,8 +331,6 @@ class MoveEvaluator:
             case Bury(lane):
                 fighter = self.board[lane, self.seat]
                 position.board[lane, self.seat] = fighter and fighter._replace(buried=True)
-            case Return(lane):
-                return max(map(self._gain_in, self._after_return(lane)))
             case _:
                 return 0.0
         return self._gain_in(position)

@@ -170,10 +170,11 @@ class DeckBuilder(Editor):
         """The names of the cards to show, the cheapest first."""
         show, kind, energy = (_filter(state, name) for name in _FILTERS)
         words = title_key(state.get("find", "")).split()
+        own = {*deck.cards, *_taken_out(state)}
         cards = [
             card
             for card in self._library.cards.values()
-            if (show != _IN_DECK or card.name in deck.cards or card.name in _taken_out(state))
+            if (show != _IN_DECK or card.name in own)
             and kind in ("any", card.kind)
             and energy in ("any", _cost(card))
             and (not words or _has_all(f"{card.name} {self._about(card.name)}", words))

@@ -1,6 +1,5 @@
 """The screen: the table, with its board, status line and controls."""
 
-from collections import Counter
 from functools import lru_cache
 
 from cardd.core.game import Picture, Range
@@ -17,6 +16,7 @@ from cardd.core.games.poker.ui.seats import (
     draw_seats,
     playing_card,
     spoken,
+    winnings,
 )
 from cardd.core.games.poker.ui.sheets import closing_sheet
 from cardd.protocol.scene import (
@@ -160,9 +160,7 @@ def _outcome(wins: tuple[Won, ...], names: tuple[str, ...], seat: int | None, ov
 
 def _tell_takings(wins: tuple[Won, ...], names: list[str], viewer: int | None) -> str:
     """What each won from several pots or boards: the viewer first, and then the most."""
-    takings: Counter[int] = Counter()
-    for won in wins:
-        takings.update(dict(zip(won.seats, won.shares, strict=True)))
+    takings = winnings(wins)
     order = sorted(takings, key=lambda seat: (seat != viewer, -takings[seat]))
     first, *others = [(names[seat], takings[seat]) for seat in order]
     return listed(["{} won {:,}".format(*first), *(f"{name} {n:,}" for name, n in others)]) + "."
