@@ -171,7 +171,9 @@ async def test_picks_are_answered_as_the_slow_way_does(tmp_path, monkeypatch, fa
                 odd = [{"stamp": 0}, {"widget": "nothing"}, {"widget": "room:rules"}, {"text": "x"}]
                 pick |= chance.choice(odd) if number % 5 == 4 else {}
                 await person.send("pick", id=f"pick {number}", **pick)
-                await person.sync()
+                # A pick with another frame behind it is left to the session.
+                while not any(one.get("id") == f"pick {number}" for one in person.inbox):
+                    assert await person.read()
                 if person.scene["page"].endswith("/rules"):
                     await person.do("pick", widget="room:back", stamp=0)
             return [person.inbox for person in people]
