@@ -100,7 +100,8 @@ class LobbyPage(Page):
         ]
         prompt = "Pick a table, or a game to make one." if rows else "Pick a game to make a table."
         if any(table.tournament for table in self._own):
-            prompt = "Your tournament goes on without you, until you go back to its table."
+            warning = "Your tournament goes on without you, until you go back to its table."
+            parts[:0] = Text(warning, "notice"), Text("")
         return Scene(
             page="lobby",
             stamp=0,

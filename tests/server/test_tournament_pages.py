@@ -183,7 +183,7 @@ async def test_one_who_steps_away_is_told_that_play_goes_on(server):
     await say(ana, "start")
     await at_a_table(ana)
     await say(ana, "lobby")
-    assert "goes on without you" in ana.scene["prompt"]
+    assert "goes on without you" in screen(ana)
 
 
 async def test_one_who_withdraws_from_the_table_has_no_place_while_they_have_chips(server):
