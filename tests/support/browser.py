@@ -1,5 +1,6 @@
 """The real page in a real Chromium that acts as a phone, and a scripted server for it."""
 
+import secrets
 import shutil
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -37,6 +38,11 @@ _TAKE_A_SECOND = """for (const type of ["pointerdown", "keydown"]) addEventListe
     const now = performance.now.bind(performance);
     if (!window.hasty) performance.now = () => now() + 1000;
 }, true)"""
+# The page's entropy goes into every deal. The window's name keeps the generator through a reload.
+_SEEDED = """crypto.getRandomValues = (bytes) => bytes.map(() => {
+    window.name = (Number(window.name || SEED) * 48271) % 2147483647;
+    return window.name >> 8;
+});"""
 LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[data-widget]")].map(
     (target) => {
         const {x, y, width, height} = target.getBoundingClientRect();
@@ -56,6 +62,11 @@ def chromium():
         playwright.chromium.launch(executable_path=found, args=_FLAGS) as browser,
     ):
         yield browser
+
+
+def seeding_script():
+    """A script after which the page's tokens and entropy follow from the test's seed."""
+    return _SEEDED.replace("SEED", str(1 + secrets.randbits(30)))
 
 
 def lan_url(server, scheme="http"):
@@ -100,6 +111,7 @@ class Phone:
         self.page = self.context.new_page()
         self.page.add_init_script(_REPORT_VIOLATIONS)
         self.page.add_init_script(_TAKE_A_SECOND)
+        self.page.add_init_script(seeding_script())
         self.page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         self.page.on("request", lambda request: self.requests.append(request.url))

@@ -12,7 +12,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from support.browser import LOOK, Target
+from support.browser import LOOK, Target, seeding_script
 from support.needs import need
 
 PATIENCE = 120
@@ -108,6 +108,7 @@ def browser(request):
 def test_a_game_is_played_against_a_bot(cardd, browser):
     browser.send("/url", url=f"http://{cardd.address}/")
     eventually(lambda: browser.run("return !login.hidden"))
+    browser.run(seeding_script())
     browser.run("""window.errors = [];
         addEventListener("error", (event) => errors.push(event.message));
         document.getElementById("name").value = "Ana";

@@ -84,7 +84,7 @@ function measureTile(tile, space) {
 
 /** @type {Measure<Wire.Figure>} */
 function measureFigure(figure, space) {
-  const height = figure.place === "ground" ? clamp(space.unit * 0.3, 20, THUMB) : space.unit * (figure.place === "hand" ? 1.75 : 1.1);
+  const height = figure.place === "ground" ? clamp(space.unit * 0.3, 24, THUMB) : space.unit * (figure.place === "hand" ? 1.75 : 1.1);
   return box(Math.min(space.share ?? space.unit * 1.3, 190), height, (rect) => paintFigure(figure, rect));
 }
 
