@@ -39,10 +39,11 @@ _TAKE_A_SECOND = """for (const type of ["pointerdown", "keydown"]) addEventListe
     if (!window.hasty) performance.now = () => now() + 1000;
 }, true)"""
 # The page's entropy goes into every deal. The window's name keeps the generator through a reload.
-_SEEDED = """crypto.getRandomValues = (bytes) => bytes.map(() => {
-    window.name = (Number(window.name || SEED) * 48271) % 2147483647;
-    return window.name >> 8;
-});"""
+_SEEDED = """crypto.getRandomValues = (bytes) => {
+    const next = () => (window.name = (Number(window.name || SEED) * 48271) % 2147483647);
+    bytes.set(bytes.map(() => next() >> 8));
+    return bytes;
+};"""
 LOOK = """() => [{...document.body.dataset}, [...document.querySelectorAll("[data-widget]")].map(
     (target) => {
         const {x, y, width, height} = target.getBoundingClientRect();
