@@ -24,6 +24,7 @@ from cardd.core.games.pikcards.rules.actions import (
     legal,
 )
 from cardd.core.games.pikcards.rules.engine import apply
+from cardd.core.games.pikcards.rules.stats_and_targets import ANY_MINION
 from cardd.core.games.pikcards.rules.view import FaceDown, Lane, View, sample_state, view_of
 
 _Policy = Callable[[Library, View, Sequence[PikcardsAction], Chance], PikcardsAction]
@@ -60,16 +61,50 @@ def careless_move(
 def greedy_move(
     library: Library, view: View, legal: Sequence[PikcardsAction], chance: Chance
 ) -> PikcardsAction:
-    """The move that gains most at a glance."""
+    """The move that gains most at a glance, of those that make the most of the turn together."""
     if view.phase == "swap":
         return _swap_dear_cards(view)
     if len(legal) == 1:
         return legal[0]
     gains = move_gains(library, view, legal)
-    most = max(gains.values(), default=0)
-    if most <= 0:
+    good = [move for move, gain in gains.items() if gain > 0]
+    if not good:
         return END_TURN
-    return chance.choice([action for action, gain in gains.items() if gain == most])
+    by_gain = sorted(chance.sample(good, len(good)), key=lambda move: -gains[move])
+    by_price = sorted(by_gain, key=lambda move: -gains[move] / max(_cost(view, move)[0], 0.5))
+    plans = _plan(view, by_gain), _plan(view, by_price)
+    return max(
+        max(plans, key=lambda plan: sum(map(gains.__getitem__, plan))), key=gains.__getitem__
+    )
+
+
+def _plan(view: View, moves: list[PikcardsAction]) -> list[PikcardsAction]:
+    """The first move, and each later one that the Energy, Time, cards and places left allow."""
+    assert view.seat is not None
+    energy, time, hand = view.sides[view.seat].energy, view.time, [*view.hand]
+    plan: dict[object, PikcardsAction] = {}
+    for move in moves:
+        place = getattr(move, "lane", None), getattr(move, "target", None)
+        cost = _cost(view, move)
+        if plan and (cost[0] > energy or cost[1] > time or place in plan):
+            continue
+        if isinstance(move, Play):
+            if view.hand[move.card] not in hand:
+                continue
+            hand.remove(view.hand[move.card])
+        energy, time, plan[place] = energy - cost[0], time - cost[1], move
+    return [*plan.values()]
+
+
+def _cost(view: View, move: PikcardsAction) -> tuple[int, int]:
+    """Energy, and Time from the pool. A return is charged 1 Energy, for the play that follows."""
+    assert view.seat is not None
+    if isinstance(move, Play):
+        card = view.hand[move.card]
+        return card.energy, card.time * (view.phase == "afternoon")
+    if isinstance(move, Return) and (minion := view.lanes[move.lane].minions[view.seat]):
+        return 1, 2 * minion.time
+    return 0, 0
 
 
 def move_gains(
@@ -265,6 +300,11 @@ def _reaches(tags: frozenset[Tag], target: Fighter) -> bool:
     return not target.buried or "digging" in tags or "gloom" in tags
 
 
+def _has_tags(fighter: Fighter, wanted: Filter) -> bool:
+    tags = fighter.tags
+    return tags.isdisjoint(wanted.lacks) and not (wanted.has and tags.isdisjoint(wanted.has))
+
+
 def _strike(attacker: Fighter | None, target: Fighter | None) -> tuple[int, int]:
     """A night's damage to the opposing minion, and to its player."""
     if attacker is None or attacker.buried or attacker.attack <= 0:
@@ -272,7 +312,11 @@ def _strike(attacker: Fighter | None, target: Fighter | None) -> tuple[int, int]
     blows = 1 + ("multi_attack" in attacker.tags)
     if target is None or not _reaches(attacker.tags, target):
         return 0, attacker.attack * blows
-    damage = forecast_hit(attacker.attack, attacker.tags, target)
+    power = attacker.attack
+    for bonus in attacker.card.modifiers:
+        if bonus.when == "dealing" and isinstance(bonus.add, int):
+            power += bonus.add * _has_tags(target, bonus.other or ANY_MINION)
+    damage = forecast_hit(power, attacker.tags, target)
     if blows == 2 and damage >= target.health:
         return damage, attacker.attack
     return damage * blows, 0
@@ -303,7 +347,6 @@ _UNREAD_COUNT = 2
 _LASTING_ABILITY = 1.5
 # The share of a change's worth that is lost if it lasts for one round.
 _WEARS_OFF = 0.7
-_ANY_MINION = Filter()
 
 
 class MoveEvaluator:
@@ -382,13 +425,14 @@ class _RoughPosition:
         self.extra = 0.0
 
     def take_back(self, place: Place) -> None:
-        fighter, self.board[place] = self.board[place], None
+        fighter, self.board[place], self._lane = self.board[place], None, place[0]
         assert fighter
         onion = any(
             one and seat == self._seat and one.card.onion == fighter.card.name
             for (_, seat), one in self.board.items()
         )
         self.extra += CARD_IN_HAND * (1 + onion)
+        self._set_off(fighter.card, "returned")
 
     def play(self, card: Card, play: Play) -> None:
         if play.target is not None:
@@ -402,8 +446,16 @@ class _RoughPosition:
             self._enter(card)
         else:
             self._lay(card)
+        for aura in card.auras:
+            if card.kind != "minion" or not aura.conditions:
+                for place, fighter in self._targets(aura.target):
+                    changed = self._changed(fighter, aura)
+                    self._put(place, changed._replace(tags=changed.tags.union(aura.gives)))
+        self._set_off(card, "played", "enters_lane")
+
+    def _set_off(self, card: Card, *triggers: str) -> None:
         for ability in card.abilities:
-            if ability.trigger.on in ("played", "enters_lane") and ability.trigger.how != "moved":
+            if ability.trigger.on in triggers and ability.trigger.how != "moved":
                 for effect in ability.effects:
                     self._apply(effect)
 
@@ -418,10 +470,6 @@ class _RoughPosition:
             old = self._view.lanes[self._lane].area
             self.extra += _LASTING_ABILITY * (1 if old is None else -(old.seat == self._seat))
         self.extra += _LASTING_ABILITY * (len(card.triggers - {"played"}) + len(card.modifiers))
-        for aura in card.auras:
-            for place, fighter in self._targets(aura.target):
-                changed = self._changed(fighter, aura)
-                self._put(place, changed._replace(tags=changed.tags.union(aura.gives)))
 
     def _apply(self, effect: does.Effect) -> None:
         match effect:
@@ -502,7 +550,7 @@ class _RoughPosition:
             places.append((self._lane, self._seat))
         elif target.who == "chosen" and self._chosen:
             places.append(self._chosen)
-        wanted = target.match or _ANY_MINION
+        wanted = target.match or ANY_MINION
         found = [
             (place, fighter)
             for place in places
@@ -517,8 +565,7 @@ class _RoughPosition:
             wanted.kind in ("minion", "any")
             and wanted.side in ("any", "friendly" if place[1] == self._seat else "enemy")
             and near.get(wanted.where, True)
-            and not (wanted.has and fighter.tags.isdisjoint(wanted.has))
-            and fighter.tags.isdisjoint(wanted.lacks)
+            and _has_tags(fighter, wanted)
             and wanted.name in (None, fighter.card.name)
             and _within(wanted.attack_at_least, fighter.attack, wanted.attack_at_most)
             and _within(wanted.health_at_least, fighter.health, wanted.health_at_most)

@@ -77,8 +77,8 @@ def test_the_curve_counts_copies():
 def test_only_a_whole_deck_is_offered_and_deleting_asks_first():
     page = Builder(f"copy:{DEN.name}")
     assert page.offered == ["My Bulborb Den"]
-    assert page.pick(("card:Dwarf Red Bulborb", "3")).offered == []
-    assert page.pick(("card:Dwarf Red Bulborb", "4"), "delete", "back", "delete", "keep").offered
+    assert page.pick(("card:Red Pikmin", "3")).offered == []
+    assert page.pick(("card:Red Pikmin", "4"), "delete", "back", "delete", "keep").offered
     assert page.pick("delete", "really_delete").kept == b"[]"
 
 
@@ -109,7 +109,7 @@ def test_a_card_that_the_host_took_away_stays_until_it_is_taken_out():
     kept = json.dumps([{"name": "Old", "cards": [*DEN.cards[1:], "Newt"]}]).encode()
     page = Builder(kept=kept, state={"deck": "old", "page": "²", "kind": "nonsense"})
     assert (page.offered, page.cards[0]) == ([], "Newt")
-    assert page.pick(("card:Newt", "0"), ("card:Bulborb Larva", "1")).offered == ["Old"]
+    assert page.pick(("card:Newt", "0"), ("card:Bulborb Larva", "2")).offered == ["Old"]
 
 
 def test_a_deck_from_the_players_file_comes_before_a_kept_one():
@@ -125,11 +125,11 @@ def deck_choices(player):
 async def test_a_kept_deck_outlasts_the_server_is_played_and_stays_private(tmp_path, page):
     async with serving(tmp_path, GAME) as server:
         ana = await server.player("ana", scenes=True)
-        for line in "deck builder", "copy bulborb den", "name Secret", "dwarf red bulborb 0":
+        for line in "deck builder", "copy bulborb den", "name Secret", "red pikmin 0":
             await ana.do("typed", text=line)
         await ana.do("typed", text="show all cards")
         await ana.do("open", page=ana.scene["page"])
-        await ana.do("typed", text="bulborb larva 4")
+        await ana.do("typed", text="blue pikmin 4")
     async with serving(tmp_path, GAME) as server:
         code, _ = await server.table("bo", game="pikcards", seats=2)
         ana, cy = [await server.player(name, scenes=True) for name in ("ana", "cy")]
@@ -145,5 +145,7 @@ async def test_a_kept_deck_outlasts_the_server_is_played_and_stays_private(tmp_p
         watcher = await server.player("di", scenes=True)
         await watcher.do("open", page=f"table/{table.code}")
     (deck,) = table.sitter(table.seat_of("ana")).setup["decks"]
-    assert sorted(deck["cards"]) == sorted([*DEN.cards[4:], *["Bulborb Larva"] * 4])
+    assert sorted(deck["cards"]) == sorted(
+        c.replace("Red Pikmin", "Blue Pikmin") for c in DEN.cards
+    )
     assert b"Secret" not in watcher.received

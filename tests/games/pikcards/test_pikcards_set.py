@@ -107,9 +107,9 @@ def test_some_deck_shows(pattern):
 
 
 def test_a_hosts_set_may_repeat_a_deck_as_it_was_first_released_but_not_change_it():
-    game, copies = Pikcards(), Counter(SET["decks"][3]["cards"])
-    copies.update({"Puffstool": 1, "Cave-In": -1})
-    first = {"name": "Forest Navel", "cards": list(copies.elements())}
+    game, names = Pikcards(), dict.fromkeys(SET["decks"][3]["cards"])
+    copies = zip(names, [4, 4, 3, 3, 2, 3, 3, 3, 2, 3, 2, 2, 2, 2, 2], strict=False)
+    first = {"name": "Forest Navel", "cards": list(Counter(dict(copies)).elements())}
     assert game.with_host_file("cards", {"decks": [first]}).material() == game.material()
     first["cards"][0] = "Goolix"
     with pytest.raises(RefusalError, match="another deck of this name"):

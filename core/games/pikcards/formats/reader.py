@@ -137,7 +137,7 @@ _SCENARIO_KEYS = frozenset(map(word_key, Scenario.__struct_fields__ + Side.__str
 _SCENARIO_KEYS -= {"name", *_CARD_KEYS}
 # The `_checksum`s of the decks that 0.1.0 shipped and that have changed since. A user's set that
 # began as a copy of that file may repeat them.
-_FORMER_DECKS = frozenset({0xE874AF7B, 0xFC1E7C41, 0x38614D19, 0xB1C541B8, 0x64743397})
+_FORMER_DECKS = frozenset({0xE874AF7B, 0xFC1E7C41, 0x38614D19, 0xB1C541B8, 0x64743397, 0xFB1E093F})
 
 Entry = tuple[Place, object]
 """A card or a deck that is not yet checked, and where it is."""
