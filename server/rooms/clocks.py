@@ -100,7 +100,7 @@ class Clocks:
         allowed, self.hurried, self._latest = self._allowed, _NOBODY, None
         if match and interval:
             self.hurried = self._hurry(interval, match.deciding)
-            allowed = self._allowed_in_interval()
+            allowed = self._without_bank | dict.fromkeys(self.hurried, table.clock.move)
         if match is None or not allowed:
             return self.reset({})
         if adjourned or table.status != "playing":
@@ -126,11 +126,6 @@ class Clocks:
     def _stop(self, deciding: Sequence[int]) -> None:
         self.reset({seat: self.thought(seat) for seat in deciding})
 
-    def _allowed_in_interval(self) -> dict[int, float]:
-        move = self._table.clock.move
-        allowed = {seat: min(seconds, move) for seat, seconds in self._allowed.items()}
-        return allowed | dict.fromkeys(self.hurried, move)
-
     def runs_on(self, match: Match, seat: int) -> bool:
         """Whether the seat's decision is the rest of a move that its last action began."""
         last = self._table.match_clock and seat in match.deciding and match.last_acts.get(seat)
@@ -138,9 +133,9 @@ class Clocks:
 
     def _hurry(self, interval: Interval, deciding: Sequence[int]) -> dict[int, float]:
         """By seat, the most seconds for those whom the next deal does not wait for."""
-        people = {seat for seat in self._table.seated.values() if not self._table.sitter(seat).away}
-        ready, late = len(people & {*interval.ready}), people & {*deciding}
-        hurried = dict.fromkeys(late & {*interval.unasked}, interval.seconds)
+        people = self._people
+        ready, late = len(people.intersection(interval.ready)), people.intersection(deciding)
+        hurried = dict.fromkeys(late.intersection(interval.unasked), interval.seconds)
         if self._table.is_timed and (ready > len(late) or ready == len(late) == 1):
             seconds = min(_SECONDS_FOR_STRAGGLERS, self._table.clock.move)
             return dict.fromkeys(late, seconds) | hurried
@@ -189,6 +184,7 @@ class Clocks:
     def _set_to(self, table: Table) -> None:
         """Works out what changes only with the table. Someone who is away is not waited for."""
         self._table, clock = table, table.clock
+        self._people = {seat for seat in table.seated.values() if not table.sitter(seat).away}
         self._allowed: dict[int, float] = {}
         self._just_started: dict[int, Reading] = {}
         self._at_rest: list[SeatClock | None] | None = None
@@ -200,3 +196,4 @@ class Clocks:
                     self._at_rest[seat] = SeatClock(False, round(clock.move, 1), round(bank, 1))
                     if sitter.level is None:
                         self._allowed[seat] = 0 if sitter.away else clock.move + bank
+        self._without_bank = {seat: min(most, clock.move) for seat, most in self._allowed.items()}

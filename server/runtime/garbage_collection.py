@@ -11,7 +11,9 @@ from collections.abc import Callable
 import trio
 
 _SECONDS_BETWEEN_STEPS = 0.1
-_STEPS_BETWEEN_CHECKS = 50
+# A step walks only what is still alive. With so few that is little, however long the wait for it.
+_FEW_CONNECTIONS, _SECONDS_BETWEEN_STEPS_OF_FEW = 500, 0.5
+_SECONDS_BETWEEN_CHECKS = 5
 _GROWTH_BEFORE_A_FULL_COLLECTION = 1.5
 # With its share of a room.
 _BLOCKS_A_CONNECTION = 200
@@ -30,10 +32,12 @@ async def collect_in_small_steps(count_connections: Callable[[], int]) -> None:
     gc.disable()
     base = least = sys.getallocatedblocks()
     while True:
-        for _ in range(_STEPS_BETWEEN_CHECKS):
+        check_at = trio.current_time() + _SECONDS_BETWEEN_CHECKS
+        while trio.current_time() < check_at:
             gc.collect()
             gc.freeze()
-            await trio.sleep(_SECONDS_BETWEEN_STEPS)
+            few = count_connections() <= _FEW_CONNECTIONS
+            await trio.sleep(_SECONDS_BETWEEN_STEPS_OF_FEW if few else _SECONDS_BETWEEN_STEPS)
         blocks = sys.getallocatedblocks()
         # It is 0 under an allocator that does not count, and then each check collects all.
         if (

@@ -130,9 +130,9 @@ class State(Struct, omit_defaults=True):
         seat, hole = self.deal.seats[position], self.deal.holes[position]
         if self.hands_up and position in self.hand.live:
             return hole
-        if not self.shown and not self.revealed:
-            return ()
         shown = [one.cards for one in self.shown + self.revealed if one.seat == seat]
+        if not shown:
+            return ()
         return tuple([card for card in hole if any(card in cards for cards in shown)])
 
     def copy(self) -> "State":
@@ -309,6 +309,7 @@ def view_of(state: State, seat: int | None) -> View:
 
 def _public_view(state: State) -> View:
     deal, hand, options = state.deal, state.hand, state.options
+    pot = sum(hand.paid) + hand.dead
     return View(
         phase=state.phase,
         hand_number=state.hand_number,
@@ -318,7 +319,7 @@ def _public_view(state: State) -> View:
         best_hand=None,
         to_call=0,
         board=deal.board[: state.turned],
-        players=tuple([_player(state, seat) for seat in range(len(state.players))]),
+        players=_players(state),
         blinds=options.blinds_in(state.hand_number),
         ante=options.ante,
         button=deal.button,
@@ -326,8 +327,8 @@ def _public_view(state: State) -> View:
         big_blind=deal.big_blind,
         price=hand.price,
         least_raise=hand.least_raise,
-        pot=sum(hand.paid) + hand.dead,
-        pots=pots_of(state),
+        pot=pot,
+        pots=pots_of(state) if pot else (),
         to_move=None if hand.actor is None else deal.seats[hand.actor],
         shown=state.shown,
         wins=state.wins,
@@ -352,33 +353,28 @@ def pots_of(state: State) -> tuple[Pot, ...]:
     return tuple([Pot(amount, tuple([seats[p] for p in among])) for amount, among in pots])
 
 
-def _player(state: State, seat: int) -> PlayerView:
-    player, hand, stack = state.players[seat], state.hand, state.stack(seat)
-    status: Status = "not_dealt"
-    bet, paid, cards = 0, 0, None
-    if seat in state.deal.seats and hand.live:
-        position = state.deal.seats.index(seat)
-        bet, paid = hand.bets[position], hand.paid[position]
-        if position not in hand.live:
-            status = "folded"
-        else:
-            status = "all_in" if state.phase in BETTING and not stack else "playing"
-        if hand.actor is None and state.open_cards(position) == state.deal.holes[position]:
-            cards = state.deal.holes[position]
-    net = player.stack - player.bought
-    return PlayerView(
-        seat,
-        stack,
-        bet,
-        paid,
-        player.bought,
-        net,
-        player.presence,
-        status,
-        cards,
-        player.owes_blind,
-        player.straddles,
-    )
+def _players(state: State) -> tuple[PlayerView, ...]:
+    hand, deal, is_betting = state.hand, state.deal, state.phase in BETTING
+    live, dealt, players = hand.live, deal.seats if hand.live else (), []
+    for seat, player in enumerate(state.players):
+        status: Status = "not_dealt"
+        stack, bet, paid, cards = player.stack, 0, 0, None
+        if seat in dealt:
+            position = dealt.index(seat)
+            bet, paid = hand.bets[position], hand.paid[position]
+            status = "playing" if position in live else "folded"
+            if is_betting:
+                stack = hand.stacks[position]
+                status = "all_in" if not stack and position in live else status
+            if hand.actor is None and state.open_cards(position) == deal.holes[position]:
+                cards = deal.holes[position]
+        players.append(
+            PlayerView(
+                seat, stack, bet, paid, player.bought, player.stack - player.bought,
+                player.presence, status, cards, player.missed == "big_blind", player.straddles,
+            )
+        )  # fmt: skip
+    return tuple(players)
 
 
 def disguise(state: State, viewer: int | None, chance: Chance) -> State:
