@@ -34,8 +34,6 @@ def strength(hole: events.Cards, board: events.Cards) -> int:
     return evaluate(card_numbers(hole + board))
 
 
-# Each seat's view asks again at each move of a street.
-@lru_cache(maxsize=4096)
 def hand_name(hole: events.Cards, board: events.Cards) -> str:
     """The name of the best hand so far."""
     if board:
