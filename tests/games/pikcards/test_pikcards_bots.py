@@ -71,6 +71,29 @@ def test_medium_returns_a_pikmin_if_it_can_then_block_with_it(time, first_move):
     assert move(table, "medium") == first_move
 
 
+@pytest.mark.parametrize(("wolves", "time", "chosen"), [(2, 2, 1), (1, 2, 0), (2, 1, 0)])
+def test_medium_plays_two_small_cards_if_together_they_beat_a_large_one(wolves, time, chosen):
+    bear = card("Bear", energy=4, time=1, attack=4, health=4)
+    wolf = card("Wolf", energy=2, time=1, attack=3, health=3)
+    table = afternoon(bear, wolf).give(1, "Bear", *["Wolf"] * wolves)
+    table.state.players[1].energy, table.state.time = 4, time
+    assert move(table, "medium").card == chosen
+
+
+def test_medium_keeps_a_minion_whose_aura_would_arm_the_enemy():
+    arms = {"target": {"match": {"side": "enemy"}}, "attack": 9}
+    drum = card("Drum", attack=1, health=1, auras=[arms])
+    assert move(afternoon(MOLE, drum).put(0, 0, "Mole").give(1, "Drum"), "medium") == END_TURN
+
+
+def test_medium_sets_a_hunter_against_its_prey():
+    bonus = {"when": "dealing", "other": {"has": ["swarm"]}, "add": 5}
+    hunter = card("Hunter", attack=1, health=9, modifiers=[bonus])
+    rat, rats = card("Rat", attack=1, health=6), card("Rats", attack=1, health=6, traits=["swarm"])
+    table = afternoon(hunter, rat, rats).put(0, 0, "Rat").put(0, 1, "Rats").give(1, "Hunter")
+    assert {move(table, "medium", seed) for seed in range(5)} == {Play(0, lane=1)}
+
+
 def test_only_hard_sees_what_a_trigger_does_in_the_night():
     blast = {"do": "damage", "target": {"who": "me"}, "amount": 20}
     bomb = card("Bomb", attack=5, health=5, abilities=[on("end_of_night", blast)])
