@@ -46,12 +46,15 @@ _TRIES = 6
 def careless_move(
     library: Library, view: View, legal: Sequence[PikcardsAction], chance: Chance
 ) -> PikcardsAction:
-    """Any card, played anywhere that it seems to do some good. It never buries or returns."""
+    """Any card, played anywhere that it seems to do some good. It never buries or returns.
+
+    It plays a scenario's simulated rounds, so stored games replay only if its choices never change.
+    """
     if view.phase == "swap":
         return Swap()
     plays = [action for action in legal if isinstance(action, Play)]
     if plays:
-        evaluator = MoveEvaluator(library, view)
+        evaluator = MoveEvaluator(library, view, careful=False)
         for play in chance.sample(plays, min(_TRIES, len(plays))):
             if evaluator.gain(play) > 0:
                 return play
@@ -73,9 +76,8 @@ def greedy_move(
     by_gain = sorted(chance.sample(good, len(good)), key=lambda move: -gains[move])
     by_price = sorted(by_gain, key=lambda move: -gains[move] / max(_cost(view, move)[0], 0.5))
     plans = _plan(view, by_gain), _plan(view, by_price)
-    return max(
-        max(plans, key=lambda plan: sum(map(gains.__getitem__, plan))), key=gains.__getitem__
-    )
+    best = max(plans, key=lambda plan: sum(gains[move] for move in plan))
+    return max(best, key=gains.__getitem__)
 
 
 def _plan(view: View, moves: list[PikcardsAction]) -> list[PikcardsAction]:
@@ -305,7 +307,7 @@ def _has_tags(fighter: Fighter, wanted: Filter) -> bool:
     return tags.isdisjoint(wanted.lacks) and not (wanted.has and tags.isdisjoint(wanted.has))
 
 
-def _strike(attacker: Fighter | None, target: Fighter | None) -> tuple[int, int]:
+def _strike(attacker: Fighter | None, target: Fighter | None, careful: bool) -> tuple[int, int]:
     """A night's damage to the opposing minion, and to its player."""
     if attacker is None or attacker.buried or attacker.attack <= 0:
         return 0, 0
@@ -313,7 +315,7 @@ def _strike(attacker: Fighter | None, target: Fighter | None) -> tuple[int, int]
     if target is None or not _reaches(attacker.tags, target):
         return 0, attacker.attack * blows
     power = attacker.attack
-    for bonus in attacker.card.modifiers:
+    for bonus in attacker.card.modifiers if careful else ():
         if bonus.when == "dealing" and isinstance(bonus.add, int):
             power += bonus.add * _has_tags(target, bonus.other or ANY_MINION)
     damage = forecast_hit(power, attacker.tags, target)
@@ -326,10 +328,12 @@ def _worth_after(fighter: Fighter | None, damage: int) -> float:
     return worth(fighter) - _HEALTH * damage if fighter and damage < fighter.health else 0.0
 
 
-def forecast_night(ours: Fighter | None, theirs: Fighter | None) -> tuple[float, int, int]:
+def forecast_night(
+    ours: Fighter | None, theirs: Fighter | None, careful: bool = True
+) -> tuple[float, int, int]:
     """Our lead in the worth of what survives, and the damage to our player and to theirs."""
-    dealt, to_them = _strike(ours, theirs)
-    taken, to_us = _strike(theirs, ours)
+    dealt, to_them = _strike(ours, theirs, careful)
+    taken, to_us = _strike(theirs, ours, careful)
     if ours and theirs:
         edge = ("first_strike" in ours.tags) - ("first_strike" in theirs.tags)
         if edge > 0 and dealt >= theirs.health:
@@ -350,11 +354,14 @@ _WEARS_OFF = 0.7
 
 
 class MoveEvaluator:
-    """Compares the forecast for the night with that after a move of the seat whose view it is."""
+    """Compares the forecast for the night with that after a move of the seat whose view it is.
 
-    def __init__(self, library: Library, view: View) -> None:
+    Only a `careful` one reads a new minion's auras, and the bonuses that minions deal.
+    """
+
+    def __init__(self, library: Library, view: View, careful: bool = True) -> None:
         assert view.seat is not None
-        self.library, self.view, self.seat = library, view, view.seat
+        self.library, self.view, self.seat, self.careful = library, view, view.seat, careful
         self.board: _Field = {
             (index, seat): fighter_in(lane, seat, library)
             for index, lane in enumerate(view.lanes)
@@ -398,7 +405,7 @@ class MoveEvaluator:
             yield position
 
     def _night(self, board: _Field, lane: int) -> tuple[float, int, int]:
-        return forecast_night(board[lane, self.seat], board[lane, 1 - self.seat])
+        return forecast_night(board[lane, self.seat], board[lane, 1 - self.seat], self.careful)
 
     def _outlook(self, board: _Field, health: list[int]) -> float:
         lead, ours, theirs, before = 0.0, health[self.seat], health[1 - self.seat], self.board
@@ -417,7 +424,7 @@ class _RoughPosition:
 
     def __init__(self, evaluator: MoveEvaluator) -> None:
         self._library, self._view, self._seat = evaluator.library, evaluator.view, evaluator.seat
-        self._places = evaluator.places
+        self._places, self._careful = evaluator.places, evaluator.careful
         self._chosen: Place | None = None
         self._lane = 0
         self.board = evaluator.board.copy()
@@ -447,7 +454,7 @@ class _RoughPosition:
         else:
             self._lay(card)
         for aura in card.auras:
-            if card.kind != "minion" or not aura.conditions:
+            if card.kind != "minion" or (self._careful and not aura.conditions):
                 for place, fighter in self._targets(aura.target):
                     changed = self._changed(fighter, aura)
                     self._put(place, changed._replace(tags=changed.tags.union(aura.gives)))

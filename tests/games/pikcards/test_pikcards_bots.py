@@ -83,7 +83,10 @@ def test_medium_plays_two_small_cards_if_together_they_beat_a_large_one(wolves, 
 def test_medium_keeps_a_minion_whose_aura_would_arm_the_enemy():
     arms = {"target": {"match": {"side": "enemy"}}, "attack": 9}
     drum = card("Drum", attack=1, health=1, auras=[arms])
-    assert move(afternoon(MOLE, drum).put(0, 0, "Mole").give(1, "Drum"), "medium") == END_TURN
+    table = afternoon(MOLE, drum).put(0, 0, "Mole").give(1, "Drum")
+    assert move(table, "medium") == END_TURN
+    # Stored scenarios were simulated by an `easy` that does not.
+    assert isinstance(move(table, "easy"), Play)
 
 
 def test_medium_sets_a_hunter_against_its_prey():
