@@ -358,20 +358,20 @@ def _players(state: State) -> tuple[PlayerView, ...]:
     live, dealt, players = hand.live, deal.seats if hand.live else (), []
     for seat, player in enumerate(state.players):
         status: Status = "not_dealt"
-        stack, bet, paid, cards = player.stack, 0, 0, None
+        stack, bet, paid, cards = state.stack(seat), 0, 0, None
         if seat in dealt:
             position = dealt.index(seat)
             bet, paid = hand.bets[position], hand.paid[position]
-            status = "playing" if position in live else "folded"
-            if is_betting:
-                stack = hand.stacks[position]
-                status = "all_in" if not stack and position in live else status
+            if position not in live:
+                status = "folded"
+            else:
+                status = "all_in" if is_betting and not stack else "playing"
             if hand.actor is None and state.open_cards(position) == deal.holes[position]:
                 cards = deal.holes[position]
         players.append(
             PlayerView(
                 seat, stack, bet, paid, player.bought, player.stack - player.bought,
-                player.presence, status, cards, player.missed == "big_blind", player.straddles,
+                player.presence, status, cards, player.owes_blind, player.straddles,
             )
         )  # fmt: skip
     return tuple(players)
